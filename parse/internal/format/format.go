@@ -1,0 +1,74 @@
+// Package format says what an agent's package gives to package parse, and holds what parsers share.
+package format
+
+import (
+	"context"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+// An Agent is all that convo knows of one coding agent.
+type Agent struct {
+	// Name is the value of the agent dimension, such as "claude".
+	Name string
+	// Roots lists the folders and files where the agent keeps sessions. They need not exist.
+	Roots func(Home) []string
+	// Ignores, if set, names the agent's files and folders that a walk must not open: secrets,
+	// settings, temporary files, spilled tool output. The path has forward slashes.
+	Ignores func(path string) bool
+	// Classify gives a tool's bucket and label. It runs after loading, so that a better table
+	// also improves the history.
+	Classify func(transcript.ToolKind) (transcript.Bucket, string)
+	Formats  []Format
+}
+
+// Home is the environment in which an agent's folders are found.
+type Home struct {
+	// Dir is the user's home folder.
+	Dir string
+	// OS is a value of runtime.GOOS.
+	OS     string
+	Getenv func(name string) string
+}
+
+// A Format is one way in which an agent writes. Exactly one of Records and Store is set.
+type Format struct {
+	// Name is stored in the history, so it never changes.
+	Name string
+	// Version rises whenever the parser would read the same source differently.
+	Version int
+	// Recognises tells the format by content.
+	Recognises func(Probe) bool
+	Records    Records
+	Store      Store
+}
+
+// A Probe is the beginning of a file or, for a folder, just its path.
+type Probe struct {
+	// Path has forward slashes. It is a hint only: a transcript may have any name.
+	Path  string
+	IsDir bool
+	// Head is the first bytes of the file, after decompression.
+	Head []byte
+	// Record is one whole JSON object from near the start, or nil if there is none. Formats are
+	// asked about each of the first records in turn, until one says yes.
+	Record []byte
+}
+
+// A Source is what a parser is told about the thing that it reads.
+type Source struct {
+	// Path has forward slashes, and is "-" for standard input.
+	Path string
+	// Detail asks for Thread.Messages and Thread.Tasks.
+	Detail bool
+}
+
+// A Store is a database or a tree of small files, which is read in parts.
+type Store interface {
+	// Files lists what changes on disk when the store does, such as a database and its log. It is
+	// nil when only Parts can tell.
+	Files(path string) []string
+	// Read calls want for each part, such as one session, with a token that changes whenever the
+	// part does. It reads those that are wanted and yields a transcript for each, with Part set.
+	Read(ctx context.Context, src Source, want func(part, token string) bool, yield func(*transcript.Transcript)) error
+}

@@ -1,0 +1,87 @@
+package format
+
+import (
+	"bytes"
+	"net/http"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+// The longest excerpts that a transcript keeps, in bytes.
+const (
+	// SummaryLength is for a tool's argument, a title and a subagent's description.
+	SummaryLength = 120
+	// PromptLength is for a prompt and for a turn's reply.
+	PromptLength = 240
+	// AnswerLength is for a subagent's final answer.
+	AnswerLength = 2000
+)
+
+// MaxTokens is the largest token count that one record may state. It is far above any real total
+// and low enough that no price overflows. A record past it, or with a negative count, is refused.
+const MaxTokens = 100_000_000_000
+
+// Excerpt returns text without surrounding space, cut between characters to at most limit bytes.
+// A cut excerpt ends in an ellipsis. The result may share text's bytes.
+func Excerpt(text []byte, limit int) []byte {
+	const ellipsis = "…"
+	text = bytes.TrimSpace(text)
+	if len(text) <= limit {
+		return text
+	}
+	end := limit - len(ellipsis)
+	for end > 0 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return append(text[:end:end], ellipsis...)
+}
+
+// Extension returns the lower-case extension of a path from any system, with its dot. A name
+// without one, such as Makefile, gives "".
+func Extension(path []byte) string {
+	const longest = 12
+	name := path[bytes.LastIndexAny(path, `/\`)+1:]
+	dot := bytes.LastIndexByte(name, '.')
+	if dot < 0 || dot == len(name)-1 || len(name)-dot > longest {
+		return ""
+	}
+	return strings.ToLower(string(name[dot:]))
+}
+
+// UUIDTime returns the time inside a version 7 UUID, or 0 for any other id.
+func UUIDTime(id string) transcript.Time {
+	if len(id) != 36 || id[8] != '-' || id[14] != '7' {
+		return 0
+	}
+	ms, err := strconv.ParseUint(id[:8]+id[9:13], 16, 48)
+	if err != nil {
+		return 0
+	}
+	return PlausibleTime(int64(ms))
+}
+
+// PlausibleTime returns ms since 1970 as a time, or 0 (unknown) outside the years 2000 to 2199.
+func PlausibleTime(ms int64) transcript.Time {
+	const year2000, year2200 = 946_684_800_000, 7_258_118_400_000
+	if ms < year2000 || ms >= year2200 {
+		return 0
+	}
+	return transcript.Time(ms)
+}
+
+// ErrorOfStatus names the cause of a request that failed with an HTTP status.
+func ErrorOfStatus(status int) transcript.ErrorKind {
+	switch {
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return transcript.ErrorAuth
+	case status == http.StatusTooManyRequests:
+		return transcript.ErrorRateLimit
+	case status == http.StatusServiceUnavailable || status == 529:
+		return transcript.ErrorOverloaded
+	default:
+		return transcript.ErrorUnknown
+	}
+}

@@ -1,0 +1,23 @@
+package format
+
+import (
+	"errors"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+var (
+	errNegativeTokens = errors.New("a token count is negative")
+	errHugeTokens     = errors.New("a token count is above the limit of 100 billion")
+)
+
+// CheckUsage refuses counts that cannot be real.
+func CheckUsage(u *transcript.Usage) error {
+	switch {
+	case min(u.Input, u.CacheRead, u.CacheWrite5m, u.CacheWrite1h, u.Output, u.Reasoning) < 0:
+		return errNegativeTokens
+	case max(u.Input, u.CacheRead, u.CacheWrite5m, u.CacheWrite1h, u.Output, u.Reasoning) > MaxTokens:
+		return errHugeTokens
+	}
+	return nil
+}

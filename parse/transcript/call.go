@@ -1,0 +1,138 @@
+package transcript
+
+// Usage counts tokens. The kinds do not overlap, except that Reasoning is a part of Output.
+type Usage struct {
+	// Input is uncached input only.
+	Input        int64
+	CacheRead    int64
+	CacheWrite5m int64
+	CacheWrite1h int64
+	Output       int64
+	Reasoning    int64
+}
+
+// Prompt returns all the tokens that were sent, cached or not.
+func (u *Usage) Prompt() int64 { return u.Input + u.CacheRead + u.CacheWrite5m + u.CacheWrite1h }
+
+// Total returns the tokens sent and received.
+func (u *Usage) Total() int64 { return u.Prompt() + u.Output }
+
+// A Call is one billed API request.
+type Call struct {
+	Key Key
+	// Time is 0 for an undated call.
+	Time  Time
+	Usage Usage
+	// Stated is the cost that the agent itself gave, or 0. It is used only for a model without a price.
+	Stated Money
+	// ID is the whole key, such as the message id.
+	ID ID
+	// Setting is an index into [Thread.Settings].
+	Setting int32
+	// Turn is an index into [Thread.Turns], or [None] before any prompt.
+	Turn     int32
+	Duration Elapsed
+	// Searches counts the web searches billed for the call or for the tools that it invoked.
+	Searches int32
+	// ReplyBytes is the size of the visible reply: its text and its tools' arguments.
+	ReplyBytes int32
+	// Context is the size of the prompt, when Usage sums several passes over it. Otherwise it is 0.
+	Context int32
+	Purpose Purpose
+	Grain   Grain
+	Flags   CallFlags
+}
+
+// CallFlags are the yes-or-no facts of a call.
+type CallFlags uint8
+
+// The facts that a source can state of a call.
+const (
+	// Unfinished marks a call with no stop reason, whose output count may be only the opening one.
+	Unfinished CallFlags = 1 << iota
+	// Interrupted marks a call that a person cut off.
+	Interrupted
+	// Thought marks a call that reasoned, whether or not the tokens were counted apart.
+	Thought
+	// Background marks work that a notification or schedule set off after the prompt had been answered.
+	Background
+	// Undivided marks usage known only as one sum, which is kept in Usage.Input and cannot be priced.
+	Undivided
+)
+
+// Purpose is what a call was for.
+type Purpose uint8
+
+// The purposes of a call.
+const (
+	// PurposeWork is the conversation itself, reported as "main" or "subagent".
+	PurposeWork Purpose = iota
+	// PurposeCompaction pays for the next [Compaction] of its conversation.
+	PurposeCompaction
+	PurposeAdvisor
+	PurposeTitle
+	PurposeOther
+)
+
+// String returns the purpose's name in reports.
+func (p Purpose) String() string {
+	return nameOf(p, "main", "compaction", "advisor", "title", "other")
+}
+
+// Grain is the span of work that some usage covers.
+type Grain uint8
+
+// The spans for which usage can be known.
+const (
+	GrainCall Grain = iota
+	GrainTurn
+	GrainSession
+)
+
+// String returns the grain's name in reports.
+func (g Grain) String() string { return nameOf(g, "call", "turn", "session") }
+
+// A Setting is what was in force for a call. An empty field was not logged.
+type Setting struct {
+	// Model is the id as logged.
+	Model  string
+	Effort string
+	// Tier is the speed or service tier as logged, such as "fast", "priority" or "standard".
+	Tier string
+	// Region is where inference was pinned, such as "us".
+	Region string
+	Branch string
+	// Version is the client's.
+	Version string
+	// Skill is the skill on whose behalf the call was made.
+	Skill string
+}
+
+// A Total is a client's own running total, which may cover calls that no record holds.
+type Total struct {
+	// Since is when the count began, or 0. A fork that keeps its parent's count keeps this too.
+	Since Time
+	// Time is when the total was written, or 0.
+	Time Time
+	// Calls is how many of the thread's calls had been logged by then.
+	Calls int32
+	// Turn is an index into [Thread.Turns], or [None].
+	Turn int32
+	// Billed is true where the total is the source's real record of usage, as in a saved log. What
+	// calls do not explain is then a part of the bill, at Grain. Otherwise it is reported as unlogged.
+	Billed bool
+	Grain  Grain
+	// Subagents is true when the total covers the conversation's subagents.
+	Subagents bool
+	Models    []ModelTotal
+}
+
+// A ModelTotal is one model's part of a [Total].
+type ModelTotal struct {
+	// Model is empty for a total over all models.
+	Model    string
+	Usage    Usage
+	Searches int64
+	// Stated is the cost that the client gave, or 0.
+	Stated Money
+}

@@ -1,0 +1,92 @@
+package transcript
+
+import (
+	"encoding/binary"
+	"sync"
+)
+
+// An ID refers to a logged id in [Thread.IDs]. The zero ID is the empty string.
+type ID uint32
+
+// A Text refers to an excerpt in [Thread.Texts]. The zero Text is the empty string.
+type Text uint32
+
+const (
+	pageBits   = 16
+	pageSize   = 1<<pageBits - 1
+	longestRef = pageSize - binary.MaxVarintLen16
+)
+
+// A Pool keeps many short strings in a few pages. Most reports show hardly any of them, so the
+// pages of a stored pool are fetched only when they are read. The zero Pool is empty and ready.
+type Pool[R ID | Text] struct {
+	pages [][]byte
+	lazy  *lazyPages
+}
+
+type lazyPages struct {
+	mu    sync.Mutex
+	fetch func(page int) []byte
+}
+
+// StoredPool returns a pool of count pages, which fetch supplies on demand. A page that fetch
+// gives as nil reads as empty strings.
+func StoredPool[R ID | Text](count int, fetch func(page int) []byte) Pool[R] {
+	return Pool[R]{pages: make([][]byte, count), lazy: &lazyPages{fetch: fetch}}
+}
+
+// Add stores a copy of s and returns its reference. It cuts a string that is longer than a page.
+func (p *Pool[R]) Add(s []byte) R {
+	if len(s) == 0 {
+		return 0
+	}
+	s = s[:min(len(s), longestRef)]
+	last := len(p.pages) - 1
+	// A stored page that comes back empty is left so: older references still point into it.
+	if last < 0 || len(p.Page(last)) == 0 || len(p.pages[last])+len(s) > longestRef {
+		var page []byte
+		if last >= 0 && len(p.pages[last]) > 0 {
+			page = make([]byte, 0, pageSize)
+		}
+		p.pages = append(p.pages, page)
+		last++
+	}
+	ref := R(last<<pageBits + len(p.pages[last]) + 1)
+	p.pages[last] = append(binary.AppendUvarint(p.pages[last], uint64(len(s))), s...)
+	return ref
+}
+
+// Get returns the string that ref names. It is safe to call from several goroutines.
+func (p *Pool[R]) Get(ref R) string {
+	if ref == 0 {
+		return ""
+	}
+	page, offset := p.Page(int(ref>>pageBits)), int(ref&pageSize)-1
+	if offset < 0 || offset >= len(page) {
+		return ""
+	}
+	size, width := binary.Uvarint(page[offset:])
+	if width <= 0 || size > uint64(len(page)-offset-width) {
+		return ""
+	}
+	return string(page[offset+width:][:size])
+}
+
+// Pages returns how many pages the pool has.
+func (p *Pool[R]) Pages() int { return len(p.pages) }
+
+// Page returns one page, for storing. Pages only ever grow at their end.
+func (p *Pool[R]) Page(index int) []byte {
+	if index >= len(p.pages) {
+		return nil
+	}
+	if p.lazy == nil {
+		return p.pages[index]
+	}
+	p.lazy.mu.Lock()
+	defer p.lazy.mu.Unlock()
+	if p.pages[index] == nil {
+		p.pages[index] = p.lazy.fetch(index)
+	}
+	return p.pages[index]
+}

@@ -1,0 +1,223 @@
+package transcript
+
+import (
+	"slices"
+	"strings"
+)
+
+// None is the index of a turn, call or tool use that does not exist.
+const None = -1
+
+// A Thread is what one source says of one conversation: a session or a subagent.
+//
+// Several threads may describe one conversation, by having the same Agent and ID: copies of a
+// file, a continuation, a sidecar, an export. Whatever they repeat has the same [Key] and counts once.
+type Thread struct {
+	Agent string
+	ID    string
+	// Start and End are the times of the first and the last record.
+	Start, End Time
+
+	// Subagent is true for a conversation that another one started.
+	Subagent bool
+	// Parent is the ID of the conversation that started a subagent, where the source names it.
+	Parent string
+	// Session is the ID of the top-level conversation above a subagent. It stands in for an unknown Parent.
+	Session string
+	// SpawnedBy is the key of the tool use that started a subagent.
+	SpawnedBy Key
+	// Task matches [Spawn.Task], for sources in which neither side names the other.
+	Task Key
+	// Type is the kind of subagent, such as "Explore".
+	Type        string
+	Description Text
+	// Replies are a subagent's own final answers, in order.
+	Replies []Text
+	State   State
+
+	// Forked is true where the source records that the conversation inherited another one.
+	Forked bool
+	// ForkedFrom is the ID of that other one.
+	ForkedFrom string
+	// Base points at inherited context that this thread does not repeat.
+	Base Base
+
+	// Sidecar marks a thread that only adds to a conversation described elsewhere: a title, a
+	// subagent's description, calls kept in a file of their own. Its calls are placed in that
+	// conversation by their time. Without calls, a sidecar alone is no conversation.
+	Sidecar bool
+	// Log marks a partial copy, such as a run's saved output or a subagent's calls mirrored into
+	// its parent's file. It yields to a full thread of the same conversation.
+	Log bool
+	// Incomplete says why the thread's usage is only a lower bound. It is empty for a whole one.
+	Incomplete string
+
+	Title Text
+	// Named is true when a person chose the title, which then wins over a generated one.
+	Named bool
+	// CWD is the directory in which the conversation began.
+	CWD string
+	// Repository is the repository's name, where the source records it.
+	Repository string
+	// Origin is "interactive", "headless", "ci" or empty.
+	Origin string
+	// Window is the size of the context window in tokens, or 0.
+	Window       int64
+	PullRequests []PullRequest
+	// Limits are the account's usage limits, as last logged.
+	Limits []Limit
+	Stamp  Stamp
+
+	Turns       []Turn
+	Calls       []Call
+	Tools       []ToolUse
+	Arrivals    []Arrival
+	Compactions []Compaction
+	Rewinds     []Rewind
+	Spawns      []Spawn
+	Errors      []APIError
+	Totals      []Total
+
+	// Settings, Kinds and Labels are the tables that calls, tool uses and arrivals point into.
+	Settings []Setting
+	Kinds    []ToolKind
+	Labels   []string
+	// IDs holds the logged ids of calls and tool uses, and Texts the excerpts.
+	IDs   Pool[ID]
+	Texts Pool[Text]
+
+	// Messages and Tasks hold whole texts. They are filled only when a thread is read for display.
+	Messages []Message
+	Tasks    []Task
+}
+
+// State is how a conversation stands.
+type State uint8
+
+// The states of a conversation.
+const (
+	StateUnknown State = iota
+	StateRunning
+	StateFinished
+	StateFailed
+	StateStopped
+)
+
+// String returns the state's name in reports, or "" when it is unknown.
+func (s State) String() string { return nameOf(s, "", "running", "finished", "failed", "stopped") }
+
+// Base names the point in another thread from which a thread carries on.
+type Base struct {
+	// Thread is the other conversation's ID. It is the thread's own ID after a revert.
+	Thread string
+	// Call, if set, is the last call that was inherited.
+	Call Key
+	// Position otherwise says that turns whose [Turn.Position] is below it were inherited.
+	Position int64
+}
+
+// A PullRequest is one that a session opened or was linked to.
+type PullRequest struct {
+	Repository string
+	Number     int
+	// Branch is the branch that was checked out when the link was logged.
+	Branch string
+}
+
+// A Limit is a usage limit as the provider reported it.
+type Limit struct {
+	Name          string
+	Time          Time
+	UsedPercent   float64
+	WindowMinutes int
+	Resets        Time
+}
+
+// A Stamp says whose work an export holds.
+type Stamp struct {
+	User, Machine string
+	Tags          []Tag
+}
+
+// A Tag is a name and a value given to an export.
+type Tag struct{ Name, Value string }
+
+// Here returns the point that the thread has reached.
+func (t *Thread) Here() Mark {
+	return Mark{Calls: int32(len(t.Calls)), Arrivals: int32(len(t.Arrivals))}
+}
+
+// Touch widens Start and End to include a record's time.
+func (t *Thread) Touch(at Time) {
+	if at == 0 {
+		return
+	}
+	if t.Start == 0 || at < t.Start {
+		t.Start = at
+	}
+	t.End = max(t.End, at)
+}
+
+// AddSetting returns the index of s in Settings, adding it if it is new.
+func (t *Thread) AddSetting(s Setting) int32 { return intern(&t.Settings, s) }
+
+// AddKind returns the index of k in Kinds, adding it if it is new.
+func (t *Thread) AddKind(k ToolKind) int32 { return intern(&t.Kinds, k) }
+
+// AddLabel returns the index of label in Labels, adding it if it is new. The empty label is [None].
+func (t *Thread) AddLabel(label string) int32 {
+	if label == "" {
+		return None
+	}
+	return intern(&t.Labels, label)
+}
+
+// intern looks only at the newest entries: a repeated entry is harmless, and a search of the
+// whole table would make a thread with endless distinct values quadratic.
+func intern[T comparable](table *[]T, value T) int32 {
+	const reach = 256
+	for i := len(*table) - 1; i >= max(0, len(*table)-reach); i-- {
+		if (*table)[i] == value {
+			return int32(i)
+		}
+	}
+	*table = append(*table, value)
+	return int32(len(*table) - 1)
+}
+
+// Project returns the repository's name or, failing that, the name of the working directory,
+// with a worktree folded into the repository that holds it.
+func (t *Thread) Project() string {
+	if t.Repository != "" {
+		return t.Repository
+	}
+	// The path is from the machine that wrote the transcript, which may be of another system.
+	dirs := strings.FieldsFunc(t.CWD, func(r rune) bool { return r == '/' || r == '\\' })
+	if len(dirs) == 0 {
+		return t.CWD
+	}
+	for i, dir := range dirs[:len(dirs)-1] {
+		switch {
+		case i > 0 && dir == ".worktrees":
+			return dirs[i-1]
+		case len(dir) > len(".worktrees") && strings.HasSuffix(dir, ".worktrees"):
+			return strings.TrimSuffix(dir, ".worktrees")
+		case i > 1 && dir == "worktrees" && strings.HasPrefix(dirs[i-1], ".") && !isHome(dirs[:i-1]):
+			return dirs[i-2]
+		}
+	}
+	return dirs[len(dirs)-1]
+}
+
+// isHome tells a home folder, under which tools keep the worktrees of any repository.
+func isHome(dirs []string) bool {
+	n := len(dirs)
+	return slices.Equal(dirs, []string{"root"}) || n >= 2 && n <= 3 && (dirs[n-2] == "home" || dirs[n-2] == "Users")
+}
+
+func nameOf[T ~uint8](value T, names ...string) string {
+	if int(value) < len(names) {
+		return names[value]
+	}
+	return ""
+}
