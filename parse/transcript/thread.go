@@ -41,6 +41,9 @@ type Thread struct {
 	ForkedFrom string
 	// Base points at inherited context that this thread does not repeat.
 	Base Base
+	// Drives names another agent's conversation that did this thread's work. Where that one is
+	// found, the two are one: calls, tools and context are its, and all else is this thread's.
+	Drives Conversation
 
 	// Sidecar marks a thread that only adds to a conversation described elsewhere: a title, a
 	// subagent's description, calls kept in a file of their own. Its calls are placed in that
@@ -77,6 +80,7 @@ type Thread struct {
 	Spawns      []Spawn
 	Errors      []APIError
 	Totals      []Total
+	Approvals   []Approval
 
 	// Settings, Kinds and Labels are the tables that calls, tool uses and arrivals point into.
 	Settings []Setting
@@ -105,6 +109,9 @@ const (
 
 // String returns the state's name in reports, or "" when it is unknown.
 func (s State) String() string { return nameOf(s, "", "running", "finished", "failed", "stopped") }
+
+// A Conversation is named by its agent and its ID.
+type Conversation struct{ Agent, ID string }
 
 // Base names the point in another thread from which a thread carries on.
 type Base struct {

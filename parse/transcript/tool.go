@@ -101,3 +101,11 @@ type Spawn struct {
 	// State is the subagent's state as the parent last heard.
 	State State
 }
+
+// An Approval is a person's answer to a request to run a tool.
+type Approval struct {
+	Tool   string
+	Denied bool
+	// Waited is how long the answer took.
+	Waited Elapsed
+}
