@@ -1,0 +1,61 @@
+package report
+
+import "github.com/convo/convo/report/internal/doc"
+
+// A Block is one piece of what people read. The zero Block is an empty line.
+type Block struct{ block doc.Block }
+
+// Gap returns an empty line.
+func Gap() Block { return Block{} }
+
+// Heading returns the title of what follows.
+func Heading(title string) Block { return Block{doc.Block{Heading: title}} }
+
+// Line returns cells set end to end. A terminal wraps it between words, keeping its indent.
+func Line(cells ...Cell) Block {
+	var line []doc.Cell
+	for i := range cells {
+		line = append(line, cells[i].value)
+	}
+	return Block{doc.Block{Line: line}}
+}
+
+// Note returns a faint line of text.
+func Note(text string) Block { return Line(Text(text).In(Faint)) }
+
+// Beside returns panes that a terminal sets side by side, as many as fit.
+func Beside(panes ...[]Block) Block {
+	var beside [][]doc.Block
+	for _, pane := range panes {
+		beside = append(beside, docBlocks(pane))
+	}
+	return Block{doc.Block{Beside: beside}}
+}
+
+// A Point is one bar of a [Chart].
+type Point struct {
+	// Label goes under the bar, where there is room.
+	Label string
+	// Value is money or a whole number.
+	Value Cell
+	// Mark, unless it is 0, is set under the bar.
+	Mark rune
+}
+
+// Chart returns upright bars, height lines tall, that only a terminal shows. Where there are more
+// points than columns, the highest of each run stands for it.
+func Chart(height int, points []Point) Block {
+	chart := &doc.Chart{Height: height, Points: make([]doc.Point, len(points))}
+	for i := range points {
+		chart.Points[i] = doc.Point{Label: points[i].Label, Value: points[i].Value.value, Mark: points[i].Mark}
+	}
+	return Block{doc.Block{Chart: chart}}
+}
+
+func docBlocks(blocks []Block) []doc.Block {
+	converted := make([]doc.Block, len(blocks))
+	for i := range blocks {
+		converted[i] = blocks[i].block
+	}
+	return converted
+}

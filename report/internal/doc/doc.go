@@ -1,0 +1,171 @@
+// Package doc is the form in which package report hands a document to each format.
+package doc
+
+import (
+	"time"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+// Kind is the type of a [Cell].
+type Kind uint8
+
+// The kinds of cell. Number holds the value of those from KindInteger to KindBool.
+const (
+	KindText Kind = iota
+	// KindCode is text to be pasted, which is never broken or shortened.
+	KindCode
+	KindInteger
+	// KindQuantity is an integer that people read rounded, as 161M.
+	KindQuantity
+	KindMoney
+	// KindFineMoney is money that people read to a hundredth of a cent.
+	KindFineMoney
+	KindTime
+	KindDuration
+	KindBool
+	KindDecimal
+	KindShare
+	KindBar
+	KindTokens
+	KindList
+	KindObject
+	KindTable
+)
+
+// Tone is how a cell stands out in a terminal.
+type Tone uint8
+
+// The tones.
+const (
+	Plain Tone = iota
+	Strong
+	Faint
+	Accent
+	Good
+	Caution
+	Bad
+)
+
+// A Cell is one typed value. The zero Cell is null.
+type Cell struct {
+	Kind                  Kind
+	Valid                 bool
+	Estimated, LowerBound bool
+	Tone                  Tone
+	Number                int64
+	Float                 float64
+	Text                  string
+	// Shown replaces the value where people read it.
+	Shown string
+	// Fields are the members of a list or an object.
+	Fields []Field
+	Usage  *transcript.Usage
+	Table  *Table
+}
+
+// Numeric reports whether the cell is a figure, which is aligned right.
+func (c *Cell) Numeric() bool {
+	switch c.Kind {
+	case KindInteger, KindQuantity, KindMoney, KindFineMoney, KindDuration, KindDecimal, KindShare, KindTokens:
+		return true
+	default:
+		return false
+	}
+}
+
+// Member returns one value of an object or of a count of tokens. It is null if there is none.
+func (c *Cell) Member(key string) Cell {
+	if c.Usage != nil {
+		for i, count := range TokenCounts(c.Usage) {
+			if TokenKeys[i] == key {
+				return Cell{Kind: KindInteger, Valid: true, Number: count}
+			}
+		}
+	}
+	for i := range c.Fields {
+		if c.Fields[i].Name == key {
+			return c.Fields[i].Value
+		}
+	}
+	return Cell{}
+}
+
+// TokenKeys names the counts that [TokenCounts] gives.
+var TokenKeys = [...]string{"input", "output", "reasoning", "cache_read", "cache_write_5m", "cache_write_1h", "total"}
+
+// TokenCounts returns the members of a tokens object.
+func TokenCounts(u *transcript.Usage) [len(TokenKeys)]int64 {
+	return [...]int64{u.Input, u.Output, u.Reasoning, u.CacheRead, u.CacheWrite5m, u.CacheWrite1h, u.Total()}
+}
+
+// A Field is a named value.
+type Field struct {
+	Name  string
+	Value Cell
+}
+
+// A Column describes one field of every row. See report.Column.
+type Column struct {
+	Name, Heading string
+	Keys          []string
+	Drop, Width   int
+}
+
+// A Table gives its rows on demand, so that none is kept after it is written.
+type Table struct {
+	Columns []Column
+	Len     int
+	// Row builds a row, and returns the way to its cells.
+	Row func(index int) func(column int) Cell
+	// Footer holds the closing lines for people, each with a cell for every column.
+	Footer [][]Cell
+	// Bare leaves out the headings and rules in a terminal.
+	Bare bool
+}
+
+// Named returns the indexes of the columns that programs read.
+func (t *Table) Named() []int { return t.columns(func(c *Column) bool { return c.Name != "" }) }
+
+// Headed returns the indexes of the columns that people read.
+func (t *Table) Headed() []int { return t.columns(func(c *Column) bool { return c.Heading != "" }) }
+
+func (t *Table) columns(wanted func(*Column) bool) []int {
+	var indexes []int
+	for i := range t.Columns {
+		if wanted(&t.Columns[i]) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// A Block is one piece of what people read. One of its fields is set, or none for a gap.
+type Block struct {
+	Heading string
+	Line    []Cell
+	Table   *Table
+	Chart   *Chart
+	// Beside holds runs of blocks that stand side by side where there is room.
+	Beside [][]Block
+}
+
+// A Chart draws a series as upright bars.
+type Chart struct {
+	Height int
+	Points []Point
+}
+
+// A Point is one bar of a [Chart].
+type Point struct {
+	Label string
+	Value Cell
+	Mark  rune
+}
+
+// Style is what is known of the reader.
+type Style struct {
+	Width int
+	Color bool
+	Zone  *time.Location
+}

@@ -1,0 +1,162 @@
+package doc
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+// Unknown stands for a null where people read it.
+const Unknown = "–"
+
+// Words returns a cell as people read it: rounded, marked, and safe to print on one line.
+func Words(c *Cell, zone *time.Location) string {
+	if c.Shown != "" {
+		return Inert(c.Shown)
+	}
+	if !c.Valid {
+		return Unknown
+	}
+	words := valueWords(c, zone)
+	if c.LowerBound {
+		// "At least less than a cent" would say nothing.
+		words = "≥" + strings.Replace(words, "<$0.01", "$0.00", 1)
+	}
+	if c.Estimated {
+		words = "~" + words
+	}
+	return words
+}
+
+func valueWords(c *Cell, zone *time.Location) string {
+	switch c.Kind {
+	case KindText, KindCode:
+		return Inert(c.Text)
+	case KindInteger:
+		return grouped(c.Number)
+	case KindQuantity:
+		return rounded(c.Number)
+	case KindTokens:
+		return rounded(c.Usage.Total())
+	case KindMoney:
+		return dollars(c.Number, 2)
+	case KindFineMoney:
+		return dollars(c.Number, 4)
+	case KindTime:
+		return time.UnixMilli(c.Number).In(zone).Format("2006-01-02 15:04")
+	case KindDuration:
+		return duration(c.Number)
+	case KindBool:
+		return [...]string{"no", "yes"}[c.Number]
+	case KindDecimal:
+		return strconv.FormatFloat(c.Float, 'f', -1, 64)
+	case KindShare:
+		return percent(c.Float)
+	case KindList, KindObject:
+		members := make([]string, len(c.Fields))
+		for i := range c.Fields {
+			members[i] = strings.TrimSpace(Inert(c.Fields[i].Name) + " " + Words(&c.Fields[i].Value, zone))
+		}
+		return strings.Join(members, ", ")
+	default:
+		return ""
+	}
+}
+
+// Active reports whether a terminal would act on r, or reorder the text around it, and not show it.
+func Active(r rune) bool {
+	if r < 0x600 {
+		return unicode.IsControl(r)
+	}
+	return r == '\u2028' || r == '\u2029' || unicode.Is(unicode.Bidi_Control, r)
+}
+
+// Inert returns text as one line that can only be shown: line breaks and tabs become spaces, and
+// other controls and broken UTF-8 become U+FFFD.
+func Inert(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case !Active(r):
+			return r
+		case unicode.IsSpace(r):
+			return ' '
+		default:
+			return unicode.ReplacementChar
+		}
+	}, text)
+}
+
+func grouped(n int64) string {
+	digits := strconv.FormatInt(n, 10)
+	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// rounded keeps three figures of a large count.
+func rounded(n int64) string {
+	const units = "KMBT"
+	if n > -10_000 && n < 10_000 {
+		return grouped(n)
+	}
+	value, unit := float64(n)/1000, 0
+	for ; math.Abs(value) >= 999.5 && unit < len(units)-1; unit++ {
+		value /= 1000
+	}
+	decimals := 1
+	if math.Abs(value) >= 99.95 {
+		decimals = 0
+	}
+	return strconv.FormatFloat(value, 'f', decimals, 64) + units[unit:unit+1]
+}
+
+// dollars rounds half away from zero, but never shows a cost as nothing.
+func dollars(nanos int64, decimals int) string {
+	sign, size := "", uint64(nanos)
+	if nanos < 0 {
+		sign, size = "-", -size
+	}
+	perDollar := uint64(math.Pow10(decimals))
+	step := uint64(transcript.Dollar) / perDollar
+	steps := (size + step/2) / step
+	if steps == 0 && size > 0 {
+		sign, steps = sign+"<", 1
+	}
+	return fmt.Sprintf("%s$%s.%0*d", sign, grouped(int64(steps/perDollar)), decimals, steps%perDollar)
+}
+
+func duration(ms int64) string {
+	const minute, hour, day = 60, 3600, 86400
+	switch s := ms / 1000; {
+	case s < 1:
+		return fmt.Sprintf("%dms", ms)
+	case s < 10:
+		return fmt.Sprintf("%d.%ds", s, ms%1000/100)
+	case s < minute:
+		return fmt.Sprintf("%ds", s)
+	case s < hour:
+		return fmt.Sprintf("%dm%02ds", s/minute, s%minute)
+	case s < 2*day:
+		return fmt.Sprintf("%dh%02dm", s/hour, s%hour/minute)
+	default:
+		return fmt.Sprintf("%dd%02dh", s/day, s%day/hour)
+	}
+}
+
+// percent keeps 0% and 100% for nothing and everything.
+func percent(share float64) string {
+	switch {
+	case share > 0 && share < 0.005:
+		return "<1%"
+	case share >= 0.995 && share < 1:
+		return ">99%"
+	default:
+		return strconv.FormatFloat(math.Round(share*100), 'f', 0, 64) + "%"
+	}
+}

@@ -1,0 +1,120 @@
+// Package markdown writes documents as GitHub-flavoured Markdown.
+package markdown
+
+import (
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/convo/convo/report/internal/doc"
+)
+
+// Write writes each block as a paragraph. Charts and bars are for terminals, and are left out.
+func Write(w io.Writer, blocks []doc.Block, zone *time.Location) error {
+	p := printer{out: w, zone: zone}
+	p.blocks(blocks)
+	return p.err
+}
+
+type printer struct {
+	out     io.Writer
+	zone    *time.Location
+	started bool
+	err     error
+}
+
+func (p *printer) blocks(blocks []doc.Block) {
+	for _, block := range blocks {
+		switch {
+		case block.Heading != "":
+			p.paragraph()
+			p.line("### " + escape(doc.Inert(block.Heading)))
+		case block.Line != nil:
+			p.paragraph()
+			p.sentence(block.Line)
+		case block.Table != nil:
+			p.paragraph()
+			p.table(block.Table)
+		default:
+			p.blocks(slices.Concat(block.Beside...))
+		}
+	}
+}
+
+func (p *printer) paragraph() {
+	if p.started {
+		p.line("")
+	}
+	p.started = true
+}
+
+func (p *printer) line(text string) {
+	if p.err == nil {
+		_, p.err = io.WriteString(p.out, text+"\n")
+	}
+}
+
+func (p *printer) sentence(cells []doc.Cell) {
+	var line strings.Builder
+	for i := range cells {
+		line.WriteString(p.cell(&cells[i]))
+	}
+	// An indent would begin a code block, and these signs a list or a rule.
+	text := strings.TrimSpace(line.String())
+	if strings.IndexAny(text, "-+=") == 0 {
+		text = `\` + text
+	}
+	p.line(text)
+}
+
+func (p *printer) cell(c *doc.Cell) string {
+	words := doc.Words(c, p.zone)
+	switch {
+	case c.Kind == doc.KindCode && c.Valid:
+		return code(words)
+	case c.Tone == doc.Strong && words != "" && words == strings.TrimSpace(words):
+		return "**" + escape(words) + "**"
+	default:
+		return escape(words)
+	}
+}
+
+func (p *printer) table(t *doc.Table) {
+	first := func(int) doc.Cell { return doc.Cell{} }
+	if t.Len > 0 {
+		first = t.Row(0)
+	}
+	columns := slices.DeleteFunc(t.Headed(), func(column int) bool { return first(column).Kind == doc.KindBar })
+	row := func(text func(column int) string) {
+		line := "|"
+		for _, column := range columns {
+			line += " " + text(column) + " |"
+		}
+		p.line(line)
+	}
+	cells := func(cellOf func(int) doc.Cell) {
+		row(func(column int) string {
+			cell := cellOf(column)
+			if cell.Kind == doc.KindCode {
+				// A pipe ends a cell even inside a code span.
+				return strings.ReplaceAll(p.cell(&cell), "|", `\|`)
+			}
+			return p.cell(&cell)
+		})
+	}
+
+	row(func(column int) string { return escape(doc.Inert(t.Columns[column].Heading)) })
+	row(func(column int) string {
+		if cell := first(column); cell.Numeric() {
+			return "--:"
+		}
+		return "---"
+	})
+	for i := 0; i < t.Len && p.err == nil; i++ {
+		cells(t.Row(i))
+	}
+	for _, line := range t.Footer {
+		cells(func(column int) doc.Cell { return line[column] })
+	}
+}

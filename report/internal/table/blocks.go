@@ -1,0 +1,86 @@
+// Package table lays documents out for a terminal.
+package table
+
+import (
+	"io"
+	"strings"
+
+	"github.com/convo/convo/report/internal/doc"
+)
+
+// Write writes the blocks, one under another, within the style's width.
+func Write(w io.Writer, blocks []doc.Block, style doc.Style) error {
+	p := printer{Style: style, out: w}
+	p.blocks(blocks)
+	return p.err
+}
+
+type printer struct {
+	doc.Style
+	out io.Writer
+	err error
+}
+
+func (p *printer) line(text string) {
+	if p.err == nil {
+		_, p.err = io.WriteString(p.out, strings.TrimRight(text, " ")+"\n")
+	}
+}
+
+func (p *printer) blocks(blocks []doc.Block) {
+	for _, block := range blocks {
+		switch {
+		case block.Heading != "":
+			p.wrap([]doc.Cell{{Valid: true, Text: block.Heading, Tone: doc.Strong}})
+		case block.Line != nil:
+			p.wrap(block.Line)
+		case block.Table != nil:
+			p.table(block.Table)
+		case block.Chart != nil:
+			p.chart(block.Chart)
+		case block.Beside != nil:
+			p.beside(block.Beside)
+		default:
+			p.line("")
+		}
+	}
+}
+
+const (
+	narrowestPane = 36
+	paneGap       = 3
+)
+
+// beside sets panes in as many columns as fit, in rows of equal length where it can.
+func (p *printer) beside(panes [][]doc.Block) {
+	across := max(1, min(len(panes), (p.Width+paneGap)/(narrowestPane+paneGap)))
+	rows := (len(panes) + across - 1) / across
+	across = (len(panes) + rows - 1) / rows
+	width := (p.Width+paneGap)/across - paneGap
+	for start := 0; start < len(panes); start += across {
+		if start > 0 {
+			p.line("")
+		}
+		p.paneRow(panes[start:min(start+across, len(panes))], width)
+	}
+}
+
+func (p *printer) paneRow(panes [][]doc.Block, width int) {
+	var lines []string
+	for column, pane := range panes {
+		var text strings.Builder
+		inner := printer{Style: p.Style, out: &text, err: p.err}
+		inner.Width = width
+		inner.blocks(pane)
+		p.err = inner.err
+		for i, line := range strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n") {
+			if i == len(lines) {
+				lines = append(lines, "")
+			}
+			lines[i] = pad(lines[i], column*(width+paneGap)) + line
+		}
+	}
+	for _, line := range lines {
+		p.line(line)
+	}
+}

@@ -1,0 +1,113 @@
+package table
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/convo/convo/report/internal/doc"
+)
+
+const (
+	columnGap = 2
+	// Text is shortened to readableText before any column is dropped, and to shortestText after.
+	readableText = 16
+	shortestText = 4
+	shortestBar  = 6
+	longestBar   = 24
+)
+
+// A column is a table's column as it is laid out.
+type column struct {
+	index   int
+	heading string
+	drop    int
+	// full is the width that cuts nothing, least the narrowest that is still useful, and floor the
+	// narrowest that cuts no figure.
+	full, least, floor int
+	width              int
+	numeric, bar       bool
+	filled             bool
+}
+
+// measure finds the widths that each column could take. It leaves out optional ones that are empty.
+func (p *printer) measure(t *doc.Table) []column {
+	var columns []column
+	for _, index := range t.Headed() {
+		c := column{index: index, drop: t.Columns[index].Drop}
+		if !t.Bare {
+			c.heading = doc.Inert(t.Columns[index].Heading)
+		}
+		columns = append(columns, c)
+	}
+	for row := range t.Len {
+		cellOf := t.Row(row)
+		for i := range columns {
+			cell := cellOf(columns[i].index)
+			columns[i].filled = columns[i].filled || cell.Valid || cell.Shown != ""
+			p.widen(&columns[i], &cell)
+		}
+	}
+	for i := range columns {
+		c := &columns[i]
+		for _, line := range t.Footer {
+			p.widen(c, &line[c.index])
+		}
+		if c.bar {
+			c.heading, c.full, c.least = "", cmp.Or(t.Columns[c.index].Width, longestBar), shortestBar
+			continue
+		}
+		c.floor = max(c.floor, widthOf(c.heading), min(c.full, shortestText))
+		c.full = max(c.full, c.floor)
+		c.least = max(c.floor, min(c.full, cmp.Or(t.Columns[c.index].Width, readableText)))
+	}
+	return slices.DeleteFunc(columns, func(c column) bool { return c.drop > 0 && !c.filled })
+}
+
+func (p *printer) widen(c *column, cell *doc.Cell) {
+	width := widthOf(doc.Words(cell, p.Zone))
+	c.full = max(c.full, width)
+	if cell.Kind != doc.KindText && cell.Kind != doc.KindList {
+		c.floor = max(c.floor, width)
+	}
+	c.numeric = c.numeric || cell.Numeric()
+	c.bar = c.bar || cell.Kind == doc.KindBar
+}
+
+// fit gives each column its width. It drops the most dispensable columns until the rest are
+// readable, then shares out what room is left. Figures are never cut: they overflow if they must.
+func fit(columns []column, room int) []column {
+	for i := range columns {
+		columns[i].width = columns[i].least
+	}
+	for span(columns) > room {
+		worst := slices.MaxFunc(columns, func(a, b column) int { return cmp.Or(cmp.Compare(a.drop, b.drop), a.index-b.index) })
+		if worst.drop == 0 {
+			break
+		}
+		columns = slices.DeleteFunc(columns, func(c column) bool { return c.index == worst.index })
+	}
+	resize(columns, room, -1, func(c *column) bool { return c.width > c.floor })
+	resize(columns, room, +1, func(c *column) bool { return c.width < c.full })
+	return columns
+}
+
+// resize changes the columns that can change by one step each, in turn, until they span the room.
+func resize(columns []column, room, step int, can func(*column) bool) {
+	for changed := true; changed; {
+		changed = false
+		for i := range columns {
+			if (room-span(columns))*step > 0 && can(&columns[i]) {
+				columns[i].width += step
+				changed = true
+			}
+		}
+	}
+}
+
+func span(columns []column) int {
+	total := -columnGap
+	for i := range columns {
+		total += columns[i].width + columnGap
+	}
+	return max(total, 0)
+}

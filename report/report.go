@@ -1,0 +1,81 @@
+// Package report writes typed tables and documents for a terminal, and as JSON, NDJSON, CSV and
+// Markdown. It lays figures out and works none out.
+//
+// Text is never trusted: in each format it stays text, and cannot become an escape sequence,
+// markup, a mention or a formula.
+package report
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/convo/convo/report/internal/csv"
+	"github.com/convo/convo/report/internal/doc"
+	"github.com/convo/convo/report/internal/json"
+	"github.com/convo/convo/report/internal/markdown"
+	"github.com/convo/convo/report/internal/table"
+)
+
+// schema is the version of the JSON envelope. Adding a field does not change it.
+const schema = 1
+
+// Format names a way to write a document.
+type Format string
+
+// The formats that [Write] knows.
+const (
+	Terminal Format = "table"
+	JSON     Format = "json"
+	NDJSON   Format = "ndjson"
+	CSV      Format = "csv"
+	Markdown Format = "markdown"
+)
+
+// A Document is one answer, with what each kind of reader needs of it.
+type Document struct {
+	// Fields follow "schema" in the JSON envelope.
+	Fields []Field
+	// Rows are all that NDJSON and CSV hold.
+	Rows Table
+	// Body is what people read, in a terminal or as Markdown.
+	Body []Block
+}
+
+// Options say how to write a document.
+type Options struct {
+	// Format is Terminal if it is empty.
+	Format Format
+	// Width is the terminal's, in columns. It is 80 unless it is positive.
+	Width int
+	Color bool
+	// Zone is the one in which times are written. It is UTC if it is nil.
+	Zone *time.Location
+}
+
+// Write writes a document, and stops at the first error that w returns.
+func Write(w io.Writer, d Document, options Options) error {
+	style := doc.Style{Width: cmp.Or(max(options.Width, 0), 80), Color: options.Color, Zone: cmp.Or(options.Zone, time.UTC)}
+	out := bufio.NewWriterSize(w, 64<<10)
+	var err error
+	switch options.Format {
+	case Terminal, "":
+		err = table.Write(out, docBlocks(d.Body), style)
+	case Markdown:
+		err = markdown.Write(out, docBlocks(d.Body), style.Zone)
+	case JSON:
+		err = json.Write(out, docFields(append([]Field{{"schema", Int(schema)}}, d.Fields...)), style.Zone)
+	case NDJSON:
+		err = json.WriteLines(out, &d.Rows.table, style.Zone)
+	case CSV:
+		err = csv.Write(out, &d.Rows.table, style.Zone)
+	default:
+		err = fmt.Errorf("unknown format %q", options.Format)
+	}
+	if err != nil {
+		return err
+	}
+	return out.Flush()
+}
