@@ -1,0 +1,165 @@
+// Package shell names the program that a shell command runs. It is safe for concurrent use.
+package shell
+
+import (
+	"bytes"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Reach is how much of a command is looked at, in bytes. The parser recurses, so this also bounds
+// its stack.
+const Reach = 4096
+
+// mostShells bounds how many inline scripts are parsed for one command.
+const mostShells = 4
+
+// Program returns the base name of the first real program in a command line, or "" if it cannot be
+// told. It looks through preparation (cd, export, assignments) and wrappers (sudo, env, bash -lc).
+// A line that only prepares is named after its first step.
+func Program(command []byte) string {
+	command = command[:min(len(command), Reach)]
+	if name, ok := plainProgram(command); ok {
+		return name
+	}
+	var s search
+	s.script(command)
+	return s.result()
+}
+
+// ProgramOfArgv is [Program] for a command that is already split into words.
+func ProgramOfArgv(argv []string) string {
+	var s search
+	s.command(argv)
+	return s.result()
+}
+
+// A search goes through commands in order until it meets a real one.
+type search struct {
+	done        bool
+	program     string
+	preparation string
+	shells      int
+}
+
+func (s *search) result() string {
+	if s.done {
+		return s.program
+	}
+	return s.preparation
+}
+
+func (s *search) script(text []byte) {
+	// Recovery closes the quotes and brackets that a cut at Reach left open.
+	parser := syntax.NewParser(syntax.RecoverErrors(8))
+	// This is no range loop because the iterator reports an error even after it was told to stop.
+	parser.StmtsSeq(bytes.NewReader(text))(func(stmt *syntax.Stmt, err error) bool {
+		if err == nil {
+			syntax.Walk(stmt, s.visit)
+		}
+		return err == nil && !s.done
+	})
+	// It does not close a here-document, whose command stands before it.
+	if head, _, found := bytes.Cut(text, []byte("<<")); found && !s.done {
+		s.script(head)
+	}
+}
+
+func (s *search) visit(node syntax.Node) bool {
+	if s.done {
+		return false
+	}
+	switch node := node.(type) {
+	case *syntax.CallExpr:
+		argv := make([]string, len(node.Args))
+		for i, word := range node.Args {
+			argv[i] = spell(word.Parts, false)
+		}
+		s.command(argv)
+		return false
+	case *syntax.DeclClause:
+		s.prepare(node.Variant.Value)
+		return false
+	case *syntax.FuncDecl, *syntax.Word, *syntax.Redirect:
+		return false
+	}
+	return true
+}
+
+func (s *search) prepare(name string) {
+	if s.preparation == "" {
+		s.preparation = name
+	}
+}
+
+func (s *search) command(argv []string) {
+	for len(argv) > 0 {
+		name := baseName(argv[0])
+		switch roleOf(name) {
+		case rolePreparation:
+			s.prepare(name)
+			return
+		case roleWrapper:
+			if argv = unwrap(name, argv[1:]); len(argv) > 0 {
+				continue
+			}
+		case roleShell:
+			if script, ok := inlineScript(argv[1:]); ok && s.shells < mostShells {
+				s.shells++
+				s.script([]byte(script[:min(len(script), Reach)]))
+				return
+			}
+		case roleProgram:
+		}
+		s.done, s.program = true, name
+		return
+	}
+}
+
+// unknown stands for an expansion, whose value the transcript does not hold.
+const unknown = "\x00"
+
+// spell returns a word as the shell would pass it on.
+func spell(parts []syntax.WordPart, quoted bool) string {
+	var word strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			word.WriteString(unescape(part.Value, quoted))
+		case *syntax.SglQuoted:
+			word.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			word.WriteString(spell(part.Parts, true))
+		default:
+			word.WriteString(unknown)
+		}
+	}
+	return word.String()
+}
+
+// unescape drops the backslashes that quote. Within double quotes only a few do.
+func unescape(text string, quoted bool) string {
+	if !strings.Contains(text, `\`) {
+		return text
+	}
+	plain := make([]byte, 0, len(text))
+	for i := 0; i < len(text); i++ {
+		if text[i] == '\\' && i+1 < len(text) && (!quoted || strings.IndexByte("\"\\$`", text[i+1]) >= 0) {
+			i++
+		}
+		plain = append(plain, text[i])
+	}
+	return string(plain)
+}
+
+// baseName returns the name of the program at a path of any system, or "" for what is no name.
+func baseName(path string) string {
+	const longest = 64
+	name := strings.TrimSuffix(path[strings.LastIndexAny(path, `/\`)+1:], ".exe")
+	if len(name) > longest || strings.ContainsFunc(name, func(r rune) bool { return r < ' ' }) {
+		return ""
+	}
+	// The path may be a part of a long command, which a kept name must not hold in memory.
+	return strings.Clone(name)
+}
