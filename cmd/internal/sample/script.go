@@ -1,0 +1,184 @@
+package sample
+
+import (
+	"iter"
+	"time"
+)
+
+// A project is a repository, and how the agents are set up for it.
+type project struct {
+	name string
+	// files are what an agent reads and edits there, and commands what it runs.
+	files, commands []string
+	// instructions is the size of CLAUDE.md or AGENTS.md.
+	instructions int
+	servers      []server
+}
+
+func (p *project) dir() string { return "/home/dev/" + p.name }
+
+// A server is an MCP server, whose tool definitions head every prompt.
+type server struct {
+	name  string
+	tools int
+}
+
+// A session is the script of one conversation. Its model decides which client records it.
+type session struct {
+	project       *project
+	branch, title string
+	model         model
+	start         time.Time
+	pullRequest   int
+	turns         iter.Seq[turn]
+}
+
+// A turn is a prompt, typed after a pause, and the work that answers it.
+type turn struct {
+	pause         time.Duration
+	prompt, reply string
+	steps         []step
+}
+
+// A step is one call that invokes one tool.
+type step struct {
+	action action
+	// subject is the path, command, pattern, URL, MCP tool or subagent's task.
+	subject string
+	// bytes is the size of the result.
+	bytes  int
+	took   time.Duration
+	failed bool
+	child  *subagent
+}
+
+type action int
+
+const (
+	read action = iota
+	edit
+	run
+	search
+	fetch
+	askServer
+	poll
+	delegate
+)
+
+// A subagent is the script of a delegated task.
+type subagent struct {
+	kind  string
+	model model
+	task  turn
+}
+
+// A recorder writes a conversation in one client's format.
+type recorder interface {
+	prompt(text string)
+	step(s step)
+	answer(text string)
+	compact()
+}
+
+// A conversation is what every recorder keeps.
+type conversation struct {
+	*home
+	meter
+	session *session
+	out     *file
+	now     time.Time
+}
+
+// record writes a whole session.
+func (h *home) record(s *session) {
+	h.totals.Sessions++
+	if s.model.isOpenAI() {
+		h.recordCodex(s)
+	} else {
+		h.recordClaude(s)
+	}
+}
+
+// playSession plays every turn of the session.
+func (c *conversation) playSession(r recorder) {
+	for t := range c.session.turns {
+		if c.err != nil {
+			return
+		}
+		c.totals.Turns++
+		c.play(r, t)
+	}
+}
+
+func (c *conversation) play(r recorder, t turn) {
+	const compactAbove = 240_000
+	c.now = c.now.Add(t.pause)
+	r.prompt(t.prompt)
+	for _, s := range t.steps {
+		c.totals.ToolCalls++
+		if s.failed {
+			c.totals.ToolErrors++
+		}
+		r.step(s)
+		if c.size > compactAbove {
+			c.totals.Compactions++
+			r.compact()
+		}
+	}
+	r.answer(t.reply)
+}
+
+// call makes one request, waits for its reply and bills it.
+func (c *conversation) call(replyBytes int, reasoning int64) Tokens {
+	const perToken = 16 * time.Millisecond
+	used := c.request(c.now, replyBytes, reasoning)
+	c.now = c.now.Add(c.millis(900, 2500) + time.Duration(used.Output)*perToken)
+	c.totals.addCall(c.model, used)
+	return used
+}
+
+// think returns the reasoning tokens of a call. Most calls have none.
+func (c *conversation) think() int64 {
+	if !c.chance(40) {
+		return 0
+	}
+	return int64(c.between(60, 900))
+}
+
+func (c *conversation) stamp() string { return c.now.Format("2006-01-02T15:04:05.000Z") }
+
+// result returns the text that a step's tool gives back.
+func (c *conversation) result(s step) string {
+	switch {
+	case s.failed:
+		return "FAIL\n" + c.output(s.bytes)
+	case s.action == read || s.action == search:
+		return c.code(s.bytes)
+	case s.action == fetch || s.action == askServer:
+		return c.prose(s.bytes)
+	case s.action == edit:
+		return "Updated " + s.subject + "."
+	case s.action == poll:
+		return "Still running.\n" + c.output(s.bytes)
+	default:
+		return c.output(s.bytes)
+	}
+}
+
+// work improvises everyday steps in a project: mostly reading and running, with some edits.
+func (d *dice) work(p *project, steps int) []step {
+	script := make([]step, steps)
+	for i := range script {
+		switch roll := d.between(0, 99); {
+		case roll < 27:
+			script[i] = step{action: read, subject: pick(d, p.files), bytes: d.length(3000), took: d.millis(5, 60)}
+		case roll < 51:
+			script[i] = step{action: edit, subject: pick(d, p.files), took: d.millis(20, 200)}
+		case roll < 88:
+			script[i] = step{action: run, subject: pick(d, p.commands), bytes: d.length(1200), took: d.millis(200, 14_000), failed: d.chance(9)}
+		default:
+			script[i] = step{action: search, subject: d.identifier(), bytes: d.length(600), took: d.millis(30, 400)}
+		}
+	}
+	return script
+}
