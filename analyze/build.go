@@ -1,0 +1,37 @@
+package analyze
+
+import (
+	"github.com/convo/convo/analyze/price"
+	"github.com/convo/convo/parse/transcript"
+)
+
+// A builder works out one family after another, reusing its tables.
+type builder struct {
+	options *Options
+	tariffs map[tariffID]*price.Tariff
+
+	*family
+	byName             map[transcript.Conversation]*conversation
+	callKeys, toolKeys keyIndex
+}
+
+func newBuilder(options *Options) *builder {
+	return &builder{
+		options: options,
+		tariffs: map[tariffID]*price.Tariff{},
+		byName:  map[transcript.Conversation]*conversation{},
+	}
+}
+
+func (b *builder) build(f *family) {
+	b.family = f
+	clear(b.byName)
+
+	b.gatherConversations()
+	b.settleCalls()
+	b.linkSubagents()
+	b.settleTurns()
+	b.settleCompactions()
+	b.reconcileTotals()
+	b.priceEntries()
+}

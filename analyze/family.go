@@ -1,0 +1,170 @@
+package analyze
+
+import (
+	"strconv"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+// A family is the conversations that are linked by shared keys, forks or spawns. Nothing in one
+// family depends on another, so each is worked out alone.
+type family struct {
+	members []*member
+	// dissolved marks a family that an update has replaced.
+	dissolved bool
+
+	// conversations are in the order in which they own what they share: ancestors first.
+	conversations []*conversation
+	sessions      []*session
+	turns         []*turn
+	entries       []entry
+	uses          []use
+	compactions   []compaction
+	// first and last bound the times of the entries, and undated says that some have none.
+	first, last transcript.Time
+	undated     bool
+}
+
+// A member is a thread, as kinship sees it.
+type member struct {
+	thread *transcript.Thread
+	source *transcript.Transcript
+	family *family
+	// leader is the next member towards the one that stands for its group. It is nil for that one.
+	leader *member
+	// number is the member's place in kinship.members, from 1, or 0 before it has one.
+	number int32
+}
+
+func (m *member) root() *member {
+	for m.leader != nil {
+		if m.leader.leader != nil {
+			m.leader = m.leader.leader
+		}
+		m = m.leader
+	}
+	return m
+}
+
+// kinship sorts threads into families. It remembers who holds each key, so that a changed thread
+// finds its family without a look at any other.
+type kinship struct {
+	holders keyIndex
+	// members has nil where one was removed.
+	members []*member
+	// pending are the members being regrouped.
+	pending []*member
+	scratch []byte
+}
+
+// regroup dissolves each family that loses a member or shares a key with an added one, and returns
+// the families that take their place.
+func (k *kinship) regroup(added, removed []*member) []*family {
+	for _, m := range removed {
+		k.members[m.number-1] = nil
+	}
+	for _, m := range removed {
+		k.dissolve(m.family)
+	}
+	keys := 0
+	for _, m := range added {
+		k.members = append(k.members, m)
+		m.number = int32(len(k.members))
+		keys += keyCount(m.thread)
+	}
+	k.holders.reserve(keys)
+	k.pending = append(k.pending, added...)
+	// Joining may dissolve more families, which lengthens the list.
+	for i := 0; i < len(k.pending); i++ {
+		k.join(k.pending[i])
+	}
+
+	var families []*family
+	for _, m := range k.pending {
+		root := m.root()
+		if root.family == nil {
+			root.family = &family{}
+			families = append(families, root.family)
+		}
+		m.family = root.family
+		m.family.members = append(m.family.members, m)
+	}
+	k.pending = nil
+	return families
+}
+
+func (k *kinship) dissolve(f *family) {
+	if f == nil || f.dissolved {
+		return
+	}
+	f.dissolved = true
+	for _, m := range f.members {
+		if k.members[m.number-1] != nil {
+			m.family, m.leader = nil, nil
+			k.pending = append(k.pending, m)
+		}
+	}
+}
+
+// keyCount is the most keys that join can record for a thread.
+func keyCount(t *transcript.Thread) int { return len(t.Calls) + len(t.Turns) + 2*len(t.Spawns) + 8 }
+
+// join unites m with every member that shares a key with it.
+func (k *kinship) join(m *member) {
+	t := m.thread
+	for _, id := range [...]string{t.ID, t.Parent, t.Session, t.ForkedFrom, t.Base.Thread} {
+		k.shareName(m, t.Agent, id)
+	}
+	k.shareName(m, t.Drives.Agent, t.Drives.ID)
+	if isOrphan(t) {
+		k.shareName(m, t.Agent, orphanName(t.Type, t.Start))
+	}
+	for i := range t.Spawns {
+		if s := &t.Spawns[i]; s.Thread != "" {
+			k.shareName(m, t.Agent, s.Thread)
+		} else if s.Tool == transcript.None {
+			k.shareName(m, t.Agent, orphanName(s.Type, s.Time-orphanReach))
+			k.shareName(m, t.Agent, orphanName(s.Type, s.Time+orphanReach))
+		}
+	}
+	for i := range t.Calls {
+		k.share(m, t.Calls[i].Key)
+	}
+	for i := range t.Turns {
+		k.share(m, t.Turns[i].Key)
+	}
+}
+
+// orphanReach is how far apart in time a spawn and a subagent that names no parent may be.
+const orphanReach transcript.Time = 30_000
+
+func isOrphan(t *transcript.Thread) bool { return t.Subagent && t.Parent == "" && t.Session == "" }
+
+// orphanName is shared by the subagents of one type that start in one stretch of time.
+func orphanName(subagentType string, at transcript.Time) string {
+	return subagentType + "@" + strconv.FormatInt(int64(at/(2*orphanReach)), 10)
+}
+
+func (k *kinship) shareName(m *member, agent, id string) {
+	if id != "" {
+		k.scratch = append(append(append(k.scratch[:0], agent...), 0), id...)
+		k.share(m, transcript.KeyOf(k.scratch))
+	}
+}
+
+// share needs no whole key: a false match only makes a family larger, which changes no result.
+func (k *kinship) share(m *member, key transcript.Key) {
+	if key.IsZero() {
+		return
+	}
+	holder, found := k.holders.slot(key)
+	if !found || k.members[*holder-1] == nil {
+		*holder = m.number
+		return
+	}
+	other := k.members[*holder-1]
+	k.dissolve(other.family)
+	if a, b := m.root(), other.root(); a != b {
+		a.leader = b
+	}
+}

@@ -1,0 +1,287 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+// A Finding is spending that is worth a look. Its Cost is what the ledger shows was spent, and no promise of a saving.
+type Finding struct {
+	// Kind is "oversized_result", "cache_misses", "unused_mcp", "unused_skills", "heavy_instructions",
+	// "heavy_hooks", "repeated_read" or "polling".
+	Kind string
+	Cost transcript.Money
+	// Evidence is one line, and may quote a transcript.
+	Evidence string
+	// Session is that of the dearest instance, where the finding has one.
+	Session string
+}
+
+// What it takes to be worth a look.
+const (
+	mostFindings = 5
+	// A finding costs at least leastCost, and either a fiftieth of the bill or alwaysWorthIt.
+	leastCost     = transcript.Dollar / 50
+	leastShare    = 50
+	alwaysWorthIt = 5 * transcript.Dollar
+
+	oversizedTokens    = 5000
+	heavyFileTokens    = 2000
+	readsOfOneFile     = 3
+	waitsInOneTurn     = 3
+	evidenceQuoteRunes = 40
+)
+
+// Findings lists at most five things that are worth a look, dearest first.
+func (v *View) Findings() []Finding {
+	var bill transcript.Money
+	for _, amount := range v.carry().balances {
+		bill += amount.cost
+	}
+	mcp, skills := v.unusedOffers()
+	findings := slices.DeleteFunc([]Finding{
+		v.oversizedResults(), v.cacheMisses(), mcp, skills, v.heavyInstructions(), v.heavyHooks(), v.repeatedReads(), v.polling(),
+	}, func(f Finding) bool { return f.Cost < leastCost || f.Cost < min(bill/leastShare, alwaysWorthIt) })
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Cost, a.Cost) })
+	return findings[:min(len(findings), mostFindings)]
+}
+
+func (v *View) oversizedResults() Finding {
+	finding, count := Finding{Kind: "oversized_result"}, 0
+	var dearest resultItem
+	for index, results := range v.carry().results {
+		for i := range results {
+			it := resultItem{&v.families[index].uses[i], &results[i]}
+			if it.tokens < oversizedTokens || it.cost == 0 || it.turn == nil {
+				continue
+			}
+			finding.Cost, count = finding.Cost+it.cost, count+1
+			if dearest.use == nil || compareResults(it, dearest) < 0 {
+				dearest = it
+			}
+		}
+	}
+	if count == 0 {
+		return finding
+	}
+	finding.Session = dearest.turn.session.ID
+	sent := counted((dearest.carried+dearest.tokens/2)/dearest.tokens, "time", "times")
+	finding.Evidence = fmt.Sprintf("one result of %s tokens, %s, was sent %s", grouped(dearest.tokens), dearest.quote(), sent)
+	if count > 1 {
+		finding.Evidence = fmt.Sprintf("%s results of over %s tokens; the dearest, %s, was sent %s",
+			grouped(int64(count)), grouped(oversizedTokens), dearest.quote(), sent)
+	}
+	return finding
+}
+
+func (v *View) cacheMisses() Finding {
+	study := v.cache()
+	counts := map[string]int64{}
+	for i := range study.misses {
+		counts[study.misses[i].cause]++
+	}
+	evidence := counted(int64(len(study.misses)), "cache miss", "cache misses")
+	for _, cause := range [...]struct{ name, words string }{
+		{causePause, "after a pause"}, {causeModel, "after a switch of model"}, {causeChange, "after tools or instructions changed"},
+	} {
+		if count := counts[cause.name]; count > 0 {
+			evidence += ", " + grouped(count) + " " + cause.words
+		}
+	}
+	return Finding{Kind: "cache_misses", Cost: study.extra, Evidence: evidence}
+}
+
+// unusedOffers finds the MCP servers and skills that were carried and that no loaded session ever used.
+func (v *View) unusedOffers() (mcp, skills Finding) {
+	used := map[activity]bool{}
+	for _, f := range v.ledger.families {
+		for _, m := range f.members {
+			for i := range m.thread.Kinds {
+				if kind := &m.thread.Kinds[i]; kind.Bucket == transcript.BucketMCP || kind.Bucket == transcript.BucketSkill {
+					used[activity{kind.Bucket, kind.Label}] = true
+				}
+			}
+			for i := range m.thread.Settings {
+				if skill := m.thread.Settings[i].Skill; skill != "" {
+					used[activity{transcript.BucketSkill, skill}] = true
+				}
+			}
+		}
+	}
+	unused := func(kind string, part transcript.Part, bucket transcript.Bucket, one, many string) Finding {
+		cost, labels := v.carried(part, func(label string, _ *balance) bool { return !used[activity{bucket, label}] })
+		return Finding{Kind: kind, Cost: cost, Evidence: counted(int64(len(labels)), one, many) + " carried and never used: " + listed(labels)}
+	}
+	return unused("unused_mcp", transcript.PartToolDefinitions, transcript.BucketMCP, "MCP server", "MCP servers"),
+		unused("unused_skills", transcript.PartSkills, transcript.BucketSkill, "skill", "skills")
+}
+
+func (v *View) heavyInstructions() Finding {
+	var largest int64
+	cost, labels := v.carried(transcript.PartInstructions, func(_ string, amount *balance) bool {
+		largest = max(largest, amount.largest)
+		return amount.largest >= heavyFileTokens
+	})
+	evidence := fmt.Sprintf("%s, up to %s tokens, is sent with every call", listed(labels), grouped(largest))
+	if len(labels) > 1 {
+		evidence = fmt.Sprintf("%s, up to %s tokens each, are sent with every call", listed(labels), grouped(largest))
+	}
+	return Finding{Kind: "heavy_instructions", Cost: cost, Evidence: evidence}
+}
+
+func (v *View) heavyHooks() Finding {
+	cost, labels := v.carried(transcript.PartInjected, func(label string, _ *balance) bool { return strings.HasPrefix(label, "hook") })
+	return Finding{Kind: "heavy_hooks", Cost: cost, Evidence: "text from hooks stays in the context: " + listed(labels)}
+}
+
+// carried returns the cost of a part's chosen labels, and those labels, dearest first.
+func (v *View) carried(part transcript.Part, chosen func(label string, amount *balance) bool) (cost transcript.Money, labels []string) {
+	balances := v.carry().balances
+	for a, amount := range balances {
+		if a.part == part && a.label != "" && chosen(a.label, amount) {
+			cost, labels = cost+amount.cost, append(labels, a.label)
+		}
+	}
+	slices.SortFunc(labels, func(x, y string) int {
+		return cmp.Or(cmp.Compare(balances[account{part, y}].cost, balances[account{part, x}].cost), cmp.Compare(x, y))
+	})
+	return cost, labels
+}
+
+// repeatedReads finds files that one conversation read again and again without changing them. The
+// cost is the carry of every read but the first.
+func (v *View) repeatedReads() Finding {
+	type file struct {
+		conversation *conversation
+		target       uint32
+	}
+	type run struct {
+		first   *use
+		changed bool
+		reads   int64
+		cost    transcript.Money
+	}
+	finding, files := Finding{Kind: "repeated_read"}, int64(0)
+	var dearest run
+	runs := map[file]run{}
+	for index, results := range v.carry().results {
+		clear(runs)
+		for i := range results {
+			u := &v.families[index].uses[i]
+			if u.tool.Target == 0 || u.turn == nil || u.tool.Flags&transcript.Failed != 0 {
+				continue
+			}
+			id := file{u.strand.conversation, u.tool.Target}
+			r := runs[id]
+			switch {
+			case u.kind().Bucket != transcript.BucketRead:
+				r.changed = true
+			case r.first == nil:
+				r = run{first: u, reads: 1}
+			case r.changed:
+				r.changed = false
+			default:
+				r.reads, r.cost = r.reads+1, r.cost+results[i].cost
+			}
+			runs[id] = r
+		}
+		for _, r := range runs {
+			if r.reads < readsOfOneFile || r.cost == 0 {
+				continue
+			}
+			finding.Cost, files = finding.Cost+r.cost, files+1
+			if r.cost > dearest.cost || r.cost == dearest.cost && r.first.tool.Key.Hi < dearest.first.tool.Key.Hi {
+				dearest = r
+			}
+		}
+	}
+	if files > 0 {
+		finding.Session = dearest.first.turn.session.ID
+		finding.Evidence = fmt.Sprintf("%s was read %d times with no edit between", dearest.first.quote(), dearest.reads)
+	}
+	if files > 1 {
+		finding.Evidence += ", and " + counted(files-1, "other file", "other files") + " likewise"
+	}
+	return finding
+}
+
+// polling finds turns in which call after call only waited.
+func (v *View) polling() Finding {
+	type waits struct {
+		calls int64
+		cost  transcript.Money
+	}
+	finding, calls := Finding{Kind: "polling"}, int64(0)
+	byTurn := map[*turn]waits{}
+	for _, f := range v.families {
+		for e := range v.picked(f) {
+			if e.firstUse == transcript.None || !f.uses[e.firstUse].activity().isWaiting() {
+				continue
+			}
+			w := byTurn[e.turn]
+			for doing, s := range f.shares(e) {
+				if doing.isWaiting() && v.wants(doing.bucket) {
+					w.cost += s.cost
+				}
+			}
+			byTurn[e.turn] = waits{w.calls + 1, w.cost}
+		}
+	}
+	var dearest *turn
+	for t, w := range byTurn {
+		if w.calls < waitsInOneTurn {
+			continue
+		}
+		finding.Cost, calls = finding.Cost+w.cost, calls+w.calls
+		if dearest == nil || cmp.Or(cmp.Compare(byTurn[dearest].cost, w.cost), compareTurns(t, dearest)) < 0 {
+			dearest, finding.Session = t, t.session.ID
+		}
+	}
+	finding.Evidence = fmt.Sprintf("%s calls waited or polled, %s of them in one turn", grouped(calls), grouped(byTurn[dearest].calls))
+	return finding
+}
+
+func (a activity) isWaiting() bool {
+	return a.bucket == transcript.BucketWait || a.bucket == transcript.BucketBash && a.label == "sleep"
+}
+
+// quote names a tool use in a line of evidence. Of a long path it keeps the end.
+func (u *use) quote() string {
+	text := []rune(strings.Join(strings.Fields(cmp.Or(u.strand.Texts.Get(u.tool.Summary), u.kind().Name)), " "))
+	switch {
+	case len(text) <= evidenceQuoteRunes:
+		return "`" + string(text) + "`"
+	case u.tool.Target != 0:
+		return "`…" + string(text[len(text)-evidenceQuoteRunes+1:]) + "`"
+	default:
+		return "`" + string(text[:evidenceQuoteRunes-1]) + "…`"
+	}
+}
+
+func listed(labels []string) string {
+	const most = 3
+	if len(labels) <= most {
+		return strings.Join(labels, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(labels[:most], ", "), len(labels)-most)
+}
+
+func counted(count int64, one, many string) string {
+	if count == 1 {
+		return "1 " + one
+	}
+	return grouped(count) + " " + many
+}
+
+// grouped writes a count with commas between its thousands.
+func grouped(count int64) string {
+	if count < 1000 {
+		return strconv.FormatInt(count, 10)
+	}
+	return fmt.Sprintf("%s,%03d", grouped(count/1000), count%1000)
+}

@@ -1,0 +1,161 @@
+package analyze
+
+import (
+	"cmp"
+
+	"github.com/convo/convo/analyze/price"
+	"github.com/convo/convo/parse/transcript"
+)
+
+// A plan is what the calls made under one setting in one strand have in common.
+type plan struct {
+	*transcript.Setting
+	strand *strand
+	// model is the id as logged, or the assumed one where none was.
+	model string
+	// tariff is nil for a model without a price.
+	tariff        *price.Tariff
+	bytesPerToken float64
+}
+
+type tariffID struct{ model, tier, region string }
+
+func (b *builder) tariff(id tariffID) *price.Tariff {
+	tariff, known := b.tariffs[id]
+	if !known && b.options.Prices != nil && id.model != "" {
+		tariff = b.options.Prices.Tariff(id.model, id.tier, id.region)
+		b.tariffs[id] = tariff
+	}
+	return tariff
+}
+
+func (o *Options) canonical(model string) string {
+	if o.Prices == nil {
+		return model
+	}
+	return o.Prices.Canonical(model)
+}
+
+func (b *builder) planFor(s *strand, setting *transcript.Setting) plan {
+	model := cmp.Or(setting.Model, b.options.AssumeModel)
+	return plan{
+		Setting: setting, strand: s, model: model,
+		tariff:        b.tariff(tariffID{model, setting.Tier, setting.Region}),
+		bytesPerToken: bytesPerToken(model),
+	}
+}
+
+// promptSize is the size of the one prompt behind a call, or 0 for usage that sums many.
+func promptSize(call *transcript.Call) int64 {
+	if call.Grain != transcript.GrainCall {
+		return 0
+	}
+	return cmp.Or(int64(call.Context), call.Usage.Prompt())
+}
+
+// itemised returns an entry's cost by kind of token. It is all zero unless the table priced it.
+func (e *entry) itemised() price.Cost { return e.costOf(&e.call.Usage) }
+
+// costOf returns what the entry would have cost with other usage.
+func (e *entry) costOf(u *transcript.Usage) price.Cost {
+	if e.plan.tariff == nil || e.call.Flags&transcript.Undivided != 0 {
+		return price.Cost{}
+	}
+	return e.plan.tariff.Cost(e.call.Time, u, promptSize(e.call), int64(e.call.Searches))
+}
+
+// priceEntries gives each entry its cost, and marks what makes a figure less than sure.
+func (b *builder) priceEntries() {
+	for i := range b.entries {
+		e := &b.entries[i]
+		e.price()
+		s, at := e.turn.session, e.call.Time
+		if e.call.Flags&(transcript.Unfinished|transcript.Interrupted) == transcript.Unfinished && at >= s.coveredUntil {
+			e.flags |= entryShort
+		}
+		if s.lastEntry == transcript.None || at >= b.entries[s.lastEntry].call.Time {
+			s.lastEntry = int32(i)
+		}
+		if at == 0 {
+			b.undated = true
+		} else {
+			b.first, b.last = min(cmp.Or(b.first, at), at), max(b.last, at)
+		}
+	}
+	for _, c := range b.conversations {
+		if c.session != nil {
+			b.priceOpening(c)
+			c.markShortTurns()
+		}
+	}
+}
+
+func (e *entry) price() {
+	switch {
+	case e.plan.tariff != nil && e.call.Flags&transcript.Undivided == 0:
+		e.cost = e.itemised().Total()
+		e.flags |= entryPriced
+		if e.plan.tariff.Estimated() || e.plan.Model == "" {
+			e.flags |= entryEstimated
+		}
+	case e.call.Stated > 0:
+		e.cost = e.call.Stated
+		e.flags |= entryPriced | entryStated
+	}
+}
+
+func (c *conversation) markShortTurns() {
+	c.covered = c.missing && c.start < c.session.coveredUntil
+	switch {
+	case c.parent != nil:
+		c.turn.short = c.turn.short || c.missing && !c.covered || c.incomplete != ""
+	case c.incomplete != "":
+		for _, t := range c.session.turns {
+			t.short = true
+		}
+		if c.session.prelude != nil {
+			c.session.prelude.short = true
+		}
+	}
+}
+
+// priceOpening splits a conversation's first call into what was injected and what was typed.
+func (b *builder) priceOpening(c *conversation) {
+	s := stated(c, func(s *strand) *strand {
+		if s.worked && !s.Sidecar && len(s.Calls) > 0 {
+			return s
+		}
+		return nil
+	})
+	if s == nil || c.forked || s.Base.Thread != "" {
+		return
+	}
+	e := b.owned(s, 0)
+	if e == nil || e.call.Purpose != transcript.PurposeWork || e.call.Grain != transcript.GrainCall || s.lacksContext() {
+		return
+	}
+	c.opening = s.entryOf[0]
+	var step step
+	step.begin(e.plan.bytesPerToken)
+	for i := 0; i < len(s.Arrivals) && s.Arrivals[i].Calls == 0; i++ {
+		step.add(arrivalPiece(s, i))
+	}
+	size := promptSize(e.call)
+	step.open(size)
+	for _, p := range step.pieces {
+		if p.isTalk() {
+			c.typedTokens += p.tokens
+		}
+	}
+	// The typed message lies on top, so the injected share is the bottom of the prompt.
+	var injected float64
+	var bottom int64
+	for _, band := range bandsOf(&e.call.Usage, e.itemised(), size) {
+		injected += band.rate * float64(max(0, min(band.end, size-c.typedTokens)-bottom))
+		bottom = band.end
+	}
+	e.injected = min(e.cost, transcript.Money(injected+0.5))
+}
+
+// lacksContext is true for a source that keeps too few of its calls for their prompts to be followed.
+func (s *strand) lacksContext() bool { return s.Incomplete != "" && !s.Log }

@@ -1,0 +1,206 @@
+package analyze
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+// A turn is one typed prompt of a session, or the work before any.
+type turn struct {
+	session *session
+	// said is nil for turn 0.
+	said   *transcript.Turn
+	strand *strand
+	// number counts from 1 in the session, and index is the place in family.turns.
+	number, index int32
+	start         transcript.Time
+	outcome       transcript.Outcome
+	// short marks a turn that started a subagent whose usage is missing, or whose source loses usage.
+	short bool
+}
+
+// settleTurns gives each prompt to one session, and each call and tool use to a turn.
+func (b *builder) settleTurns() {
+	count := 0
+	for _, m := range b.members {
+		count += len(m.thread.Turns)
+	}
+	byKey := make(map[transcript.Key]*turn, count)
+	room := make([]turn, 0, count)
+	for _, c := range b.conversations {
+		if c.session == nil || c.delegated {
+			continue
+		}
+		for _, s := range c.strands {
+			if s.narrated {
+				room = b.takeTurns(s, byKey, room)
+			}
+		}
+		c.numberTurns()
+	}
+	for _, s := range b.sessions {
+		for _, c := range s.subagents {
+			b.assignSubagent(c, byKey)
+		}
+	}
+	b.markReverted()
+	b.assignWork()
+}
+
+// takeTurns adds the strand's prompts that nobody owns yet, in room, and returns what room remains.
+func (b *builder) takeTurns(s *strand, byKey map[transcript.Key]*turn, room []turn) []turn {
+	owner := s.conversation.session
+	s.turnOf = make([]*turn, len(s.Turns))
+	for i := range s.Turns {
+		said := &s.Turns[i]
+		t := byKey[said.Key]
+		if t == nil || said.Key.IsZero() {
+			room = append(room, turn{session: owner, index: int32(len(b.turns)), start: said.Start})
+			t = &room[len(room)-1]
+			byKey[said.Key], b.turns, owner.turns = t, append(b.turns, t), append(owner.turns, t)
+		}
+		if t.session != owner {
+			continue
+		}
+		s.turnOf[i] = t
+		if t.said == nil || said.End > t.said.End && !s.source.Gone {
+			t.said, t.strand, t.outcome = said, s, said.Outcome
+		}
+	}
+	return room
+}
+
+func (c *conversation) numberTurns() {
+	turns := c.session.turns
+	// One source has its turns in order, even where its clock ran backwards.
+	mixed := slices.ContainsFunc(turns, func(t *turn) bool { return t.strand != turns[0].strand })
+	if mixed && !slices.ContainsFunc(turns, func(t *turn) bool { return t.start == 0 }) {
+		slices.SortStableFunc(turns, func(x, y *turn) int { return cmp.Compare(x.start, y.start) })
+	}
+	for i, t := range turns {
+		t.number = int32(i + 1)
+	}
+}
+
+// turnAt returns the turn that was under way at a time.
+func (b *builder) turnAt(s *session, at transcript.Time) *turn {
+	if later := sort.Search(len(s.turns), func(i int) bool { return s.turns[i].start > at }); later > 0 {
+		return s.turns[later-1]
+	}
+	if s.prelude == nil {
+		s.prelude = &turn{session: s, index: int32(len(b.turns)), start: at}
+		b.turns = append(b.turns, s.prelude)
+	}
+	if at != 0 && at < s.prelude.start {
+		s.prelude.start = at
+	}
+	return s.prelude
+}
+
+// turnOf returns the turn of something that a strand places in its own turn number index.
+func (b *builder) turnOf(s *strand, index int32, at transcript.Time) *turn {
+	if index != transcript.None && s.turnOf != nil && s.turnOf[index] != nil {
+		return s.turnOf[index]
+	}
+	if c := s.conversation; c.parent != nil {
+		return c.turn
+	}
+	return b.turnAt(s.conversation.session, at)
+}
+
+// assignSubagent ties a subagent to the turn that started it, and each later task to the turn that gave it.
+func (b *builder) assignSubagent(c *conversation, byKey map[transcript.Key]*turn) {
+	served := func(task *transcript.Turn) *turn {
+		if t := byKey[task.Root]; t != nil && !task.Root.IsZero() && t.session == c.session {
+			return t
+		}
+		return b.turnAt(c.session, task.Start)
+	}
+	c.background = c.parent.background
+	switch sp := c.spawn; {
+	case sp != nil:
+		c.turn = b.turnOf(sp.strand, sp.Turn, sp.Time)
+		if sp.use != transcript.None && b.uses[sp.use].entry != transcript.None {
+			c.background = c.background || b.entries[b.uses[sp.use].entry].call.Flags&transcript.Background != 0
+		}
+	case len(c.strands) > 0 && len(c.strands[0].Turns) > 0:
+		c.turn = served(&c.strands[0].Turns[0])
+	default:
+		c.turn = b.turnAt(c.session, c.start)
+	}
+	for _, s := range c.strands {
+		if !s.narrated || len(s.Turns) < 2 {
+			continue
+		}
+		s.turnOf = make([]*turn, len(s.Turns))
+		for i := 1; i < len(s.Turns); i++ {
+			s.turnOf[i] = served(&s.Turns[i])
+		}
+	}
+}
+
+// markReverted finds the turns that a conversation left behind by carrying on in another thread.
+func (b *builder) markReverted() {
+	for _, c := range b.conversations {
+		for _, s := range c.strands {
+			if s.Base.Thread != s.ID {
+				continue
+			}
+			base, firstLeft := b.basePosition(s)
+			if base == nil || base.turnOf == nil || c.parent != nil {
+				continue
+			}
+			for _, t := range base.turnOf[firstLeft:] {
+				if t != nil {
+					t.outcome = transcript.OutcomeReverted
+				}
+			}
+		}
+	}
+}
+
+// basePosition returns the strand from which s carries on by position, and the first of its turns
+// that s did not inherit. Of several, it is the latest that began before s and reaches that position.
+func (f *family) basePosition(s *strand) (base *strand, firstLeft int) {
+	for _, c := range f.conversations {
+		if c.ID != s.Base.Thread || c.Agent != s.Agent {
+			continue
+		}
+		for _, other := range c.strands {
+			reaches := len(other.Turns) > 0 && other.Turns[0].Position <= s.Base.Position
+			if other.Start < s.Start && !other.Log && reaches && (base == nil || other.Start > base.Start) {
+				base = other
+			}
+		}
+	}
+	if base == nil {
+		return nil, 0
+	}
+	return base, sort.Search(len(base.Turns), func(i int) bool { return base.Turns[i].Position >= s.Base.Position })
+}
+
+func (b *builder) assignWork() {
+	var previous *entry
+	for i := range b.entries {
+		e := &b.entries[i]
+		e.turn = b.turnOf(e.plan.strand, e.call.Turn, e.call.Time)
+		if e.call.Purpose != transcript.PurposeWork {
+			continue
+		}
+		if previous == nil || previous.plan.strand != e.plan.strand || previous.call.Turn != e.call.Turn {
+			e.flags |= entryPrompted
+		}
+		previous = e
+	}
+	for i := range b.uses {
+		switch u := &b.uses[i]; {
+		case u.entry != transcript.None:
+			u.turn = b.entries[u.entry].turn
+		case u.strand.conversation.session != nil:
+			u.turn = b.turnOf(u.strand, u.tool.Turn, u.tool.Time)
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package analyze
+
+import (
+	"math/bits"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+// Spend is a sum of usage and of its cost.
+type Spend struct {
+	// Calls leaves out usage that is known only for a whole turn or session.
+	Calls  int
+	Tokens transcript.Usage
+	// TotalTokens also holds tokens that a source gave only as one sum.
+	TotalTokens int64
+	// Cost is that of the priced usage. Priced is false where there is none, and the cost is then unknown.
+	Cost           transcript.Money
+	Priced         bool
+	UnpricedTokens int64
+	// Estimated says that some price is a guess, and LowerBound that some usage was not logged.
+	Estimated, LowerBound bool
+}
+
+// add takes in a share of an entry.
+func (s *Spend) add(e *entry, share share) {
+	s.Cost += share.cost
+	s.Priced = s.Priced || e.is(entryPriced)
+	s.Estimated = s.Estimated || e.is(entryEstimated)
+	s.LowerBound = s.LowerBound || e.is(entryShort) || e.turn.short
+	if !share.whole {
+		return
+	}
+	total := e.call.Usage.Total()
+	s.TotalTokens += total
+	if e.call.Grain == transcript.GrainCall {
+		s.Calls++
+	}
+	if e.call.Flags&transcript.Undivided == 0 {
+		addUsage(&s.Tokens, &e.call.Usage, 1)
+	}
+	if !e.is(entryPriced) {
+		s.UnpricedTokens += total
+	}
+}
+
+func (s *Spend) merge(other *Spend) {
+	s.Calls += other.Calls
+	addUsage(&s.Tokens, &other.Tokens, 1)
+	s.TotalTokens += other.TotalTokens
+	s.Cost += other.Cost
+	s.UnpricedTokens += other.UnpricedTokens
+	s.Priced = s.Priced || other.Priced
+	s.Estimated = s.Estimated || other.Estimated
+	s.LowerBound = s.LowerBound || other.LowerBound
+}
+
+func addUsage(sum, u *transcript.Usage, sign int64) {
+	sum.Input += sign * u.Input
+	sum.CacheRead += sign * u.CacheRead
+	sum.CacheWrite5m += sign * u.CacheWrite5m
+	sum.CacheWrite1h += sign * u.CacheWrite1h
+	sum.Output += sign * u.Output
+	sum.Reasoning += sign * u.Reasoning
+}
+
+// portion returns amount * part / whole, rounded down, without overflow. part is at most whole.
+func portion[T ~int64](amount, part, whole T) T {
+	if amount == whole || part <= 0 {
+		return max(0, part)
+	}
+	high, low := bits.Mul64(uint64(amount), uint64(part))
+	quotient, _ := bits.Div64(high, low, uint64(whole))
+	return T(quotient)
+}

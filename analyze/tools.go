@@ -1,0 +1,152 @@
+package analyze
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+// An Activity is a row of the split by what the agent was doing.
+type Activity struct {
+	Spend
+	Bucket, Label        string
+	Uses, Errors, Denied int
+	// Total and Longest are over the uses whose time is known, and Waited over the approvals asked for them.
+	Total, Longest, Waited transcript.Elapsed
+	// Carry is what the tools' results cost in later calls. It belongs to the context split, and is not in Cost.
+	Carry transcript.Money
+
+	totalMS, waitedMS int64
+}
+
+// Tools splits the bill by bucket and label, dearest first.
+func (v *View) Tools() []Activity { return v.activities(func(a activity) activity { return a }) }
+
+// Buckets splits the bill by bucket alone, dearest first.
+func (v *View) Buckets() []Activity {
+	return v.activities(func(a activity) activity { return activity{bucket: a.bucket} })
+}
+
+// activities sums the finest split, which is worked out once, into coarser rows.
+func (v *View) activities(coarsen func(activity) activity) []Activity {
+	index := map[activity]int{}
+	var rows []Activity
+	for doing, fine := range v.activity() {
+		doing = coarsen(doing)
+		if _, known := index[doing]; !known {
+			index[doing], rows = len(rows), append(rows, Activity{Bucket: doing.bucket.String(), Label: doing.label})
+		}
+		rows[index[doing]].absorb(fine)
+	}
+	slices.SortFunc(rows, func(a, b Activity) int {
+		return cmp.Or(compareSpend(&a.Spend, &b.Spend), b.Uses-a.Uses, cmp.Compare(a.Bucket, b.Bucket), cmp.Compare(a.Label, b.Label))
+	})
+	return rows
+}
+
+func (a *Activity) absorb(other *Activity) {
+	a.merge(&other.Spend)
+	a.Uses, a.Errors, a.Denied = a.Uses+other.Uses, a.Errors+other.Errors, a.Denied+other.Denied
+	a.Carry, a.Longest = a.Carry+other.Carry, max(a.Longest, other.Longest)
+	a.totalMS, a.waitedMS = a.totalMS+other.totalMS, a.waitedMS+other.waitedMS
+	if a.Longest != 0 {
+		a.Total = transcript.Millis(a.totalMS)
+	}
+	if a.Waited != 0 || other.Waited != 0 {
+		a.Waited = transcript.Millis(a.waitedMS)
+	}
+}
+
+// activitySums finds a row by the address of a tool's kind, which spares hashing its label for each use.
+type activitySums struct {
+	rows   map[activity]*Activity
+	byKind map[*transcript.ToolKind]*Activity
+}
+
+func (s *activitySums) row(doing activity) *Activity {
+	row := s.rows[doing]
+	if row == nil {
+		row = &Activity{}
+		s.rows[doing] = row
+	}
+	return row
+}
+
+func (s *activitySums) rowOfUse(u *use) *Activity {
+	row := s.byKind[u.kind()]
+	if row == nil {
+		row = s.row(u.activity())
+		s.byKind[u.kind()] = row
+	}
+	return row
+}
+
+func (v *View) sumActivity() map[activity]*Activity {
+	results, turns := v.carry().results, v.sums()
+	workers := eachFamily(v.families, func() *activitySums {
+		return &activitySums{rows: map[activity]*Activity{}, byKind: map[*transcript.ToolKind]*Activity{}}
+	}, func(sums *activitySums, index int) {
+		f := v.families[index]
+		clear(sums.byKind)
+		for e := range v.picked(f) {
+			for doing, s := range f.shares(e) {
+				if v.wants(doing.bucket) {
+					sums.row(doing).add(e, s)
+				}
+			}
+		}
+		for i := range f.uses {
+			u, carry := &f.uses[i], results[index][i].cost
+			if v.hasUse(f, turns[index], u) {
+				sums.rowOfUse(u).count(u.tool, carry)
+			} else if carry > 0 && v.wants(u.kind().Bucket) {
+				sums.rowOfUse(u).Carry += carry
+			}
+		}
+		v.sumApprovals(sums, f, turns[index])
+	})
+	for _, other := range workers[1:] {
+		for doing, row := range other.rows {
+			workers[0].row(doing).absorb(row)
+		}
+	}
+	return workers[0].rows
+}
+
+func (a *Activity) count(tool *transcript.ToolUse, carry transcript.Money) {
+	ms, _ := tool.Duration.Millis()
+	a.Uses, a.Carry, a.totalMS, a.Longest = a.Uses+1, a.Carry+carry, a.totalMS+ms, max(a.Longest, tool.Duration)
+	if tool.Flags&transcript.Failed != 0 {
+		a.Errors++
+	}
+	if tool.Flags&transcript.Denied != 0 {
+		a.Denied++
+	}
+}
+
+// sumApprovals books each wait for an approval to a use of that tool, in turn. Approvals name no use.
+func (v *View) sumApprovals(sums *activitySums, f *family, turns familySums) {
+	waiting := map[*conversation]map[string][]transcript.Approval{}
+	for _, c := range f.conversations {
+		if s := slices.IndexFunc(c.strands, func(s *strand) bool { return len(s.Approvals) > 0 }); s >= 0 {
+			waiting[c] = map[string][]transcript.Approval{}
+			for _, approval := range c.strands[s].Approvals {
+				waiting[c][approval.Tool] = append(waiting[c][approval.Tool], approval)
+			}
+		}
+	}
+	for i := 0; len(waiting) > 0 && i < len(f.uses); i++ {
+		u := &f.uses[i]
+		byTool, name := waiting[u.strand.conversation], u.kind().Name
+		if len(byTool[name]) == 0 {
+			continue
+		}
+		if ms, known := byTool[name][0].Waited.Millis(); known && v.hasUse(f, turns, u) {
+			row := sums.rowOfUse(u)
+			row.waitedMS += ms
+			row.Waited = transcript.Millis(row.waitedMS)
+		}
+		byTool[name] = byTool[name][1:]
+	}
+}

@@ -1,0 +1,141 @@
+package analyze
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+// Totals is the whole of a view.
+type Totals struct {
+	Spend
+	Sessions, Subagents, Turns         int
+	ToolCalls, ToolErrors, Compactions int
+	// Unlogged stands beside Cost: what clients' own totals hold that no call explains.
+	Unlogged transcript.Money
+	// First and Last are the times of the earliest and the latest call.
+	First, Last transcript.Time
+	// Caveats give the causes of Estimated and LowerBound.
+	Caveats []Caveat
+}
+
+// A Caveat is one reason why a figure is an estimate or a lower bound.
+type Caveat struct {
+	// LowerBound is false for an estimate.
+	LowerBound bool
+	Cause      string
+	// Calls is how many logged calls it touches.
+	Calls int
+}
+
+// Totals sums the view.
+func (v *View) Totals() Totals {
+	var totals Totals
+	caveats := map[Caveat]int{}
+	for index, sums := range v.sums() {
+		f := v.families[index]
+		for _, s := range f.sessions {
+			v.totalSession(&totals, f, sums, s)
+		}
+		for i := range f.compactions {
+			if v.hasCompaction(f, sums, &f.compactions[i]) {
+				totals.Compactions++
+			}
+		}
+		v.totalConversations(&totals, f, sums, caveats)
+	}
+	for caveat, calls := range caveats {
+		caveat.Calls = calls
+		totals.Caveats = append(totals.Caveats, caveat)
+		totals.LowerBound = totals.LowerBound || caveat.LowerBound
+	}
+	slices.SortFunc(totals.Caveats, func(a, b Caveat) int { return cmp.Or(b.Calls-a.Calls, cmp.Compare(a.Cause, b.Cause)) })
+	return totals
+}
+
+func (v *View) totalSession(totals *Totals, f *family, sums familySums, s *session) {
+	sum := v.sumSession(sums, s)
+	if !sum.shown {
+		return
+	}
+	totals.merge(&sum.Spend)
+	totals.Sessions++
+	totals.Turns += sum.turns
+	totals.ToolCalls += int(sum.toolCalls)
+	totals.ToolErrors += int(sum.toolErrors)
+	totals.Unlogged += v.unloggedOf(f, s)
+}
+
+func (v *View) unloggedOf(f *family, s *session) transcript.Money {
+	if s.unlogged == 0 || v.filtered && (s.lastEntry == transcript.None || !v.pick(f, s.lastEntry).whole) {
+		return 0
+	}
+	return s.unlogged
+}
+
+// totalConversations counts the subagents, and the calls that each caveat touches.
+func (v *View) totalConversations(totals *Totals, f *family, sums familySums, caveats map[Caveat]int) {
+	calls := make([]int, len(f.conversations))
+	for e := range v.picked(f) {
+		calls[e.conversation().order]++
+		if at := e.call.Time; at != 0 {
+			totals.First, totals.Last = min(cmp.Or(totals.First, at), at), max(totals.Last, at)
+		}
+		if e.is(entryShort) {
+			caveats[Caveat{LowerBound: true, Cause: "the final output count was never logged"}]++
+		}
+		if e.is(entryEstimated) && e.plan.Model == "" {
+			caveats[Caveat{Cause: "the source names no model, so " + e.plan.model + " is assumed"}]++
+		} else if e.is(entryEstimated) {
+			caveats[Caveat{Cause: e.plan.Model + " has no published price"}]++
+		}
+	}
+	for _, c := range f.conversations {
+		if !v.hasConversation(sums, c, calls[c.order] > 0) {
+			continue
+		}
+		if c.incomplete != "" {
+			caveats[Caveat{LowerBound: true, Cause: c.incomplete}] += calls[c.order]
+		}
+		if c.missing && !c.covered {
+			caveats[Caveat{LowerBound: true, Cause: "a subagent was started and left no usage"}] += 0
+		} else if c.parent != nil {
+			totals.Subagents++
+		}
+	}
+}
+
+// hasConversation reports whether a conversation is in the view. A missing subagent goes with the turn that started it.
+func (v *View) hasConversation(sums familySums, c *conversation, hasPickedCall bool) bool {
+	return c.session != nil && (!v.filtered || hasPickedCall || c.missing && v.hasMoment(sums, c.turn, c.start))
+}
+
+type sessionSums struct {
+	turnSums
+	turns int
+}
+
+func (v *View) sumSession(sums familySums, s *session) sessionSums {
+	sum := sessionSums{turnSums: turnSums{shown: !v.filtered}}
+	sum.LowerBound = s.incomplete != ""
+	add := func(t *turn) {
+		part := &sums[t.index]
+		if !part.shown {
+			return
+		}
+		sum.merge(&part.Spend)
+		sum.shown, sum.subagents = true, sum.subagents+part.subagents
+		sum.toolCalls, sum.toolErrors = sum.toolCalls+part.toolCalls, sum.toolErrors+part.toolErrors
+		if t.number > 0 {
+			sum.turns++
+		}
+	}
+	if s.prelude != nil {
+		add(s.prelude)
+	}
+	for _, t := range s.turns {
+		add(t)
+	}
+	return sum
+}

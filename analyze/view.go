@@ -1,0 +1,150 @@
+package analyze
+
+import (
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+// A View is the calls that a filter picked. Money and tokens sum those calls; descriptive fields
+// describe whole sessions. Its methods may be called from several goroutines.
+type View struct {
+	ledger   *Ledger
+	families []*family
+	selection
+
+	// These are shared by several reports, and each is worked out when first needed.
+	sums     func() []familySums
+	carry    func() *carry
+	cache    func() *cacheStudy
+	activity func() map[activity]*Activity
+}
+
+// Rows is a list whose rows are built when they are asked for, so that a long one takes little
+// memory and a short excerpt of it little time.
+type Rows[T any] struct {
+	Len int
+	At  func(index int) T
+}
+
+// rowsOf makes each item into a row on demand.
+func rowsOf[I, T any](items []I, build func(I) T) Rows[T] {
+	return Rows[T]{Len: len(items), At: func(i int) T { return build(items[i]) }}
+}
+
+func newView(l *Ledger, families []*family, sel selection) *View {
+	v := &View{ledger: l, families: families, selection: sel}
+	v.sums, v.carry = sync.OnceValue(v.sumTurns), sync.OnceValue(v.replayAll)
+	v.cache, v.activity = sync.OnceValue(v.studyCache), sync.OnceValue(v.sumActivity)
+	return v
+}
+
+// picked yields the family's picked entries, each with the share of it that was picked.
+func (v *View) picked(f *family) iter.Seq2[*entry, share] {
+	return func(yield func(*entry, share) bool) {
+		left := v.left[f]
+		for i := range f.entries {
+			if left != nil && left[i] {
+				continue
+			}
+			e := &f.entries[i]
+			if s := v.shareOf(f, e); s.any && !yield(e, s) {
+				return
+			}
+		}
+	}
+}
+
+// pick returns the picked share of one entry.
+func (v *View) pick(f *family, index int32) share {
+	if v.filtered {
+		if left := v.left[f]; left != nil && left[index] {
+			return share{}
+		}
+	}
+	return v.shareOf(f, &f.entries[index])
+}
+
+func (v *View) shareOf(f *family, e *entry) share {
+	if v.buckets == nil {
+		return share{cost: e.cost, whole: true, any: true}
+	}
+	return v.bucketShare(f, e)
+}
+
+func (v *View) bucketShare(f *family, e *entry) (sum share) {
+	for doing, s := range f.shares(e) {
+		if v.wants(doing.bucket) {
+			sum = share{cost: sum.cost + s.cost, whole: sum.whole || s.whole, any: true}
+		}
+	}
+	return sum
+}
+
+func (v *View) wants(bucket transcript.Bucket) bool {
+	return v.buckets == nil || slices.Contains(v.buckets, bucket)
+}
+
+// familySums holds what the view picked of each turn of a family.
+type familySums []turnSums
+
+type turnSums struct {
+	Spend
+	subagents, background transcript.Money
+	toolCalls, toolErrors int32
+	// shown is true if the turn has a picked call, or nothing is filtered.
+	shown bool
+}
+
+func (v *View) sumTurns() []familySums {
+	all := make([]familySums, len(v.families))
+	eachFamily(v.families, func() struct{} { return struct{}{} }, func(_ struct{}, index int) {
+		f := v.families[index]
+		sums := make(familySums, len(f.turns))
+		for i, t := range f.turns {
+			sums[i].shown, sums[i].LowerBound = !v.filtered, t.short
+		}
+		for e, s := range v.picked(f) {
+			t, c := &sums[e.turn.index], e.conversation()
+			t.shown = true
+			t.add(e, s)
+			if c.parent != nil {
+				t.subagents += s.cost
+			}
+			if c.background || e.call.Flags&transcript.Background != 0 {
+				t.background += s.cost
+			}
+		}
+		for i := range f.uses {
+			if u := &f.uses[i]; v.hasUse(f, sums, u) {
+				sums[u.turn.index].toolCalls++
+				if u.tool.Flags&transcript.Failed != 0 {
+					sums[u.turn.index].toolErrors++
+				}
+			}
+		}
+		all[index] = sums
+	})
+	return all
+}
+
+// hasUse reports whether a tool use is in the view. One that no logged call invoked goes with its turn.
+func (v *View) hasUse(f *family, sums familySums, u *use) bool {
+	switch {
+	case u.turn == nil || v.buckets != nil && !v.wants(u.kind().Bucket):
+		return false
+	case !v.filtered:
+		return true
+	case u.entry != transcript.None:
+		return v.pick(f, u.entry).any
+	default:
+		return v.hasMoment(sums, u.turn, u.tool.Time)
+	}
+}
+
+// hasMoment reports whether something that cost nothing itself is in the view.
+func (v *View) hasMoment(sums familySums, t *turn, at transcript.Time) bool {
+	return sums[t.index].shown && (at == 0 || v.holds(at))
+}
