@@ -1,0 +1,217 @@
+// Package index is the stored history: one SQLite file with an entry for each source.
+//
+// It knows nothing of files or agents. Its rows are replaced and never changed, so a row's number
+// is also its revision, and convos that share a history need no lock beyond a short transaction.
+package index
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+)
+
+const (
+	// Version is that of the format. It rises only when an older convo could not use the file.
+	Version = 1
+	// applicationID is "cnvo".
+	applicationID = 0x636e766f
+)
+
+// The rollback journal is kept, and not a write-ahead log: reading then writes nothing, works in a
+// read-only folder, and leaves no second file that holds erased text.
+const settings = "mode=rw&_txlock=immediate&_pragma=busy_timeout(20000)&_pragma=secure_delete(1)&_pragma=temp_store(2)"
+
+const schema = `
+CREATE TABLE entries (id INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB UNIQUE, data BLOB NOT NULL);
+CREATE TABLE pages (id INTEGER PRIMARY KEY AUTOINCREMENT, data BLOB NOT NULL);
+CREATE TABLE retired (page INTEGER PRIMARY KEY, time INTEGER NOT NULL);
+CREATE TABLE forgotten (id INTEGER PRIMARY KEY, data BLOB NOT NULL);`
+
+var (
+	// ErrDamaged is the cause of every error that shows the file to be no sound history.
+	ErrDamaged = errors.New("damaged")
+	// ErrNewer means that the file is in a format which only a newer convo knows.
+	ErrNewer = errors.New("written by a newer convo")
+
+	errChecksum  = fmt.Errorf("%w: a checksum does not match", ErrDamaged)
+	errMalformed = fmt.Errorf("%w: an entry is malformed", ErrDamaged)
+	errForeign   = fmt.Errorf("%w: it is some other database", ErrDamaged)
+)
+
+// A DB is an open history. Pools may be read from any goroutine; its methods are for one at a time.
+type DB struct {
+	path string
+	file fs.FileInfo
+	sql  *sql.DB
+
+	selectPage *sql.Stmt
+	// fault is the first failure to read a page.
+	fault atomic.Pointer[error]
+	// seen is SQLite's count of other connections' commits, as of the last Load.
+	seen int64
+	// forgets is how many rows of forgotten the caller knows of.
+	forgets int
+}
+
+// New returns the history at path, creating an empty file if there is none. [DB.Load] is what
+// first reads it.
+func New(path string) (*DB, error) {
+	if err := create(path); err != nil {
+		return nil, err
+	}
+	return open(path, settings)
+}
+
+func create(path string) error {
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	// SQLite would let anyone read the file. It gives the journal the same mode as this.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func open(path, query string) (*DB, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query}
+	handle, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return nil, err
+	}
+	handle.SetMaxOpenConns(1)
+	return &DB{path: path, file: file, sql: handle}, nil
+}
+
+// prepare checks the format, and gives an empty file its tables.
+func (db *DB) prepare(ctx context.Context) error {
+	empty, err := checkFormat(ctx, db.sql)
+	if err == nil && empty {
+		err = db.createTables(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return db.preparePages(ctx)
+}
+
+func (db *DB) preparePages(ctx context.Context) (err error) {
+	db.selectPage, err = db.sql.PrepareContext(ctx, "SELECT data FROM pages WHERE id = ?")
+	return err
+}
+
+type querier interface {
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+func checkFormat(ctx context.Context, q querier) (empty bool, err error) {
+	// The version is read first and alone: a newer schema may be one that this SQLite cannot parse.
+	var version, application, changes int
+	if err := q.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+		return false, err
+	}
+	if version > Version {
+		return false, fmt.Errorf("%w (format %d; this one knows %d)", ErrNewer, version, Version)
+	}
+	err = q.QueryRowContext(ctx, "SELECT * FROM pragma_user_version, pragma_application_id, pragma_schema_version").
+		Scan(&version, &application, &changes)
+	switch {
+	case err != nil:
+		return false, err
+	case changes == 0:
+		return true, nil
+	case version != Version || application != applicationID:
+		return false, errForeign
+	}
+	return false, nil
+}
+
+func (db *DB) createTables(ctx context.Context) error {
+	if _, err := db.sql.ExecContext(ctx, "PRAGMA page_size = 16384"); err != nil {
+		return err
+	}
+	return db.transact(ctx, nil, func(tx *sql.Tx) error {
+		if empty, err := checkFormat(ctx, tx); err != nil || !empty {
+			return err
+		}
+		_, err := tx.ExecContext(ctx,
+			fmt.Sprintf("%s PRAGMA application_id = %d; PRAGMA user_version = %d", schema, applicationID, Version))
+		return err
+	})
+}
+
+func (db *DB) transact(ctx context.Context, options *sql.TxOptions, work func(*sql.Tx) error) error {
+	tx, err := db.sql.BeginTx(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // After a commit it does nothing, and otherwise the first error is the cause.
+	if err := work(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// classify marks those of SQLite's errors that mean damage. Since the statements are fixed, its
+// general error can only mean that a table is not as it was made.
+func classify(err error) error {
+	if cause, ok := errors.AsType[*sqlite.Error](err); ok && !errors.Is(err, ErrDamaged) {
+		switch cause.Code() & 0xff {
+		case codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB, codes.SQLITE_ERROR:
+			return fmt.Errorf("%w: %w", ErrDamaged, err)
+		}
+	}
+	return err
+}
+
+// Fault returns the first failure to read a page of a pool, whose strings were then empty.
+func (db *DB) Fault() error {
+	if err := db.fault.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Replaced reports whether the path no longer names the file that is open.
+func (db *DB) Replaced() bool {
+	now, err := os.Stat(db.path)
+	return err != nil || !os.SameFile(db.file, now)
+}
+
+// Close closes the file. Pages that were not read by then are empty.
+func (db *DB) Close() error { return db.sql.Close() }
+
+// A blob scans a column without database/sql's second copy. The driver makes a new slice for each
+// value; if it ever reused one, the checksums would tell.
+type blob []byte
+
+// Scan implements [sql.Scanner]. A value of another type is left empty, to fail its checksum.
+func (b *blob) Scan(value any) error {
+	*b, _ = value.([]byte)
+	return nil
+}

@@ -1,0 +1,242 @@
+package index
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+func openAt(t *testing.T, path string) (*DB, []*Entry) {
+	t.Helper()
+	db, err := New(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { db.Close() })
+	contents, err := db.Load(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return db, contents.Entries
+}
+
+// tempPath has characters that mean something in SQLite's URIs.
+func tempPath(t *testing.T) string { return filepath.Join(t.TempDir(), "a b#%41", "history.db") }
+
+func summary(word string, i int) string { return fmt.Sprintf("%s %0100d", word, i) }
+
+func addTools(thread *transcript.Thread, word string, count int) {
+	for range count {
+		text := thread.Texts.Add([]byte(summary(word, len(thread.Tools))))
+		thread.Tools = append(thread.Tools, transcript.ToolUse{Summary: text})
+	}
+}
+
+func newEntry(path, word string, tools int) *Entry {
+	thread := &transcript.Thread{ID: path}
+	addTools(thread, word, tools)
+	return &Entry{
+		Source:     Source{Name: NameOf(path, "")},
+		Transcript: &transcript.Transcript{Path: path, Threads: []*transcript.Thread{thread}},
+	}
+}
+
+func assertTools(t *testing.T, e *Entry, word string, count int) {
+	t.Helper()
+	thread := e.Transcript.Threads[0]
+	if len(thread.Tools) != count {
+		t.Fatalf("got %d tools, want %d", len(thread.Tools), count)
+	}
+	for i, tool := range thread.Tools {
+		if got := thread.Texts.Get(tool.Summary); got != summary(word, i) {
+			t.Fatalf("tool %d reads %q, want %q", i, got, summary(word, i))
+		}
+	}
+}
+
+func mustWrite(t *testing.T, db *DB, changes ...Change) {
+	t.Helper()
+	if refused, err := db.Write(t.Context(), changes); err != nil || refused {
+		t.Fatalf("refused: %v, error: %v", refused, err)
+	}
+}
+
+func grown(t *testing.T, e *Entry, word string, tools int) *Entry {
+	t.Helper()
+	next, err := e.Copy()
+	if err != nil {
+		t.Fatal(err)
+	}
+	addTools(next.Transcript.Threads[0], word, tools)
+	return next
+}
+
+func replace(old, next *Entry) Change { return Change{Drop: []*Entry{old}, Add: []*Entry{next}} }
+
+func add(entries ...*Entry) Change { return Change{Add: entries} }
+
+func TestEntryComesBack(t *testing.T) {
+	path := tempPath(t)
+	db, _ := openAt(t, path)
+	e := newEntry("a", "first", 2000)
+	e.SetState([]byte("state"))
+	mustWrite(t, db, add(e))
+	assertTools(t, e, "first", 2000)
+
+	_, entries := openAt(t, path)
+	assertTools(t, entries[0], "first", 2000)
+	if state, ok := entries[0].State(); string(state) != "state" || !ok {
+		t.Errorf("state is %q, %v", state, ok)
+	}
+	if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+		t.Errorf("mode is %v, %v; want 0600", info.Mode(), err)
+	}
+}
+
+func TestOnlyChangedPagesAreWritten(t *testing.T) {
+	db, _ := openAt(t, tempPath(t))
+	e := newEntry("a", "first", 3000)
+	mustWrite(t, db, add(e))
+
+	reread := newEntry("a", "first", 3001)
+	reread.Succeed(e)
+	for name, next := range map[string]*Entry{"resumed": grown(t, e, "first", 1), "read again": reread} {
+		if writes := draftOf(next).writes; len(writes) != 1 || writes[0].page.row == 0 {
+			t.Errorf("%s: %d pages are written, want the last one lengthened", name, len(writes))
+		}
+	}
+	assertTools(t, e, "first", 3000)
+}
+
+func TestPagesOutliveAnotherConvosWrites(t *testing.T) {
+	path := tempPath(t)
+	writer, _ := openAt(t, path)
+	first := newEntry("a", "first", 1000)
+	mustWrite(t, writer, add(first))
+	reader, loaded := openAt(t, path)
+
+	longer := grown(t, first, "first", 1000)
+	mustWrite(t, writer, replace(first, longer))
+	rewritten := newEntry("a", "other", 1000)
+	rewritten.Succeed(longer)
+	mustWrite(t, writer, replace(longer, rewritten))
+
+	assertTools(t, loaded[0], "first", 1000)
+	if !reader.Outdated(t.Context()) || writer.Outdated(t.Context()) {
+		t.Error("only the reader should be outdated")
+	}
+	now, err := reader.Load(t.Context(), loaded)
+	if err != nil || len(now.Entries) != 1 {
+		t.Fatalf("got %d entries, %v", len(now.Entries), err)
+	}
+	assertTools(t, now.Entries[0], "other", 1000)
+}
+
+func TestRetiredPagesAreCollected(t *testing.T) {
+	db, _ := openAt(t, tempPath(t))
+	e := newEntry("a", "first", 1000)
+	mustWrite(t, db, add(e))
+	mustWrite(t, db, Change{Drop: []*Entry{e}})
+	if _, err := db.sql.Exec("UPDATE retired SET time = ?", time.Now().Add(-grace).Unix()); err != nil {
+		t.Fatal(err)
+	}
+	mustWrite(t, db)
+	var left int
+	if err := db.sql.QueryRow("SELECT count(*) FROM pages").Scan(&left); err != nil || left != 0 {
+		t.Errorf("%d pages are left, %v", left, err)
+	}
+}
+
+func TestChangesFromAnOldViewAreRefused(t *testing.T) {
+	path := tempPath(t)
+	winner, _ := openAt(t, path)
+	first := newEntry("a", "first", 1)
+	mustWrite(t, winner, add(first))
+	loser, old := openAt(t, path)
+	mustWrite(t, winner, replace(first, grown(t, first, "first", 1)), add(newEntry("b", "first", 1)))
+
+	assertRefused := func(name string, change Change) {
+		if refused, err := loser.Write(t.Context(), []Change{change}); !refused || err != nil || change.Add[0].Stored() {
+			t.Errorf("%s: refused is %v, error %v", name, refused, err)
+		}
+	}
+	assertRefused("drop", replace(old[0], grown(t, old[0], "first", 5)))
+	assertRefused("add", add(newEntry("b", "other", 1)))
+	assertRefused("need", Change{Add: []*Entry{newEntry("c", "other", 1)}, Needs: old})
+	mustWrite(t, winner, Change{Forget: []transcript.Key{{Lo: 1}}})
+	assertRefused("forget", add(newEntry("d", "other", 1)))
+
+	_, entries := openAt(t, path)
+	assertTools(t, entries[0], "first", 2)
+}
+
+func TestFullDiskKeepsWhatWasStored(t *testing.T) {
+	path := tempPath(t)
+	db, _ := openAt(t, path)
+	e := newEntry("a", "first", 10)
+	mustWrite(t, db, add(e))
+	if _, err := db.sql.Exec("PRAGMA max_page_count = 1"); err != nil {
+		t.Fatal(err)
+	}
+	longer := grown(t, e, "first", 5000)
+	if _, err := db.Write(t.Context(), []Change{replace(e, longer)}); err == nil || errors.Is(err, ErrDamaged) {
+		t.Fatalf("got %v, want an error that is not damage", err)
+	}
+	assertTools(t, longer, "first", 5010)
+	_, entries := openAt(t, path)
+	assertTools(t, entries[0], "first", 10)
+}
+
+func TestSalvageKeepsSoundEntries(t *testing.T) {
+	path := tempPath(t)
+	db, _ := openAt(t, path)
+	for i := range 200 {
+		mustWrite(t, db, add(newEntry(fmt.Sprintf("source-%03d", i), "first", 20)))
+	}
+	mustWrite(t, db, Change{Forget: []transcript.Key{{Lo: 7}}})
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// One row is changed, and the SQLite page that holds another is wiped.
+	data = bytes.ReplaceAll(data, []byte("source-007"), []byte("source-XXX"))
+	clear(data[bytes.Index(data, []byte("source-100"))&^16383:][:16384])
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	sound := 0
+	for i := range 200 {
+		if bytes.Contains(data, fmt.Appendf(nil, "source-%03d", i)) {
+			sound++
+		}
+	}
+
+	damaged, _ := New(path)
+	defer damaged.Close()
+	if _, err := damaged.Load(t.Context(), nil); !errors.Is(err, ErrDamaged) {
+		t.Fatalf("got %v, want damage", err)
+	}
+	aside, err := damaged.SetAside()
+	if err != nil {
+		t.Fatal(err)
+	}
+	fresh, _ := openAt(t, path)
+	if err := fresh.Salvage(t.Context(), aside); err != nil {
+		t.Fatal(err)
+	}
+	contents, err := fresh.Load(t.Context(), nil)
+	if err != nil || len(contents.Entries) != sound || len(contents.Forgotten) != 1 {
+		t.Fatalf("got %d entries and %d forgotten, %v; want %d and 1", len(contents.Entries), len(contents.Forgotten), err, sound)
+	}
+	assertTools(t, contents.Entries[0], "first", 20)
+	if kept, _ := os.ReadFile(SetAsideCopies(path)[0]); !bytes.Equal(kept, data) {
+		t.Error("the damaged file was changed")
+	}
+}
