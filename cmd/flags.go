@@ -1,0 +1,179 @@
+package cmd
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/convo/convo/cmd/internal/period"
+	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/report"
+)
+
+// flags holds the values of the flags that mean the same in every command.
+type flags struct {
+	noColor, noHistory bool
+
+	demo, strict bool
+	prices       []string
+	assumeModel  string
+
+	since, until                       string
+	agents, projects, branches, models []string
+	sessions, where                    []string
+
+	format report.Format
+	json   bool
+	zone   *time.Location
+
+	order view.Order
+}
+
+var allFormats = []report.Format{report.Terminal, report.JSON, report.NDJSON, report.CSV, report.Markdown}
+
+// commonFlags gives a command the flags that say what to read, what to pick and how to print it.
+// Without formats it takes all five.
+func (a *app) commonFlags(c *cobra.Command, formats ...report.Format) {
+	a.sourceFlags(c)
+	a.filterFlags(c)
+	a.formatFlags(c, formats...)
+}
+
+// sourceFlags gives a command the flags that say what to read and how to price it.
+func (a *app) sourceFlags(c *cobra.Command) {
+	set, f := c.Flags(), &a.flags
+	set.BoolVar(&f.demo, "demo", false, "use built-in sample data in place of your transcripts")
+	set.BoolVar(&f.strict, "strict", false, "fail if there is any warning")
+	set.StringArrayVar(&f.prices, "prices", nil, "lay the prices in `FILE` over the built-in ones")
+	set.StringVar(&f.assumeModel, "assume-model", "", "price usage that names no model as model `ID`")
+}
+
+// filterFlags gives a command the flags that pick calls.
+func (a *app) filterFlags(c *cobra.Command) {
+	set, f := c.Flags(), &a.flags
+	set.Var(dateValue(&f.since), "since", "from `DATE`: 2026-12-24, 2026-12, RFC 3339, today, yesterday, 7d, 12h")
+	set.Var(dateValue(&f.until), "until", "up to and including `DATE`")
+	set.StringSliceVar(&f.agents, "agent", nil, "only the agent `NAME`")
+	set.StringArrayVar(&f.projects, "project", nil, "only the project `NAME`")
+	set.StringArrayVar(&f.branches, "branch", nil, "only calls made on the branch `NAME`")
+	set.StringSliceVar(&f.models, "model", nil, "only the model `ID`")
+	set.StringArrayVar(&f.sessions, "session", nil, "only the session whose `ID` starts so, or \"last\"")
+	set.StringArrayVar(&f.where, "where", nil, "only calls with `DIMENSION=VALUE`, such as bucket=bash")
+	complete(c, "since", "today", "yesterday", "7d", "30d")
+	complete(c, "until", "today", "yesterday")
+}
+
+// formatFlags gives a command --format and --json. Without formats it takes all five.
+func (a *app) formatFlags(c *cobra.Command, formats ...report.Format) {
+	if len(formats) == 0 {
+		formats = allFormats
+	}
+	choiceFlag(c, &a.flags.format, "format", "print as `FORMAT`: ", formats...)
+	if slices.Contains(formats, report.JSON) {
+		c.Flags().BoolVar(&a.flags.json, "json", false, "the same as --format json")
+	}
+}
+
+// orderFlags gives a command the flags that order and cut its rows.
+func (a *app) orderFlags(c *cobra.Command) {
+	set, order := c.Flags(), &a.flags.order
+	set.StringVar(&order.Sort, "sort", "", "order rows by `FIELD`, such as cost, tokens or time; add :asc or :desc")
+	set.BoolVar(&order.Reverse, "reverse", false, "turn the order round")
+	set.Var(&checkedValue{set: func(text string) error {
+		n, err := strconv.Atoi(text)
+		if text != "all" && (err != nil || n < 0) {
+			return errors.New("want a number of rows, such as 10, or 0 or \"all\" for every row")
+		}
+		order.Top = &n
+		return nil
+	}}, "top", "keep the first `N` rows, or \"all\" (tables show 20, other formats all)")
+}
+
+// globalFlags gives every command the flags that are never out of place.
+func (a *app) globalFlags(root *cobra.Command) {
+	set, f := root.PersistentFlags(), &a.flags
+	zone := &checkedValue{set: func(name string) (err error) {
+		f.zone, err = period.Zone(name, a.localZone())
+		return err
+	}}
+	set.Var(zone, "tz", "read and show dates in `ZONE`, such as Europe/Berlin (also --timezone)")
+	set.VarPF(zone, "timezone", "", "").Hidden = true
+	set.BoolVar(&f.noColor, "no-color", false, "print no colour")
+	set.BoolVar(&f.noHistory, "no-history", false, "neither read nor write the history")
+}
+
+// settleFlags checks what no flag can check alone.
+func (a *app) settleFlags() error {
+	f := &a.flags
+	switch {
+	case f.json && f.format != "" && f.format != report.JSON:
+		return usageErrorf("--json and --format %s ask for different formats", f.format)
+	case f.json:
+		f.format = report.JSON
+	case f.format == "":
+		f.format = report.Terminal
+	}
+	if f.zone == nil {
+		f.zone = a.localZone()
+	}
+	return nil
+}
+
+func (a *app) localZone() *time.Location {
+	if zone, err := period.Zone(strings.TrimPrefix(a.Getenv("TZ"), ":"), a.Zone); err == nil {
+		return zone
+	}
+	return a.Zone
+}
+
+// now returns the time in the run's zone.
+func (a *app) now() time.Time { return a.Now().In(a.flags.zone) }
+
+// A checkedValue is a flag whose value is checked as it is given, so that a wrong one is wrong usage.
+type checkedValue struct {
+	text string
+	set  func(text string) error
+}
+
+func (v *checkedValue) String() string { return v.text }
+func (v *checkedValue) Type() string   { return "string" }
+
+func (v *checkedValue) Set(text string) error {
+	v.text = text
+	return v.set(text)
+}
+
+// dateValue checks a date's form. What it means waits for the zone, which may be given after it.
+func dateValue(into *string) *checkedValue {
+	return &checkedValue{set: func(text string) error {
+		*into = text
+		_, err := period.Parse(text, time.Time{})
+		return err
+	}}
+}
+
+// choiceFlag adds a flag that takes one of a few words, which end its help and complete it.
+func choiceFlag[T ~string](c *cobra.Command, into *T, name, usage string, choices ...T) {
+	words := make([]string, len(choices))
+	for i, choice := range choices {
+		words[i] = string(choice)
+	}
+	list := view.OneOf(words)
+	c.Flags().Var(&checkedValue{set: func(text string) error {
+		if !slices.Contains(words, text) {
+			return errors.New("want " + list)
+		}
+		*into = T(text)
+		return nil
+	}}, name, usage+list)
+	complete(c, name, words...)
+}
+
+func complete(c *cobra.Command, flag string, words ...string) {
+	// It fails only for a flag that does not exist, which then has nothing to complete.
+	_ = c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+}

@@ -1,0 +1,63 @@
+package cmd
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// helpCommand stands in for cobra's, which succeeds on a topic that does not exist.
+func helpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "help [COMMAND]",
+		Short:   "Help with any command",
+		GroupID: groupUpkeep,
+		RunE: func(c *cobra.Command, args []string) error {
+			topic, rest, err := c.Root().Find(args)
+			if err != nil || len(rest) > 0 {
+				return usageErrorf("unknown command %q", strings.Join(args, " "))
+			}
+			topic.InitDefaultHelpFlag()
+			topic.InitDefaultVersionFlag()
+			return topic.Help()
+		},
+	}
+}
+
+// usage follows a command's description in its help.
+func (a *app) usage(c *cobra.Command) error {
+	var text strings.Builder
+	section := func(title, body string) {
+		if body = strings.TrimRight(body, "\n"); body != "" {
+			fmt.Fprintf(&text, "\n%s:\n%s\n", title, body)
+		}
+	}
+	width := min(max(cmp.Or(a.width(), 80), 60), 120)
+
+	fmt.Fprintf(&text, "Usage:\n  %s\n", c.UseLine())
+	if c.HasAvailableSubCommands() {
+		fmt.Fprintf(&text, "  %s COMMAND [flags]\n", c.CommandPath())
+	}
+	section("Examples", c.Example)
+	for _, group := range c.Groups() {
+		section(group.Title, commandList(c, group.ID))
+	}
+	section("Commands", commandList(c, ""))
+	section("Flags", c.LocalNonPersistentFlags().FlagUsagesWrapped(width))
+	section("Flags of every command", c.Root().PersistentFlags().FlagUsagesWrapped(width))
+	_, err := io.WriteString(c.OutOrStdout(), text.String())
+	return err
+}
+
+func commandList(parent *cobra.Command, group string) string {
+	var list strings.Builder
+	for _, c := range parent.Commands() {
+		if c.GroupID == group && !c.Hidden {
+			fmt.Fprintf(&list, "  %-12s %s\n", c.Name(), c.Short)
+		}
+	}
+	return list.String()
+}

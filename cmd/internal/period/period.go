@@ -1,0 +1,109 @@
+// Package period reads the dates and time zones that flags take.
+package period
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Forms lists what [Parse] accepts.
+const Forms = "2026-12-24, 20261224, 2026-12, 2026-12-24T15:04:05Z (RFC 3339), today, yesterday, 7d or 12h"
+
+// A Period runs from Start up to, but not including, End.
+type Period struct{ Start, End time.Time }
+
+// Parse returns the month, day or millisecond that text names, in the zone of now.
+func Parse(text string, now time.Time) (Period, error) {
+	zone := now.Location()
+	switch text {
+	case "today":
+		return days(now, 0, 1, zone), nil
+	case "yesterday":
+		return days(now, -1, 0, zone), nil
+	}
+	for _, layout := range []string{time.DateOnly, "20060102"} {
+		if date, err := time.Parse(layout, text); err == nil {
+			return days(date, 0, 1, zone), nil
+		}
+	}
+	if date, err := time.Parse("2006-01", text); err == nil {
+		return Period{StartOfDay(date, zone), StartOfDay(date.AddDate(0, 1, 0), zone)}, nil
+	}
+	if at, err := time.Parse(time.RFC3339, strings.ToUpper(text)); err == nil {
+		return instant(at.In(zone)), nil
+	}
+	if n, ok := count(text, "d"); ok {
+		return instant(now.AddDate(0, 0, -n)), nil
+	}
+	if n, ok := count(text, "h"); ok {
+		return instant(now.Add(-time.Duration(n) * time.Hour)), nil
+	}
+	return Period{}, errors.New("want " + Forms)
+}
+
+// count reads a number before a unit. Twenty bits of hours still fit a Duration.
+func count(text, unit string) (int, bool) {
+	digits, found := strings.CutSuffix(text, unit)
+	n, err := strconv.ParseUint(digits, 10, 20)
+	return int(n), found && err == nil
+}
+
+func instant(at time.Time) Period {
+	at = at.Truncate(time.Millisecond)
+	return Period{at, at.Add(time.Millisecond)}
+}
+
+func days(at time.Time, from, to int, zone *time.Location) Period {
+	date := dateOf(at)
+	return Period{StartOfDay(date.AddDate(0, 0, from), zone), StartOfDay(date.AddDate(0, 0, to), zone)}
+}
+
+// dateOf returns the date on the wall calendar, in UTC, where every day is equally long.
+func dateOf(at time.Time) time.Time {
+	return time.Date(at.Year(), at.Month(), at.Day(), 0, 0, 0, 0, time.UTC)
+}
+
+// StartOfDay returns the first moment in zone that has the date of date. Where clocks change at
+// midnight, that hour is missing or comes twice, and time.Date may give either side.
+func StartOfDay(date time.Time, zone *time.Location) time.Time {
+	start := time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, zone)
+	if dateOf(start).Before(dateOf(date)) {
+		_, start = start.ZoneBounds()
+	}
+	if before := start.Add(-time.Second); dateOf(before).Equal(dateOf(date)) {
+		hour, minute, second := before.Clock()
+		start = before.Add(-time.Duration(hour*3600+minute*60+second) * time.Second)
+	}
+	return start
+}
+
+// Previous returns the period of equal length that ends where p starts. Whole days are counted as
+// days, so that a change of clocks does not shift it by an hour.
+func (p Period) Previous() Period {
+	zone := p.Start.Location()
+	if !p.Start.Equal(StartOfDay(p.Start, zone)) || !p.End.Equal(StartOfDay(p.End, zone)) {
+		return Period{time.UnixMilli(2*p.Start.UnixMilli() - p.End.UnixMilli()).In(zone), p.Start}
+	}
+	length := (dateOf(p.End).Unix() - dateOf(p.Start).Unix()) / (24 * 3600)
+	return days(p.Start, -int(length), 0, zone)
+}
+
+// Zone returns the time zone that name stands for: an IANA name, an offset, UTC, or local.
+func Zone(name string, local *time.Location) (*time.Location, error) {
+	switch strings.ToLower(name) {
+	case "local":
+		return local, nil
+	case "utc":
+		return time.UTC, nil
+	}
+	if at, err := time.Parse("Z07:00", name); err == nil {
+		_, offset := at.Zone()
+		return time.FixedZone(name, offset), nil
+	}
+	if zone, err := time.LoadLocation(name); err == nil && name != "" {
+		return zone, nil
+	}
+	return nil, errors.New("want an IANA name such as Europe/Berlin, an offset such as +05:30, UTC or local")
+}

@@ -1,0 +1,86 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/convo/convo/report"
+)
+
+// An Order is the user's wish for which rows come first, and how many are kept.
+type Order struct {
+	// Sort is a field or a short name for one, perhaps with :asc or :desc. Empty keeps the report's own order.
+	Sort    string
+	Reverse bool
+	// Top is the number of rows to keep, or 0 for all. Nil leaves that to the format.
+	Top *int
+}
+
+// A UsageError says that a flag's value does not suit the report.
+type UsageError string
+
+func (e UsageError) Error() string { return string(e) }
+
+// shortNames lists the fields that each short name may stand for, the likeliest first.
+var shortNames = map[string][]string{
+	"cost":     {"cost_usd", "carry_usd", "extra_usd"},
+	"tokens":   {"result_tokens", "carried_tokens", "rewritten_tokens", "tokens_before"},
+	"time":     {"start", "hour", "day", "week", "month"},
+	"date":     {"time", "start", "hour", "day", "week", "month"},
+	"duration": {"duration_ms", "active_ms", "total_ms"},
+	"size":     {"result_tokens", "bytes"},
+}
+
+// Arrange returns all the rows, in the order asked for.
+func (o *Order) Arrange(table report.Table) (report.Table, error) {
+	if o.Sort == "" {
+		if o.Reverse {
+			return table.Reverse(), nil
+		}
+		return table, nil
+	}
+	name, direction := o.direction()
+	fields := table.Fields()
+	candidates := slices.Concat([]string{name}, shortNames[name], []string{name + "_usd", name + "_ms", name + "_tokens", "tokens." + name})
+	for _, field := range candidates {
+		if slices.Contains(fields, field) {
+			return table.Sort(field, direction), nil
+		}
+	}
+	return table, UsageError(fmt.Sprintf("invalid argument %q for \"--sort\" flag: want %s, with :asc or :desc if you like; _usd and _ms may be left off",
+		o.Sort, OneOf(fields)))
+}
+
+func (o *Order) direction() (field string, direction report.Direction) {
+	ascending, descending, natural := report.Ascending, report.Descending, report.Natural
+	if o.Reverse {
+		ascending, descending, natural = descending, ascending, report.Reversed
+	}
+	if field, found := strings.CutSuffix(o.Sort, ":asc"); found {
+		return field, ascending
+	}
+	if field, found := strings.CutSuffix(o.Sort, ":desc"); found {
+		return field, descending
+	}
+	return o.Sort, natural
+}
+
+// Cut keeps the rows that --top asks for or, without it, the first usual ones. A usual of 0 keeps all.
+func (o *Order) Cut(table report.Table, usual int) report.Table {
+	if o.Top != nil {
+		usual = *o.Top
+	}
+	if usual == 0 {
+		return table
+	}
+	return table.Top(usual)
+}
+
+// OneOf lists choices as in "a, b or c".
+func OneOf(words []string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
+}
