@@ -1,0 +1,159 @@
+package jsonl
+
+import "iter"
+
+// Fields consumes an object and yields each key, decoded, with the cursor at its value. What the
+// loop's body does not consume is skipped, as is a value that is no object.
+func (c *Cursor) Fields() iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for key := c.firstField(); key != nil; {
+			value := c.pos
+			if !yield(key) {
+				c.skipFields(value)
+				return
+			}
+			key = c.nextField(value)
+		}
+	}
+}
+
+// Items consumes an array and yields with the cursor at each item. What the loop's body does not
+// consume is skipped, as is a value that is no array.
+func (c *Cursor) Items() func(yield func() bool) {
+	return func(yield func() bool) {
+		for more := c.firstItem(); more; {
+			item := c.pos
+			if !yield() {
+				c.skipItems(item)
+				return
+			}
+			more = c.nextItem(item)
+		}
+	}
+}
+
+// Skip consumes a value.
+func (c *Cursor) Skip() {
+	switch c.next() {
+	case '"':
+		c.text()
+	case '{':
+		if c.firstField() != nil {
+			c.skipFields(c.pos)
+		}
+	case '[':
+		if c.firstItem() {
+			c.skipItems(c.pos)
+		}
+	case 't':
+		c.literal("true")
+	case 'f':
+		c.literal("false")
+	case 'n':
+		c.literal("null")
+	case '-', '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
+		c.number()
+	default:
+		c.fail(c.pos, errValue)
+	}
+}
+
+func (c *Cursor) literal(word string) {
+	for i := range len(word) {
+		if at := c.pos + i; at >= len(c.data) || c.data[at] != word[i] {
+			c.fail(at, errValue)
+			return
+		}
+	}
+	c.pos += len(word)
+}
+
+// enter steps into a container and reports whether it holds anything. Any other value is skipped.
+func (c *Cursor) enter(opening, closing byte) bool {
+	if c.next() != opening {
+		c.Skip()
+		return false
+	}
+	if c.depth == MaxDepth {
+		c.stop(c.pos, ErrTooDeep)
+		return false
+	}
+	c.pos++
+	if c.next() == closing {
+		c.pos++
+		return false
+	}
+	c.depth++
+	return true
+}
+
+// advance passes the member that starts at an offset, unless it was consumed already, and reports
+// whether another follows.
+func (c *Cursor) advance(member int, closing byte) bool {
+	if c.pos == member {
+		c.Skip()
+	}
+	switch c.next() {
+	case ',':
+		c.pos++
+		return true
+	case closing:
+		c.pos++
+		c.depth--
+	default:
+		c.fail(c.pos, errComma)
+	}
+	return false
+}
+
+func (c *Cursor) firstItem() bool { return c.enter('[', ']') }
+
+func (c *Cursor) nextItem(item int) bool {
+	if !c.advance(item, ']') {
+		return false
+	}
+	c.next()
+	return true
+}
+
+func (c *Cursor) skipItems(item int) {
+	for c.nextItem(item) {
+		item = c.pos
+	}
+}
+
+// firstField and nextField return a key, which is nil only at the object's end.
+func (c *Cursor) firstField() []byte {
+	if !c.enter('{', '}') {
+		return nil
+	}
+	return c.key()
+}
+
+func (c *Cursor) nextField(value int) []byte {
+	if !c.advance(value, '}') {
+		return nil
+	}
+	return c.key()
+}
+
+func (c *Cursor) skipFields(value int) {
+	for c.nextField(value) != nil {
+		value = c.pos
+	}
+}
+
+func (c *Cursor) key() []byte {
+	if c.next() != '"' {
+		c.fail(c.pos, errKey)
+		return nil
+	}
+	key := c.text()
+	if c.next() != ':' {
+		c.fail(c.pos, errColon)
+		return nil
+	}
+	c.pos++
+	c.next()
+	return key.Bytes()
+}

@@ -1,0 +1,98 @@
+package jsonl
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"unicode/utf8"
+)
+
+// text consumes the string whose opening quote is at the cursor.
+func (c *Cursor) text() String {
+	data, start := c.data, c.pos+1
+	end, saved, newlines := start, 0, 0
+	for {
+		n, escapes, feeds := measure(data[end:])
+		end, saved, newlines = end+n, saved+escapes, newlines+feeds
+		if end == len(data) || data[end] != '\\' {
+			break
+		}
+		r, width := unescape(data[end:])
+		if end += width; r < 0 {
+			c.fail(end, errEscape)
+			return String{}
+		}
+		saved += width - utf8.RuneLen(r)
+		if r == '\n' {
+			newlines++
+		}
+	}
+	switch {
+	case end < len(data) && data[end] == '"':
+		c.pos = end + 1
+		return String{Raw: data[start:end:end], Size: end - start - saved, Newlines: newlines}
+	case end < len(data) && (data[end] == '\n' || data[end] == '\r'):
+		c.fail(end, errOpenString)
+	default:
+		c.fail(end, errControl)
+	}
+	return String{}
+}
+
+func measure(b []byte) (n, escapes, newlines int) { return measureWords(b) }
+
+// measureWords passes ordinary text and escapes of two characters, which it counts. It stops at a
+// quote, a control character, any other escape or the end of b.
+func measureWords(b []byte) (n, escapes, newlines int) {
+	for n < len(b) {
+		if len(b)-n >= wordSize {
+			stops := special(binary.LittleEndian.Uint64(b[n:]))
+			if stops == 0 {
+				n += wordSize
+				continue
+			}
+			n += firstByte(stops)
+		} else if b[n] >= ' ' && b[n] != '"' && b[n] != '\\' {
+			n++
+			continue
+		}
+		if b[n] != '\\' || n+1 == len(b) || shortEscapes[b[n+1]] == 0 {
+			break
+		}
+		if b[n+1] == 'n' {
+			newlines++
+		}
+		escapes++
+		n += 2
+	}
+	return n, escapes, newlines
+}
+
+// asciiRun returns the length of the start of a string's content that needs no decoding or checking.
+func asciiRun(b []byte) (n int) {
+	for ; len(b)-n >= wordSize; n += wordSize {
+		word := binary.LittleEndian.Uint64(b[n:])
+		if stops := special(word) | word&highBits; stops != 0 {
+			return n + firstByte(stops)
+		}
+	}
+	for n < len(b) && b[n] < utf8.RuneSelf && b[n] != '\\' {
+		n++
+	}
+	return n
+}
+
+// Text is examined a word at a time, with one flag in the high bit of each byte.
+const (
+	wordSize = 8
+	lowBits  = 0x0101010101010101
+	highBits = 0x8080808080808080
+)
+
+// special flags quotes, backslashes and control characters. Only the first flag is sure, as a
+// borrow may raise later ones.
+func special(word uint64) uint64 {
+	// Flipping bit 1 turns a quote into a space and leaves control characters below it.
+	return ((word ^ lowBits*0x02) - lowBits*0x21 | ((word ^ lowBits*'\\') - lowBits)) &^ word & highBits
+}
+
+func firstByte(flags uint64) int { return bits.TrailingZeros64(flags) >> 3 }
