@@ -1,0 +1,44 @@
+package scan
+
+import (
+	"bytes"
+	"context"
+	"errors"
+
+	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/transcript"
+)
+
+// Bytes reads data as a file of one agent. Data in none of its record formats is an error.
+func Bytes(agent format.Agent, src format.Source, data []byte) (*transcript.Transcript, error) {
+	return Growing(agent, src, data)
+}
+
+// Growing is [Bytes] for a file that is also read when it has reached each of the given sizes,
+// resuming wherever that is possible. The sizes must make no difference to the result.
+func Growing(agent format.Agent, src format.Source, data []byte, sizes ...int) (*transcript.Transcript, error) {
+	s := New([]format.Agent{agent}, 1)
+	s.limits.block = min(s.limits.block, len(data)+headSize)
+	res, err := s.grow(src, data, sizes)
+	switch {
+	case err != nil:
+		return nil, err
+	case res.Format == nil && !res.Incomplete:
+		return res.Transcript, errors.New(res.Unrecognised.String())
+	}
+	return res.Transcript, nil
+}
+
+func (s *Scanner) grow(src format.Source, data []byte, sizes []int) (res Result, err error) {
+	for _, size := range append(sizes[:len(sizes):len(sizes)], len(data)) {
+		if from := res.Checkpoint; from.Resumable {
+			res, err = s.Resume(context.Background(), src, bytes.NewReader(data[from.Offset:size]), res.Transcript, from)
+		} else {
+			res, err = s.Read(context.Background(), src, bytes.NewReader(data[:size]))
+		}
+		if err != nil {
+			break
+		}
+	}
+	return res, err
+}

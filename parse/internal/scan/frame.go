@@ -1,0 +1,178 @@
+package scan
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/internal/jsonl"
+	"github.com/convo/convo/parse/transcript"
+)
+
+const byteOrderMark = "\ufeff"
+
+// A framer finds the records in a source, and hands each to a parser. Records are JSON objects
+// that follow one another, on their own or in an array, however they are laid out in lines.
+//
+// It has no separate pass to find where a record ends: the parser's cursor finds that.
+type framer struct {
+	batch      format.Batch
+	transcript *transcript.Transcript
+	// isRecord tells a record from an object that was nested in one.
+	isRecord func([]byte) bool
+	// satisfied, if set, stops the framing early.
+	satisfied func() bool
+	cursor    jsonl.Cursor
+
+	// line is the current line, and indent the space that was passed on it.
+	line, indent int
+	// suspect is how many of the coming bytes were swallowed by a damaged record.
+	suspect int
+	// started is set by the first record, whole or not. Text above it is a banner.
+	started bool
+	// sawText and sawRecord tell whether there was a banner, and a whole record.
+	sawText, sawRecord bool
+	inArray            bool
+	// irregular is set once the source is known to be more than one record after another in lines.
+	irregular bool
+
+	// These describe the source's end. A torn record waits for its rest. A provisional verdict was
+	// passed on bytes that may yet turn out to be something else.
+	torn, halfDocument, provisional bool
+}
+
+// isRegular reports whether a fresh framer could take over from here.
+func (f *framer) isRegular() bool { return f.started && !f.irregular && f.suspect == 0 }
+
+// frame takes what it can of data, and returns how much that was. Unless it is final, data ends
+// with a line feed, and what is left must be offered again with more.
+func (f *framer) frame(data []byte, final bool) int {
+	if final {
+		// A file system may show padding where bytes are about to be written.
+		data = bytes.TrimRight(data, "\x00")
+	}
+	rest := data
+	for len(rest) > 0 && (f.satisfied == nil || !f.satisfied()) {
+		n := f.step(rest, final)
+		if n == 0 {
+			break
+		}
+		rest, f.suspect = rest[n:], max(0, f.suspect-n)
+	}
+	return len(data) - len(rest)
+}
+
+// step takes one thing from the start of data and returns its length, or 0 if it needs more.
+func (f *framer) step(data []byte, final bool) int {
+	switch b := data[0]; {
+	case b == '{':
+		f.started = true
+		return f.record(data, final)
+	case isFiller(b):
+		return f.filler(data)
+	case b == '[' && !f.inArray:
+		return f.array(data, final)
+	case f.inArray && (b == ',' || b == ']'):
+		f.inArray = b == ','
+		return 1
+	case bytes.HasPrefix(data, []byte(byteOrderMark)):
+		// Files that were joined have one in the middle.
+		return len(byteOrderMark)
+	default:
+		return f.text(data)
+	}
+}
+
+// isFiller tells what may stand between records: space, padding, the end-of-file mark of DOS and
+// the separator of RFC 7464.
+func isFiller(b byte) bool {
+	return b == '\n' || b == ' ' || b == '\r' || b == '\t' || b == 0 || b == 0x1a || b == 0x1e
+}
+
+func (f *framer) filler(data []byte) (n int) {
+	for ; n < len(data) && isFiller(data[n]); n++ {
+		f.indent++
+		if data[n] == '\n' {
+			f.line, f.indent = f.line+1, 0
+		}
+	}
+	return n
+}
+
+// array enters a list of records. A bracket that opens anything else, as in "[INFO]", is text.
+func (f *framer) array(data []byte, final bool) int {
+	inside := bytes.TrimLeft(data[1:], " \t\r\n")
+	switch {
+	case len(inside) == 0:
+		f.torn = final
+		return 0
+	case inside[0] != '{' && inside[0] != ']':
+		return f.text(data)
+	}
+	f.inArray, f.irregular = true, true
+	return 1
+}
+
+func (f *framer) record(data []byte, final bool) int {
+	room := data
+	if f.suspect > 0 {
+		// Letting each of many cut lines swallow the others again would take quadratic time.
+		if n, _ := f.extent(data); n > 0 {
+			room = data[:n]
+		}
+	}
+	c := &f.cursor
+	err := decode(f.batch, c, room, f.line)
+	if err == nil {
+		f.batch.Fold()
+		return f.passRecord()
+	}
+	// The parser may have refused a record of sound grammar, or stopped short of the damage.
+	if !errors.Is(err, jsonl.ErrUnfinished) {
+		c.Reset(room)
+		c.Skip()
+	}
+	if c.Err() == nil {
+		f.warn(err)
+		return f.passRecord()
+	}
+	return f.damaged(data, len(room) == len(data), final)
+}
+
+func (f *framer) passRecord() int {
+	f.sawRecord = true
+	if breaks := f.cursor.LineBreaks(); breaks > 0 {
+		f.line += breaks
+		f.irregular = true
+	}
+	return f.cursor.Offset()
+}
+
+// decode adds the record at the start of data to a batch, and leaves the cursor after it.
+func decode(batch format.Batch, c *jsonl.Cursor, data []byte, line int) error {
+	c.Reset(data)
+	if err := batch.Decode(c, line); err != nil || c.Offset() > 0 {
+		return err
+	}
+	// The parser had no need to look.
+	if c.Skip(); c.Err() != nil {
+		batch.Drop()
+	}
+	return c.Err()
+}
+
+func (f *framer) warn(err error) { f.transcript.Warn(KindBadLine, err.Error(), f.line) }
+
+// skipLongRecord drops the record that fills the window.
+func (f *framer) skipLongRecord(win *window) {
+	f.warn(errLongRecord)
+	f.irregular = true
+	if opensIndented(win.data) {
+		// Its lines would be taken for records, and where it ends is out of sight.
+		win.consume(len(win.data))
+		win.err = errLongRecord
+		return
+	}
+	win.skipLine()
+	f.line, f.indent, f.suspect = f.line+1, 0, 0
+}

@@ -1,0 +1,164 @@
+// Package scan reads one source into a transcript, in whatever form it was saved.
+//
+// Bytes pass through a window (window.go), which undoes compression and re-encoding. A framer
+// (frame.go) finds the records in them and recovers from damage. The first records tell the format
+// (detect.go), whose parser then takes them all.
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/transcript"
+)
+
+// The kinds of problem that reading a source can raise.
+const (
+	KindBadLine       = "bad_line"
+	KindUnreadable    = "unreadable"
+	KindIncomplete    = "incomplete"
+	KindNotTranscript = "not_transcript"
+)
+
+// ErrStale means that a checkpoint cannot be used, so the source must be read from its start.
+var ErrStale = errors.New("the checkpoint does not fit the parser")
+
+// A Scanner reads sources, several at a time, within one budget of workers.
+type Scanner struct {
+	agents []format.Agent
+	// idle holds the workers that are not reading. A large source borrows them.
+	idle   chan *worker
+	limits limits
+}
+
+// New returns a scanner for the agents' formats that keeps at most so many cores busy.
+func New(agents []format.Agent, workers int) *Scanner {
+	s := &Scanner{agents: agents, idle: make(chan *worker, max(1, workers)), limits: defaultLimits()}
+	for range cap(s.idle) {
+		s.idle <- new(worker)
+	}
+	return s
+}
+
+// A Result is what came of reading a source.
+type Result struct {
+	// Transcript is never nil. Without a Format it holds at most problems.
+	Transcript *transcript.Transcript
+	// Agent and Format are nil if no format recognised the source. If Format has a Store, nothing
+	// was read, and the caller turns to that.
+	Agent  *format.Agent
+	Format *format.Format
+	// Unrecognised says why there is no Format.
+	Unrecognised Reason
+	// Incomplete means that the source was caught half-written or could not be read to its end.
+	// What an earlier read found is worth more, and a later one may succeed.
+	Incomplete bool
+	Checkpoint Checkpoint
+}
+
+// A Checkpoint is the place from which to carry on once a source has grown.
+type Checkpoint struct {
+	// Resumable is false for a source that must be read whole each time, such as a compressed one.
+	Resumable bool
+	// Format and Version are those of the [format.Format].
+	Format  string
+	Version int
+	// State is the parser's.
+	State []byte
+	// Offset is the first byte that has not been counted, and Line the line that it is on.
+	Offset int64
+	Line   int
+}
+
+// Read reads a source from its start. Whatever is wrong with the source is among the transcript's
+// problems: an error means that ctx ended or a parser failed.
+func (s *Scanner) Read(ctx context.Context, src format.Source, r io.Reader) (Result, error) {
+	w := <-s.idle
+	defer s.release(w)
+
+	win := w.window(r, s.limits)
+	win.unwrap(w)
+	t := &transcript.Transcript{Path: src.Path}
+	found := s.detect(src.Path, win, t)
+	if found.Format == nil || found.Format.Records == nil {
+		return found.Result, ctx.Err()
+	}
+	reader, err := found.Format.Records.Begin(src, t, nil)
+	if err != nil {
+		return Result{}, err
+	}
+	found.Checkpoint.Line = found.line
+	return s.run(ctx, found.Result, reader, win)
+}
+
+// Resume adds to t, the transcript that came with a checkpoint. r must stand at from.Offset. The
+// result is that of reading the whole source. After an error, t is spoilt.
+func (s *Scanner) Resume(ctx context.Context, src format.Source, r io.Reader, t *transcript.Transcript, from Checkpoint) (Result, error) {
+	agent, f := s.Format(from.Format)
+	if !from.Resumable || f == nil || f.Records == nil || f.Version != from.Version {
+		return Result{}, ErrStale
+	}
+	reader, err := f.Records.Begin(src, t, from.State)
+	if err != nil {
+		return Result{}, fmt.Errorf("%w: %w", ErrStale, err)
+	}
+	w := <-s.idle
+	defer s.release(w)
+
+	win := w.window(r, s.limits)
+	win.offset = from.Offset
+	win.fill()
+	return s.run(ctx, Result{Transcript: t, Agent: agent, Format: f, Checkpoint: from}, reader, win)
+}
+
+// Format returns the format of a name and its agent, or nil for both.
+func (s *Scanner) Format(name string) (*format.Agent, *format.Format) {
+	return Find(s.agents, func(f *format.Format) bool { return f.Name == name })
+}
+
+// run frames all that is left in the window, from the place in res.Checkpoint.
+func (s *Scanner) run(ctx context.Context, res Result, reader format.Reader, win *window) (Result, error) {
+	f := &framer{
+		batch:      reader.NewBatch(),
+		transcript: res.Transcript,
+		line:       res.Checkpoint.Line,
+		started:    res.Checkpoint.Resumable,
+		isRecord: func(record []byte) bool {
+			return res.Format.Recognises(format.Probe{Path: res.Transcript.Path, Record: record})
+		},
+	}
+	for start := win.offset; ; win.fill() {
+		if err := ctx.Err(); err != nil {
+			return Result{}, err
+		}
+		win.consume(f.frame(win.lines(), win.ended()))
+		if win.ended() {
+			break
+		}
+		if win.overflows() {
+			f.skipLongRecord(win)
+		} else if win.offset-start >= s.limits.alone && f.isRegular() {
+			s.share(ctx, reader, win, f)
+		}
+	}
+	win.report(res.Transcript)
+	state, err := reader.Save()
+	if err != nil {
+		return Result{}, err
+	}
+	res.Incomplete = f.halfDocument || win.failure() != nil
+	res.Checkpoint = Checkpoint{Format: res.Format.Name, Version: res.Format.Version}
+	if !win.recoded && !res.Incomplete && f.isRegular() && !f.provisional {
+		res.Checkpoint.Resumable, res.Checkpoint.State = true, state
+		res.Checkpoint.Offset, res.Checkpoint.Line = win.offset, f.line
+	}
+	return res, nil
+}
+
+func (s *Scanner) release(w *worker) {
+	w.forget()
+	s.idle <- w
+}
