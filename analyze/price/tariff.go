@@ -1,0 +1,172 @@
+package price
+
+import (
+	"cmp"
+	"math"
+	"math/big"
+	"math/bits"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/convo/convo/analyze/price/internal/sheet"
+	"github.com/convo/convo/parse/transcript"
+)
+
+// A Tariff is what one model costs at one service tier in one region. It never changes.
+type Tariff struct {
+	// cards are by start and then by prompt size. The first applies to any time and size.
+	cards     []card
+	search    rate
+	estimated bool
+}
+
+type card struct {
+	from                                  transcript.Time
+	above                                 int64
+	input, output, read, write5m, write1h rate
+}
+
+// A rate is the price of one token or search, in billionths of the unit of Money.
+// A dollar per million tokens is 1e12.
+type rate uint64
+
+const (
+	ratesPerMoney = 1_000_000_000
+	// maxPart caps each part of a cost, at over a billion dollars, so that their sum cannot overflow.
+	maxPart = math.MaxInt64 / 8
+)
+
+// Tariff returns a model's prices, or nil if it has none. The tier and region are as logged.
+// It is slow enough that a caller should keep the result.
+func (t *Table) Tariff(model, tier, region string) *Tariff {
+	m, _ := t.resolve(model)
+	if m.model == nil {
+		return nil
+	}
+	byTier, known := m.tierMultiplier(strings.ToLower(tier))
+	by := byTier * m.regionMultiplier(strings.ToLower(region)) * (1 - t.discount)
+	f := &Tariff{
+		search:    exactRate(valueOr(m.model.Search, 0) * (1 - t.discount) * 1e6),
+		estimated: !known || valueOr(m.model.Estimated, false),
+	}
+	for _, c := range m.model.Cards {
+		f.cards = append(f.cards, card{
+			from:    transcript.Time(c.From.AsTime(time.UTC).UnixMilli()),
+			above:   c.Above,
+			input:   exactRate(*c.Input * by),
+			output:  exactRate(*c.Output * by),
+			read:    exactRate(*c.CacheRead * by),
+			write5m: exactRate(*c.CacheWrite5m * by),
+			write1h: exactRate(*c.CacheWrite1h * by),
+		})
+	}
+	return f
+}
+
+// tierMultiplier also reports whether the tier's price is known.
+func (m *match) tierMultiplier(tier string) (float64, bool) {
+	switch terms := &m.model.Terms; tier {
+	case "", "standard", "default", "auto":
+		return 1, true
+	case "fast", "priority":
+		// Anthropic's priority tier is reserved capacity, not its fast mode.
+		if tier == "priority" && sheet.IsClaude(sheet.Key(m.id)) {
+			return 1, true
+		}
+		return valueOr(terms.Fast, 1), true
+	case "ultrafast":
+		return valueOr(cmp.Or(terms.Ultrafast, terms.Fast), 1), terms.Ultrafast != nil
+	case "flex":
+		return valueOr(terms.Flex, 1), terms.Flex != nil
+	case "batch":
+		return valueOr(terms.Batch, 1), terms.Batch != nil
+	}
+	return 1, false
+}
+
+// regionMultiplier charges for staying in a region once, however that was asked for.
+func (m *match) regionMultiplier(region string) float64 {
+	switch {
+	case m.regional:
+		return valueOr(m.model.Endpoint, 1)
+	case region == "us" || region == "eu":
+		return valueOr(m.model.Region, 1)
+	}
+	return 1
+}
+
+func valueOr[T any](p *T, otherwise T) T {
+	if p == nil {
+		return otherwise
+	}
+	return *p
+}
+
+// exactRate converts dollars per million. Twelve digits hold any product of published figures
+// and leave out the dust of binary fractions, so 5 × 1.1 is exactly 5.5.
+func exactRate(perMillion float64) rate {
+	exact, ok := new(big.Rat).SetString(strconv.FormatFloat(perMillion, 'e', 11, 64))
+	if !ok {
+		return math.MaxUint64
+	}
+	// A number out of range parses as the largest.
+	n, _ := strconv.ParseUint(exact.Mul(exact, big.NewRat(1e12, 1)).FloatString(0), 10, 64)
+	return rate(n)
+}
+
+// Estimated reports whether the prices are a guess, for want of published ones.
+func (f *Tariff) Estimated() bool { return f.estimated }
+
+// A Cost is the price of some usage, by kind.
+type Cost struct{ Input, CacheRead, CacheWrite5m, CacheWrite1h, Output, Fees transcript.Money }
+
+// Total returns the sum of the parts.
+func (c Cost) Total() transcript.Money {
+	return c.Input + c.CacheRead + c.CacheWrite5m + c.CacheWrite1h + c.Output + c.Fees
+}
+
+// Cost prices usage at the rates in force at a time, or the newest if that is 0. The size of the whole
+// prompt picks the rate card; 0 never picks a long one. The total is the exact sum, rounded once, half up.
+func (f *Tariff) Cost(at transcript.Time, u *transcript.Usage, promptSize, searches int64) Cost {
+	c := &f.cards[0]
+	for i := 1; i < len(f.cards); i++ {
+		next := &f.cards[i]
+		if at != 0 && next.from > at {
+			break
+		}
+		if next.above == 0 || promptSize > next.above {
+			c = next
+		}
+	}
+	carry := remainder(ratesPerMoney / 2)
+	return Cost{
+		Input:        carry.charge(u.Input, c.input),
+		CacheRead:    carry.charge(u.CacheRead, c.read),
+		CacheWrite5m: carry.charge(u.CacheWrite5m, c.write5m),
+		CacheWrite1h: carry.charge(u.CacheWrite1h, c.write1h),
+		Output:       carry.charge(u.Output, c.output),
+		Fees:         carry.charge(searches, f.search),
+	}
+}
+
+// A remainder is the fraction of a unit of Money that one part hands on to the next.
+type remainder uint64
+
+func (r *remainder) charge(count int64, each rate) transcript.Money {
+	if count <= 0 {
+		return 0
+	}
+	high, low := bits.Mul64(uint64(count), uint64(each))
+	low, over := bits.Add64(low, uint64(*r), 0)
+	switch high += over; {
+	case high == 0:
+		*r = remainder(low % ratesPerMoney)
+		return transcript.Money(low / ratesPerMoney)
+	case high < ratesPerMoney:
+		whole, rest := bits.Div64(high, low, ratesPerMoney)
+		*r = remainder(rest)
+		return transcript.Money(min(whole, maxPart))
+	}
+	return maxPart
+}

@@ -1,0 +1,150 @@
+// Package config finds and reads the user's optional settings, and the prices that they imply.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A Config holds the user's settings. Without a config.toml they are the defaults.
+type Config struct {
+	// Path is where config.toml is or would be, and DataDir the folder for the history and
+	// downloaded prices. They are empty for a user without a home.
+	Path, DataDir string
+	// Roots are further files and folders to read, as absolute paths.
+	Roots []string
+	// ProjectAliases map a project's name to the one to report.
+	ProjectAliases map[string]string
+	// NoExcerpts is true if the history must store no transcript text.
+	NoExcerpts bool
+
+	text         []byte
+	modelAliases map[string]string
+	discount     float64
+}
+
+// settings is the shape of config.toml, but for its prices, which package price reads.
+type settings struct {
+	Roots          []string          `toml:"roots"`
+	Discount       discount          `toml:"discount"`
+	ModelAliases   map[string]string `toml:"model_aliases"`
+	ProjectAliases map[string]string `toml:"project_aliases"`
+	History        struct {
+		Excerpts bool `toml:"excerpts"`
+	} `toml:"history"`
+}
+
+// A discount is a struct so that the decoder hands it numbers as text too.
+type discount struct{ fraction float64 }
+
+// UnmarshalText reads a fraction, or a percentage with its sign.
+func (d *discount) UnmarshalText(text []byte) error {
+	number, percent := strings.CutSuffix(string(text), "%")
+	fraction, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if percent {
+		fraction /= 100
+	}
+	if err != nil || !(fraction >= 0 && fraction < 1) {
+		return fmt.Errorf(`discount is %q; for 15%% off write 0.15 or "15%%"`, text)
+	}
+	d.fraction = fraction
+	return nil
+}
+
+// Load reads the user's config.toml, if there is one.
+func Load(sys System) (*Config, error) {
+	c := &Config{Path: sys.ConfigFile(), DataDir: sys.DataDir()}
+	data, err := readOptional(c.Path)
+	if data == nil {
+		return c, err
+	}
+	if c.text, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data); err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Path, err)
+	}
+	var s settings
+	s.History.Excerpts = true
+	if err := c.explain(toml.NewDecoder(bytes.NewReader(c.text)).DisallowUnknownFields().Decode(&s)); err != nil {
+		return nil, err
+	}
+	c.ProjectAliases, c.NoExcerpts = s.ProjectAliases, !s.History.Excerpts
+	c.modelAliases, c.discount = s.ModelAliases, s.Discount.fraction
+	for _, root := range s.Roots {
+		if root == "" {
+			return nil, fmt.Errorf("%s: roots holds an empty path", c.Path)
+		}
+		c.Roots = append(c.Roots, c.absolute(root, sys.Home))
+	}
+	return c, nil
+}
+
+// readOptional returns nil only for a file that is absent or cannot be read.
+func readOptional(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return data, nil
+}
+
+// absolute expands a leading ~, and takes a relative path from the folder of config.toml.
+func (c *Config) absolute(path, home string) string {
+	if rest, found := strings.CutPrefix(path, "~"); found && home != "" && (rest == "" || os.IsPathSeparator(rest[0])) {
+		return filepath.Join(home, rest)
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(filepath.Dir(c.Path), path)
+}
+
+// explain gives a decoding error its file and line.
+func (c *Config) explain(err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		for _, e := range unknown.Errors {
+			if line, _ := e.Position(); e.Key()[0] != "prices" {
+				return fmt.Errorf("%s:%d: unknown key %q; the settings are roots, discount, prices, model_aliases, project_aliases and history.excerpts",
+					c.Path, line, strings.Join(e.Key(), "."))
+			}
+		}
+		return nil
+	}
+	if err == nil {
+		return nil
+	}
+	cause := strings.TrimPrefix(err.Error(), "toml: ")
+	e, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return fmt.Errorf("%s: %s", c.Path, cause)
+	}
+	if strings.HasPrefix(cause, "cannot ") && len(e.Key()) > 0 {
+		cause = fmt.Sprintf("%q has the wrong kind of value; %s", strings.Join(e.Key(), "."), example(e.Key()[0]))
+	}
+	line, _ := e.Position()
+	return fmt.Errorf("%s:%d: %s", c.Path, line, cause)
+}
+
+func example(key string) string {
+	switch key {
+	case "roots":
+		return `write roots = ["PATH"]`
+	case "discount":
+		return "write discount = 0.15"
+	case "history":
+		return "write excerpts = false under [history]"
+	}
+	return `write "NAME" = "OTHER NAME" under [` + key + "], with both in quotes"
+}
