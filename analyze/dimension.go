@@ -24,6 +24,17 @@ const bucketDimension = "bucket"
 // A dimension gives an entry's value, or "" where the source does not say. One serves one goroutine.
 type dimension func(e *entry) string
 
+func (l *Ledger) dimensions(names []string) ([]dimension, error) {
+	valuers := make([]dimension, len(names))
+	for i, name := range names {
+		var err error
+		if valuers[i], err = l.dimension(name); err != nil {
+			return nil, err
+		}
+	}
+	return valuers, nil
+}
+
 func (l *Ledger) dimension(name string) (dimension, error) {
 	if cut := periodNamed(name); cut != nil {
 		return cut.dimension(l.options.Location), nil

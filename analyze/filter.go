@@ -25,6 +25,8 @@ type Condition struct{ Dimension, Value string }
 type selection struct {
 	since, until transcript.Time
 	filtered     bool
+	// whole is a session that is picked as such, and so keeps its rows without calls.
+	whole *session
 	// buckets is nil unless the filter picks shares of calls.
 	buckets []transcript.Bucket
 	// left holds, for each family of the view, which of its entries are left out. It is nil for a
@@ -129,20 +131,13 @@ func bucketsNamed(names []string) ([]transcript.Bucket, error) {
 func (l *Ledger) sessionTest(prefixes []string) (func(*entry) bool, error) {
 	var chosen []*conversation
 	for _, prefix := range prefixes {
-		c, err := l.find(prefix)
+		_, c, err := l.find(prefix)
 		if err != nil {
 			return nil, err
 		}
 		chosen = append(chosen, c)
 	}
-	return func(e *entry) bool {
-		for c := e.conversation(); c != nil; c = c.parent {
-			if slices.Contains(chosen, c) {
-				return true
-			}
-		}
-		return false
-	}, nil
+	return func(e *entry) bool { return slices.ContainsFunc(chosen, e.conversation().isWithin) }, nil
 }
 
 func (l *Ledger) valueTest(name string, patterns []string) (func(*entry) bool, error) {

@@ -19,12 +19,9 @@ type Group struct {
 // Group breaks the view down. Rows are in order of time if a period is the first dimension, and
 // otherwise dearest first. Its error is an unknown dimension.
 func (v *View) Group(dimensions ...string) ([]Group, error) {
-	valuers := make([]dimension, len(dimensions))
-	for i, name := range dimensions {
-		var err error
-		if valuers[i], err = v.ledger.dimension(name); err != nil {
-			return nil, err
-		}
+	valuers, err := v.ledger.dimensions(dimensions)
+	if err != nil {
+		return nil, err
 	}
 	g := grouper{groups: map[string]*Group{}, values: make([]string, len(dimensions))}
 	bucketAt := slices.Index(dimensions, bucketDimension)

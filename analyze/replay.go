@@ -17,6 +17,9 @@ type replayer struct {
 	prompt prompt
 	// pass takes each account's balance when a strand ends.
 	pass func(c *conversation, number int32, amount *balance)
+	// itemised, if set, takes each picked call's own split, which parts collects.
+	itemised func(*entry, *partSums)
+	parts    partSums
 	// stops are the points at which another strand, or a rewind, will want a snapshot.
 	stops map[*strand][]*stop
 	bases map[*strand]*stop
@@ -234,48 +237,4 @@ func (r *replayer) call(s *strand, index int) {
 	if call.Purpose == transcript.PurposeWork {
 		p.reply(call, int32(index))
 	}
-}
-
-// pay books the picked share of an entry: its prompt to the stack if that is what it sent, and
-// otherwise as unexplained.
-func (r *replayer) pay(index int32, onStack bool) {
-	e, picked := &r.entries[index], r.view.pick(r.family, index)
-	if !picked.any {
-		return
-	}
-	var sends int64
-	if picked.whole {
-		sends = 1
-	}
-	priced, usage, cost := e.is(entryPriced), &e.call.Usage, e.itemised()
-	r.books.anyUnpriced = r.books.anyUnpriced || !priced
-	post := func(part transcript.Part, tokens int64, amount transcript.Money) {
-		r.books.post(plainAccount(part), balance{tokens: tokens * sends, cost: amount, priced: priced})
-	}
-	if e.call.Grain != transcript.GrainCall {
-		post(transcript.PartUnexplained, usage.Prompt(), picked.cost)
-		post(transcript.PartOutput, usage.Output, 0)
-		return
-	}
-
-	output, fees := portion(picked.cost, cost.Output, e.cost), portion(picked.cost, cost.Fees, e.cost)
-	post(transcript.PartOutput, usage.Output, output)
-	post(transcript.PartFees, 0, fees)
-	rest, whole := picked.cost-output-fees, cost.Total()-cost.Output-cost.Fees
-	if !onStack {
-		post(transcript.PartUnexplained, usage.Prompt(), rest)
-		return
-	}
-	size := promptSize(e.call)
-	bands := bandsOf(usage, cost, size)
-	if whole == 0 {
-		post(transcript.PartUnexplained, usage.Prompt()-size, rest)
-	} else {
-		post(transcript.PartUnexplained, usage.Prompt()-size, 0)
-		r.books.owed += rest
-		for i := 0; rest != whole && i < len(bands); i++ {
-			bands[i].rate *= float64(rest) / float64(whole)
-		}
-	}
-	r.prompt.charge(&bands, sends)
 }

@@ -85,10 +85,18 @@ func (c *conversation) numberTurns() {
 	}
 }
 
-// turnAt returns the turn that was under way at a time.
-func (b *builder) turnAt(s *session, at transcript.Time) *turn {
+// promptedAt returns the last turn to begin by a time, or nil.
+func (s *session) promptedAt(at transcript.Time) *turn {
 	if later := sort.Search(len(s.turns), func(i int) bool { return s.turns[i].start > at }); later > 0 {
 		return s.turns[later-1]
+	}
+	return nil
+}
+
+// turnAt returns the turn that was under way at a time, adding turn 0 if none was.
+func (b *builder) turnAt(s *session, at transcript.Time) *turn {
+	if t := s.promptedAt(at); t != nil {
+		return t
 	}
 	if s.prelude == nil {
 		s.prelude = &turn{session: s, index: int32(len(b.turns)), start: at}

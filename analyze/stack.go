@@ -51,6 +51,8 @@ type segment struct {
 // A stack is a conversation's prompt, oldest at the bottom.
 type stack struct {
 	segments []segment
+	// byPart is how many of its tokens each part has.
+	byPart [transcript.PartFees + 1]int64
 }
 
 func (s *stack) size() int64 {
@@ -63,6 +65,7 @@ func (s *stack) size() int64 {
 func (s *stack) push(p *piece) {
 	if p.tokens > 0 {
 		s.segments = append(s.segments, segment{piece: *p, end: s.size() + p.tokens})
+		s.byPart[p.part] += p.tokens
 	}
 }
 
@@ -77,6 +80,7 @@ func (s *stack) pop() *segment {
 		s.segments[last-1].sends += top.sends
 	}
 	s.segments = s.segments[:last]
+	s.byPart[top.part] -= top.tokens
 	return top
 }
 

@@ -108,7 +108,7 @@ func (v *View) totalConversations(totals *Totals, f *family, sums familySums, ca
 
 // hasConversation reports whether a conversation is in the view. A missing subagent goes with the turn that started it.
 func (v *View) hasConversation(sums familySums, c *conversation, hasPickedCall bool) bool {
-	return c.session != nil && (!v.filtered || hasPickedCall || c.missing && v.hasMoment(sums, c.turn, c.start))
+	return c.session != nil && (v.keeps(c.session) || hasPickedCall || c.missing && v.hasMoment(sums, c.turn, c.start))
 }
 
 type sessionSums struct {
@@ -117,7 +117,7 @@ type sessionSums struct {
 }
 
 func (v *View) sumSession(sums familySums, s *session) sessionSums {
-	sum := sessionSums{turnSums: turnSums{shown: !v.filtered}}
+	sum := sessionSums{turnSums: turnSums{shown: v.keeps(s)}}
 	sum.LowerBound = s.incomplete != ""
 	add := func(t *turn) {
 		part := &sums[t.index]

@@ -69,7 +69,7 @@ func (v *View) pick(f *family, index int32) share {
 
 func (v *View) shareOf(f *family, e *entry) share {
 	if v.buckets == nil {
-		return share{cost: e.cost, whole: true, any: true}
+		return wholeOf(e)
 	}
 	return v.bucketShare(f, e)
 }
@@ -104,7 +104,7 @@ func (v *View) sumTurns() []familySums {
 		f := v.families[index]
 		sums := make(familySums, len(f.turns))
 		for i, t := range f.turns {
-			sums[i].shown, sums[i].LowerBound = !v.filtered, t.short
+			sums[i].shown, sums[i].LowerBound = v.keeps(t.session), t.short
 		}
 		for e, s := range v.picked(f) {
 			t, c := &sums[e.turn.index], e.conversation()
@@ -129,6 +129,9 @@ func (v *View) sumTurns() []familySums {
 	})
 	return all
 }
+
+// keeps reports whether a session's rows without calls remain.
+func (v *View) keeps(s *session) bool { return !v.filtered || s == v.whole }
 
 // hasUse reports whether a tool use is in the view. One that no logged call invoked goes with its turn.
 func (v *View) hasUse(f *family, sums familySums, u *use) bool {
