@@ -1,0 +1,105 @@
+package gestura
+
+import (
+	"errors"
+	"time"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/transcript"
+)
+
+var errNoSession = errors.New("the record is no Gestura session")
+
+// A session is one conversation. Any field of its state may be missing.
+type session struct {
+	ID         string `json:"id"`
+	Title      string `json:"title"`
+	CreatedAt  stamp  `json:"created_at"`
+	LastActive stamp  `json:"last_active"`
+	Model      string `json:"model"`
+	State      struct {
+		Messages    []message  `json:"messages"`
+		ToolCalls   []toolCall `json:"tool_calls"`
+		Log         []event    `json:"activity_log"`
+		TotalTokens int64      `json:"total_tokens"`
+		Workspace   string     `json:"workspace_dir"`
+		Override    struct {
+			Model string `json:"model"`
+		} `json:"llm_config"`
+	} `json:"state"`
+}
+
+type message struct {
+	Role     string `json:"role"`
+	Content  string `json:"content"`
+	Thinking string `json:"thinking"`
+	Source   string `json:"source"`
+	ToolCall string `json:"tool_call_id"`
+	Time     stamp  `json:"timestamp"`
+}
+
+type toolCall struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Arguments is JSON inside a string.
+	Arguments string `json:"arguments"`
+	// Result is nil for a call that was never answered.
+	Result  *string `json:"result"`
+	Success *bool   `json:"success"`
+	Millis  *int64  `json:"duration_ms"`
+	Time    stamp   `json:"timestamp"`
+	blocked bool
+}
+
+// An event is an entry of the activity log. Its payload is decoded only for the types that matter.
+type event struct {
+	Type    string          `json:"event_type"`
+	Payload json.RawMessage `json:"payload"`
+	Time    stamp           `json:"timestamp"`
+}
+
+// A stamp is a time in RFC 3339.
+type stamp string
+
+// parse returns the zero time for a stamp that holds none.
+func (s stamp) parse() time.Time {
+	at, _ := time.Parse(time.RFC3339, string(s))
+	return at
+}
+
+func (s stamp) time() transcript.Time { return format.PlausibleTime(s.parse().UnixMilli()) }
+
+// inherits reports whether something of that time was copied from another session. A fork has no
+// link back, and only these old times give it away.
+func (s *session) inherits(at stamp) bool {
+	when := at.parse()
+	return !when.IsZero() && when.Before(s.CreatedAt.parse())
+}
+
+func read(src format.Source, data []byte) ([]*transcript.Thread, error) {
+	var file struct {
+		Sessions []session `json:"sessions"`
+	}
+	var err error
+	switch {
+	case format.HasField(data, "sessions"):
+		err = format.Unmarshal(data, &file)
+	case format.HasField(data, "state", "last_active"):
+		file.Sessions = make([]session, 1)
+		err = format.Unmarshal(data, &file.Sessions[0])
+	default:
+		err = errNoSession
+	}
+	if err != nil {
+		return nil, err
+	}
+	threads := make([]*transcript.Thread, len(file.Sessions))
+	for i := range file.Sessions {
+		if threads[i], err = build(&file.Sessions[i], src.Detail); err != nil {
+			return nil, err
+		}
+	}
+	return threads, nil
+}

@@ -1,0 +1,75 @@
+// Package gestura reads Gestura's sessions: a JSON document for each, or the older file of them all.
+//
+// Gestura reports only the last call of a turn and no cache figures, so its usage is always a lower
+// bound. Without an activity log there is just one sum of tokens for the session.
+package gestura
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/internal/jsonl"
+)
+
+const (
+	name = "gestura"
+
+	store      = "agent_sessions"
+	olderStore = "chat_sessions"
+	legacyFile = "gui_sessions.json"
+)
+
+// Agent describes Gestura.
+func Agent() format.Agent {
+	return format.Agent{
+		Name:     name,
+		Roots:    roots,
+		Ignores:  ignores,
+		Classify: classify,
+		Formats: []format.Format{
+			{Name: "gestura-session", Version: 1, Recognises: recognises, Records: format.Documents(read)},
+		},
+	}
+}
+
+func roots(home format.Home) []string {
+	dir := filepath.Join(cmp.Or(home.Getenv("GESTURA_HOME_DIR"), home.Dir), ".gestura")
+	return []string{filepath.Join(dir, store), filepath.Join(dir, olderStore), filepath.Join(dir, legacyFile)}
+}
+
+// ignores names all of Gestura's folder but its sessions: the rest is settings, keys and sandboxes.
+func ignores(file string) bool {
+	_, inside, found := strings.Cut("/"+file, "/.gestura/")
+	return found && !holdsSessions(inside)
+}
+
+func holdsSessions(inside string) bool {
+	return strings.HasPrefix(inside, store) || strings.HasPrefix(inside, olderStore) || strings.HasPrefix(inside, legacyFile)
+}
+
+// recognises also goes by the folder, so that a document cut before its telling fields is warned of.
+func recognises(p format.Probe) bool {
+	_, inside, found := strings.Cut("/"+p.Path, "/.gestura/")
+	inStore := found && holdsSessions(inside) && path.Ext(inside) == ".json"
+	return !p.IsDir && (inStore || isDocument(p.Record) || isDocument(p.Head))
+}
+
+// isDocument tells a session, or a list of them, by its beginning.
+func isDocument(object []byte) bool {
+	c := jsonl.NewCursor(object)
+	for key := range c.Fields() {
+		if string(key) == "sessions" {
+			for range c.Items() {
+				return isSession(object[c.Offset():])
+			}
+		}
+	}
+	return isSession(object)
+}
+
+func isSession(object []byte) bool {
+	return format.HasField(object, "last_active") && format.HasField(object, "created_at")
+}
