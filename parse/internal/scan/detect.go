@@ -41,18 +41,6 @@ func (r Reason) String() string {
 	}[r]
 }
 
-// Find returns the first format that matches, and its agent, or nil for both.
-func Find(agents []format.Agent, match func(*format.Format) bool) (*format.Agent, *format.Format) {
-	for i := range agents {
-		for j := range agents[i].Formats {
-			if f := &agents[i].Formats[j]; match(f) {
-				return &agents[i], f
-			}
-		}
-	}
-	return nil, nil
-}
-
 // A detector stands in for a parser's batch, and shows each record to the formats.
 type detector struct {
 	Result
@@ -73,14 +61,14 @@ func (d *detector) Drop() {}
 func (d *detector) Fold() {
 	d.records++
 	if d.Format == nil {
-		d.Agent, d.Format = Find(d.agents, func(f *format.Format) bool { return f.Records != nil && f.Recognises(d.probe) })
+		d.Agent, d.Format = format.Find(d.agents, func(f *format.Format) bool { return f.Records != nil && f.Recognises(d.probe) })
 	}
 }
 
 func (d *detector) decided() bool { return d.Format != nil || d.records >= probeRecords }
 
 func (d *detector) isRecord(record []byte) bool {
-	_, f := Find(d.agents, func(f *format.Format) bool {
+	_, f := format.Find(d.agents, func(f *format.Format) bool {
 		return f.Records != nil && f.Recognises(format.Probe{Path: d.probe.Path, Record: record})
 	})
 	return f != nil
@@ -91,7 +79,7 @@ func (d *detector) isRecord(record []byte) bool {
 func (s *Scanner) detect(path string, win *window, t *transcript.Transcript) *detector {
 	d := &detector{Result: Result{Transcript: t}, agents: s.agents, probe: format.Probe{Path: path}, line: 1}
 	d.probe.Head = win.data[:min(len(win.data), headSize)]
-	d.Agent, d.Format = Find(s.agents, func(f *format.Format) bool { return f.Store != nil && f.Recognises(d.probe) })
+	d.Agent, d.Format = format.Find(s.agents, func(f *format.Format) bool { return f.Store != nil && f.Recognises(d.probe) })
 	if d.Format != nil {
 		return d
 	}
@@ -99,7 +87,7 @@ func (s *Scanner) detect(path string, win *window, t *transcript.Transcript) *de
 	if d.Format == nil && d.records == 0 {
 		// A damaged document may still be known by its beginning.
 		d.probe.Record = nil
-		d.Agent, d.Format = Find(s.agents, func(f *format.Format) bool { return f.Records != nil && f.Recognises(d.probe) })
+		d.Agent, d.Format = format.Find(s.agents, func(f *format.Format) bool { return f.Records != nil && f.Recognises(d.probe) })
 	}
 	if d.Format == nil {
 		d.explain(win, f)

@@ -116,7 +116,7 @@ func (s *Scanner) Resume(ctx context.Context, src format.Source, r io.Reader, t 
 
 // Format returns the format of a name and its agent, or nil for both.
 func (s *Scanner) Format(name string) (*format.Agent, *format.Format) {
-	return Find(s.agents, func(f *format.Format) bool { return f.Name == name })
+	return format.Find(s.agents, func(f *format.Format) bool { return f.Name == name })
 }
 
 // run frames all that is left in the window, from the place in res.Checkpoint.

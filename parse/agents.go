@@ -1,0 +1,10 @@
+package parse
+
+import (
+	"github.com/convo/convo/parse/internal/format"
+)
+
+// agents is the one list of agents. Their formats are asked about a source in this order.
+func agents() []format.Agent {
+	return []format.Agent{}
+}

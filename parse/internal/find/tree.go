@@ -1,0 +1,94 @@
+package find
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// A tree is the disk or an [fs.FS], which spell paths differently.
+type tree interface {
+	stat(name string) (fs.FileInfo, error)
+	// readDir returns entries sorted by name.
+	readDir(name string) ([]fs.DirEntry, error)
+	// prefix returns what stands before the name of anything in a folder.
+	prefix(folder string) string
+	abs(name string) string
+	identify(name string, info fs.FileInfo) identity
+}
+
+// An identity is the same for every way to one file.
+type identity struct {
+	device, inode uint64
+	path          string
+}
+
+func treeOf(fsys fs.FS) tree {
+	if fsys == nil {
+		return disk{}
+	}
+	return virtual{fsys}
+}
+
+// Open opens the source's file in fsys or, if that is nil, on the disk.
+func (s *Source) Open(fsys fs.FS) (fs.File, error) {
+	if fsys == nil {
+		return os.Open(s.Path)
+	}
+	return fsys.Open(path.Clean(filepath.ToSlash(s.Path)))
+}
+
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+type disk struct{}
+
+func (disk) stat(name string) (fs.FileInfo, error)      { return os.Stat(name) }
+func (disk) readDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(name) }
+
+// prefix does not clean the path, which would change the meaning of ".." after a link.
+func (disk) prefix(folder string) string {
+	switch {
+	case folder == ".":
+		return ""
+	case os.IsPathSeparator(folder[len(folder)-1]):
+		return folder
+	}
+	return folder + string(filepath.Separator)
+}
+
+func (disk) abs(name string) string {
+	if abs, err := filepath.Abs(name); err == nil {
+		return abs
+	}
+	return name
+}
+
+func (d disk) identify(name string, info fs.FileInfo) identity {
+	if id, ok := inodeOf(info); ok {
+		return id
+	}
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		name = resolved
+	}
+	return identity{path: d.abs(name)}
+}
+
+type virtual struct{ fs.FS }
+
+func (v virtual) stat(name string) (fs.FileInfo, error)      { return fs.Stat(v.FS, v.abs(name)) }
+func (v virtual) readDir(name string) ([]fs.DirEntry, error) { return fs.ReadDir(v.FS, v.abs(name)) }
+func (v virtual) prefix(folder string) string                { return strings.TrimPrefix(v.abs(folder)+"/", "./") }
+func (virtual) abs(name string) string                       { return path.Clean(filepath.ToSlash(name)) }
+
+func (v virtual) identify(name string, info fs.FileInfo) identity {
+	if id, ok := inodeOf(info); ok {
+		return id
+	}
+	return identity{path: v.abs(name)}
+}
