@@ -1,0 +1,250 @@
+package claude
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+
+	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/transcript"
+)
+
+// A request is an entry of the client's request log.
+type request struct {
+	Link link            `json:"link"`
+	Time transcript.Time `json:"time"`
+}
+
+// rememberedCalls is how many calls back a compaction's surviving messages can be placed.
+const rememberedCalls = 48
+
+func (p *parser) foldAssistant(c *conversation, r *record, line int) {
+	m := &r.message
+	if string(m.model) == "<synthetic>" {
+		p.foldSynthetic(c, r)
+		return
+	}
+	index, isNew := int32(transcript.None), true
+	if m.usage.logged {
+		index, isNew = p.foldCall(c, r)
+	} else {
+		p.out.Warn("no_usage", "a reply has no usage, so its tokens are not counted", line)
+	}
+	if c.Role == roleSideCalls {
+		return
+	}
+	c.thread.Sidecar = false
+	c.Repeating = !isNew && (c.repeats(r) || r.link != 0 && r.link == c.Last || c.isOpening(r.link) ||
+		c.thread.Calls[index].Turn != c.turnIndex() && r.time < c.thread.End)
+	if r.event {
+		p.runOf(c).Open = true
+	}
+	c.extend(r.time, false)
+	for i := range m.blocks {
+		if b := &m.blocks[i]; b.kind == blockToolUse {
+			p.foldToolUse(c, r, b, index)
+		} else if !c.Repeating {
+			p.foldWords(c, r, b, index)
+		}
+	}
+	if !c.Repeating {
+		c.settleReply(r)
+	}
+}
+
+func (c *conversation) isOpening(l link) bool { return l != 0 && slices.Contains(c.Openings, l) }
+
+// foldCall merges one line of a reply into its call.
+func (p *parser) foldCall(c *conversation, r *record) (index int32, isNew bool) {
+	t, m := c.thread, &r.message
+	index = c.findCall(m.key, c.mayRepeat(r))
+	if isNew = index == transcript.None; isNew {
+		index = p.openCall(c, r)
+	}
+	call := &t.Calls[index]
+	if isNew || fuller(&m.usage.tokens, &call.Usage) || len(m.stop) > 0 && m.usage.tokens == call.Usage {
+		call.Usage, call.Setting = m.usage.tokens, c.settingOf(r)
+		if m.usage.passes > 1 {
+			call.Context = clamp(m.usage.largestPass)
+		}
+	}
+	call.Stated, call.Searches = max(call.Stated, r.stated), max(call.Searches, clamp(m.usage.searches))
+	if len(m.stop) > 0 {
+		call.Flags &^= transcript.Unfinished
+	}
+	if call.Usage.Reasoning > 0 {
+		call.Flags |= transcript.Thought
+	}
+	if int(index) == len(t.Calls)-1 {
+		call.Duration = max(call.Duration, transcript.Between(c.Sent, r.time))
+	}
+	if r.wideWindow {
+		t.Window = wideWindow
+	}
+	c.foldAdvice(r, index)
+	return index, isNew
+}
+
+// fuller reports whether a is a later account of a call than b. Only the output grows.
+func fuller(a, b *transcript.Usage) bool {
+	return a.Output > b.Output || a.Output == b.Output && a.Total()+a.Reasoning > b.Total()+b.Reasoning
+}
+
+func (p *parser) openCall(c *conversation, r *record) int32 {
+	t := c.thread
+	call := transcript.Call{
+		Key: r.message.key, Time: r.time, ID: t.IDs.Add(r.message.id), Turn: c.turnIndex(), Flags: transcript.Unfinished,
+	}
+	if c.Background {
+		call.Flags |= transcript.Background
+	}
+	if c.Role == roleSideCalls {
+		call.Purpose = transcript.PurposeCompaction
+	}
+	if c.inheriting() {
+		t.Base.Call = call.Key
+	}
+	c.Sent, c.Input = c.Input, 0
+	for _, sent := range p.Requests {
+		if sent.Link == r.request && r.request != 0 {
+			c.Sent = sent.Time
+		}
+	}
+	// An answer followed by another call stays an answer.
+	c.Answering = false
+	c.addCall(call, r.link)
+	return clamp(len(t.Calls) - 1)
+}
+
+func (c *conversation) addCall(call transcript.Call, opening link) {
+	c.thread.Calls = append(c.thread.Calls, call)
+	if c.Role == roleTranscript || c.Role == roleLog && !c.thread.Subagent {
+		c.Openings = keepLast(c.Openings, opening, rememberedCalls)
+	}
+}
+
+// inheriting reports whether a forked subagent is still repeating its parent's call.
+func (c *conversation) inheriting() bool {
+	return c.thread.Subagent && c.thread.Forked && len(c.thread.Turns) == 0 && len(c.thread.Arrivals) == 0
+}
+
+// foldAdvice adds the calls that the server made to an advisor, which the call's own usage leaves out.
+func (c *conversation) foldAdvice(r *record, asker int32) {
+	t := c.thread
+	for i, advice := range r.message.usage.advisors {
+		id := strconv.AppendInt(append(slices.Clip(r.message.id), ":advisor:"...), int64(i+1), 10)
+		key := transcript.KeyOf(id)
+		if known := c.findCall(key, true); known != transcript.None {
+			if fuller(&advice.tokens, &t.Calls[known].Usage) {
+				t.Calls[known].Usage = advice.tokens
+			}
+			continue
+		}
+		from := &t.Calls[asker]
+		setting := t.Settings[from.Setting]
+		setting.Model, setting.Effort, setting.Tier = advice.model, "", ""
+		c.addCall(transcript.Call{
+			Key: key, Time: from.Time, Usage: advice.tokens, ID: t.IDs.Add(id), Setting: t.AddSetting(setting),
+			Turn: from.Turn, Purpose: transcript.PurposeAdvisor, Flags: from.Flags & transcript.Background,
+		}, 0)
+	}
+}
+
+// settingOf makes no strings for a setting that the thread has had lately.
+func (c *conversation) settingOf(r *record) int32 {
+	const lately = 8
+	t, u := c.thread, &r.message.usage
+	version := r.version
+	if version == nil {
+		version = []byte(c.Version)
+	}
+	for i := len(t.Settings) - 1; i >= max(0, len(t.Settings)-lately); i-- {
+		if s := &t.Settings[i]; s.Model == string(r.message.model) && s.Effort == string(r.effort) &&
+			s.Tier == string(u.chosenTier()) && s.Region == string(u.region) && s.Branch == string(r.branch) &&
+			s.Version == string(version) && s.Skill == string(r.skill) {
+			return clamp(i)
+		}
+	}
+	return t.AddSetting(transcript.Setting{
+		Model: string(r.message.model), Effort: string(r.effort), Tier: string(u.chosenTier()), Region: string(u.region),
+		Branch: string(r.branch), Version: string(version), Skill: string(r.skill),
+	})
+}
+
+// foldWords takes a text or a thought of a reply.
+func (p *parser) foldWords(c *conversation, r *record, b *block, call int32) {
+	switch b.kind {
+	case blockThinking:
+		if call != transcript.None {
+			c.thread.Calls[call].Flags |= transcript.Thought
+		}
+		p.show(c, r, transcript.Message{Kind: transcript.MessageThinking, Call: call, Tool: transcript.None}, b.text)
+	case blockText:
+		c.addReplyBytes(call, b.text.Size)
+		if string(r.message.stop) != "tool_use" && len(bytes.TrimSpace(b.text.Raw)) > 0 {
+			p.answer(c, b)
+		}
+		p.show(c, r, transcript.Message{Kind: transcript.MessageText, Call: call, Tool: transcript.None}, b.text)
+	default:
+	}
+}
+
+func (c *conversation) addReplyBytes(call int32, size int) {
+	if call != transcript.None {
+		sum := &c.thread.Calls[call].ReplyBytes
+		*sum = clamp(int64(*sum) + int64(size))
+	}
+}
+
+// answer takes a text as the final one. A tool use in the same reply may yet prove that wrong.
+func (p *parser) answer(c *conversation, b *block) {
+	t := c.thread
+	c.retractAnswer()
+	c.Answering = true
+	if turn := c.turn(); turn != nil {
+		c.PriorReply, turn.Reply = turn.Reply, p.excerptOf(t, b.text, format.PromptLength)
+	}
+	if t.Subagent {
+		t.Replies = append(t.Replies, p.excerptOf(t, b.text, format.AnswerLength))
+	}
+}
+
+func (c *conversation) retractAnswer() {
+	if !c.Answering {
+		return
+	}
+	c.Answering = false
+	if turn := c.turn(); turn != nil {
+		turn.Reply = c.PriorReply
+	}
+	if t := c.thread; len(t.Replies) > 0 {
+		t.Replies = t.Replies[:len(t.Replies)-1]
+	}
+}
+
+// settleReply says how the turn stands after a line of a reply.
+func (c *conversation) settleReply(r *record) {
+	switch stop := string(r.message.stop); {
+	case stop == "tool_use" || stop == "pause_turn" || stop == "" && !(c.Answering && omitsStopReasons(c.Version)):
+		c.setOutcome(transcript.OutcomeOpen)
+	default:
+		c.setOutcome(transcript.OutcomeCompleted)
+	}
+}
+
+// omitsStopReasons tells the clients, up to 2.1.42, that often wrote a reply before it had ended.
+func omitsStopReasons(version string) bool {
+	if len(version) > 4 && version[:4] == "2.1." {
+		patch, err := strconv.Atoi(version[4:])
+		return err == nil && patch <= 42
+	}
+	return version != "" && version < "2.1"
+}
+
+// closeAnswer ends a turn whose last reply was a text without a stop reason.
+func (c *conversation) closeAnswer() {
+	if c.Answering && c.working() {
+		c.setOutcome(transcript.OutcomeCompleted)
+	}
+	c.Answering = false
+}

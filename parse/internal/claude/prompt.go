@@ -1,0 +1,283 @@
+package claude
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/internal/jsonl"
+	"github.com/convo/convo/parse/transcript"
+)
+
+const (
+	originHuman = "human"
+
+	notificationTag = "<task-notification>"
+	interruptMark   = "[Request interrupted by user"
+	imageMark       = "[image]"
+	skillHeading    = "Base directory for this skill: "
+)
+
+// The labels of text that the client puts in the person's place.
+const (
+	labelCommand      = "local_command"
+	labelShell        = "shell_escape"
+	labelNotification = "task_notification"
+	labelInterrupt    = "interrupt"
+	labelEditor       = "ide"
+	labelReminder     = "reminder"
+)
+
+// clientLabel names text that the client wrote, by how it starts. It is "" for any other.
+func clientLabel(s jsonl.String) string {
+	switch {
+	case s.IsZero() || !strings.ContainsRune(`<[\`, rune(s.Raw[0])):
+		return ""
+	case s.HasPrefix("<command-name>") || s.HasPrefix("<local-command-"):
+		return labelCommand
+	case s.HasPrefix("<bash-"):
+		return labelShell
+	case s.HasPrefix(notificationTag):
+		return labelNotification
+	case s.HasPrefix(interruptMark):
+		return labelInterrupt
+	case s.HasPrefix("<ide_"):
+		return labelEditor
+	case s.HasPrefix("<system-reminder>"):
+		return labelReminder
+	}
+	return ""
+}
+
+// accompanies tells the labels of text that is sent along with a prompt, in a block of its own.
+func accompanies(label string) bool { return label == labelEditor || label == labelReminder }
+
+// words returns the main text of a message, and the size of its texts and images.
+func (m *message) words() (main jsonl.String, size int) {
+	for i := range m.blocks {
+		switch b := &m.blocks[i]; b.kind {
+		case blockText:
+			size += b.text.Size
+			if main.IsZero() || accompanies(clientLabel(main)) && !accompanies(clientLabel(b.text)) {
+				main = b.text
+			}
+		case blockImage:
+			size += transcript.ImageBytes
+		default:
+		}
+	}
+	return main, size
+}
+
+func (p *parser) foldUser(c *conversation, r *record) {
+	main, size := r.message.words()
+	if c.Role == roleSideCalls {
+		c.instruct(size)
+		return
+	}
+	forkTask, hasResults := c.inheriting(), false
+	for i := range r.message.blocks {
+		if b := &r.message.blocks[i]; b.kind == blockToolResult {
+			hasResults = true
+			p.foldToolResult(c, r, b)
+		}
+	}
+	c.Input = r.time
+	switch label := clientLabel(main); {
+	case hasResults && size == 0:
+	case (forkTask || !hasResults) && c.isPrompt(r, label):
+		p.foldPrompt(c, r, &r.message)
+	case !c.repeats(r):
+		p.foldInjected(c, r, main, piece{part: transcript.PartInjected, label: label, size: size})
+	}
+}
+
+// isPrompt tells what a person typed or, in a subagent, a task that it was given.
+func (c *conversation) isPrompt(r *record, label string) bool {
+	switch {
+	case r.meta || r.summary:
+		return false
+	case r.event && !r.replay && !c.thread.Subagent:
+		return false // a log echoes prompts only when asked to
+	case string(r.origin) == originHuman:
+		return true
+	case len(r.origin) > 0 && (!c.thread.Subagent || string(r.origin) == "task-notification"):
+		return false
+	}
+	return label == "" || accompanies(label)
+}
+
+func (p *parser) foldPrompt(c *conversation, r *record, m *message) {
+	t := c.thread
+	if c.Repeating = c.findTurn(r.key, c.mayRepeat(r)) != transcript.None; c.Repeating {
+		return
+	}
+	c.closeAnswer()
+	c.rewind(r)
+	main, size := m.words()
+	turn := transcript.Turn{Key: r.key, Start: r.time, End: r.time, At: t.Here(), Position: forkPoint(r)}
+	c.TypedSkill = ""
+	switch {
+	case isCommand(main):
+		typed := format.Excerpt(typedCommand(main.Bytes()), format.PromptLength)
+		skill, _, _ := bytes.Cut(typed[1:], []byte(" "))
+		turn.Prompt, c.TypedSkill = t.Texts.Add(typed), string(skill)
+	case main.IsZero() && size > 0:
+		turn.Prompt = t.Texts.Add([]byte(imageMark))
+	default:
+		turn.Prompt = p.excerptOf(t, main, format.PromptLength)
+	}
+	c.beginTurn(turn, main)
+
+	for i := range m.blocks {
+		if b := &m.blocks[i]; b.kind == blockText && accompanies(clientLabel(b.text)) && size > b.text.Size {
+			size -= b.text.Size
+			c.arrive(piece{part: transcript.PartInjected, label: clientLabel(b.text), size: b.text.Size}, 0)
+		}
+	}
+	c.arrive(piece{part: transcript.PartPrompts, size: size}, 0)
+	if p.detail {
+		c.displayPrompt(r, m)
+	}
+}
+
+func (c *conversation) beginTurn(turn transcript.Turn, prompt jsonl.String) {
+	t := c.thread
+	warmup := false
+	if t.Subagent && len(t.Turns) == 0 {
+		t.Task = transcript.KeyOf(prompt.Bytes())
+		if warmup = prompt.Is("Warmup"); warmup {
+			t.Type = "warmup"
+		}
+	}
+	// A warm-up that made no call was abandoned, and names a session that never was.
+	t.Sidecar = t.Sidecar && warmup
+	t.Turns = append(t.Turns, turn)
+	c.Background = false
+	c.setOutcome(transcript.OutcomeOpen)
+}
+
+func isCommand(s jsonl.String) bool {
+	return s.HasPrefix("<command-message>") || s.HasPrefix("<command-name>")
+}
+
+// typedCommand spells a skill as it was typed: "/name arguments".
+func typedCommand(text []byte) []byte {
+	name := tagged(text, "command-name")
+	if len(name) == 0 {
+		name = tagged(text, "command-message")
+	}
+	return bytes.TrimSpace(slices.Concat([]byte("/"), bytes.TrimPrefix(name, []byte("/")), []byte(" "), tagged(text, "command-args")))
+}
+
+// forkPoint names the record that a prompt follows, or is 0 if the source does not say.
+func forkPoint(r *record) int64 {
+	if r.root {
+		return 1 << 32
+	}
+	return int64(r.parent)
+}
+
+// rewind notices a person going back: the new prompt then follows the same record as an earlier one.
+func (c *conversation) rewind(r *record) {
+	t, point := c.thread, forkPoint(r)
+	if point == 0 || r.parent == c.Last || t.Subagent {
+		return
+	}
+	for i := len(t.Turns) - 1; i >= max(0, len(t.Turns)-searchReach); i-- {
+		if t.Turns[i].Position != point {
+			continue
+		}
+		t.Rewinds = append(t.Rewinds, transcript.Rewind{At: t.Here(), To: t.Turns[i].At})
+		for undone := i; undone < len(t.Turns); undone++ {
+			t.Turns[undone].Outcome = transcript.OutcomeReverted
+		}
+		return
+	}
+}
+
+// foldInjected takes text that stands in the person's place, but that nobody typed.
+func (p *parser) foldInjected(c *conversation, r *record, main jsonl.String, in piece) {
+	if c.working() {
+		c.extend(r.time, false)
+	}
+	kind := transcript.MessageInjected
+	switch {
+	case r.summary || r.event && c.justCompacted():
+		in.part, in.label, kind = transcript.PartSummary, "", transcript.MessageCompaction
+	case in.label == labelInterrupt:
+		kind = transcript.MessageInterrupt
+		c.interrupt()
+	case in.label == labelNotification || len(r.origin) > 0 && string(r.origin) != originHuman:
+		if in.label == "" {
+			in.label = strings.ReplaceAll(string(r.origin), "-", "_")
+		}
+		c.notify(r, main)
+	case in.label == labelShell:
+		c.Background = false
+	case in.label == "":
+		in.part, in.label = c.sourceOf(r, main)
+	}
+	c.arrive(in, 0)
+	p.show(c, r, transcript.Message{Kind: kind, Name: in.label, Call: transcript.None, Tool: transcript.None}, main)
+}
+
+// notify takes a notification, which sets off background work if the prompt had been answered.
+func (c *conversation) notify(r *record, text jsonl.String) {
+	const head = 1024
+	c.closeAnswer()
+	c.extend(r.time, false)
+	c.Background = c.Background || !c.working() && len(c.thread.Calls) > 0
+	c.hearOf(text.Append(nil, head))
+}
+
+// sourceOf tells a skill's text from the client's other asides.
+func (c *conversation) sourceOf(r *record, text jsonl.String) (transcript.Part, string) {
+	t, typed := c.thread, c.TypedSkill
+	c.TypedSkill = ""
+	if len(r.sourceTool) > 0 {
+		if i := c.findTool(transcript.KeyOf(r.sourceTool), true); i != transcript.None {
+			if kind := t.Kinds[t.Tools[i].Kind]; bucketOf(kind.Name) == transcript.BucketSkill {
+				return transcript.PartSkills, kind.Subject
+			}
+		}
+	}
+	switch {
+	case typed != "" && c.turn() != nil && int(c.turn().At.Calls) == len(t.Calls):
+		return transcript.PartSkills, typed
+	case text.HasPrefix(skillHeading):
+		const longestPath = 1024
+		heading, _, _ := strings.Cut(string(text.Append(nil, longestPath)), "\n")
+		return transcript.PartSkills, baseName(strings.TrimSpace(heading[len(skillHeading):]))
+	case text.HasPrefix("Stop hook feedback"):
+		return transcript.PartInjected, "hook:Stop"
+	}
+	return transcript.PartInjected, labelReminder
+}
+
+func (c *conversation) interrupt() {
+	t := c.thread
+	if n := len(t.Calls); n > 0 && t.Calls[n-1].Turn == c.turnIndex() && t.Calls[n-1].Flags&transcript.Unfinished != 0 {
+		t.Calls[n-1].Flags |= transcript.Interrupted
+	}
+	if t.Subagent {
+		c.retractAnswer()
+	}
+	c.Answering = false
+	c.setOutcome(transcript.OutcomeInterrupted)
+}
+
+// foldQueued takes a message that came while the agent was at work.
+func (p *parser) foldQueued(c *conversation, r *record, q *queuedPrompt) {
+	main, size := q.message.words()
+	if q.typed && !main.HasPrefix(notificationTag) {
+		if c.working() && c.findTurn(r.key, c.mayRepeat(r)) == transcript.None {
+			// The work goes on under the new prompt.
+			c.setOutcome(transcript.OutcomeCompleted)
+		}
+		p.foldPrompt(c, r, &q.message)
+	} else if !c.repeats(r) {
+		p.foldInjected(c, r, main, piece{part: transcript.PartInjected, label: labelNotification, size: size})
+	}
+}

@@ -1,0 +1,196 @@
+package claude
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+// A role is the way in which a source holds a conversation.
+type role uint8
+
+const (
+	roleTranscript role = iota
+	// roleInline is a subagent whose records lie among its session's and have no id.
+	roleInline
+	// roleLog is a saved log, or a subagent that is mirrored in its parent's file.
+	roleLog
+	// roleSideCalls holds requests made beside a conversation, such as those that compact it.
+	roleSideCalls
+)
+
+type name struct {
+	id   string
+	role role
+}
+
+// searchReach bounds the searches that go back through a list for each record.
+const searchReach = 1024
+
+func (p *parser) register(c *conversation) {
+	p.byName[name{c.thread.ID, c.Role}] = c
+	if !c.thread.SpawnedBy.IsZero() {
+		p.bySpawn[c.thread.SpawnedBy] = c
+	}
+}
+
+// open returns the conversation of that id and role, which it starts if need be.
+func (p *parser) open(id []byte, as role) (c *conversation, isNew bool) {
+	if c, ok := p.byName[name{string(id), as}]; ok {
+		return c, false
+	}
+	// A transcript is a mere sidecar until someone speaks: the client leaves files with only a title.
+	t := &transcript.Thread{Agent: agentName, ID: string(id), Log: as == roleLog, Sidecar: as != roleLog}
+	c = &conversation{Role: as, thread: t, index: len(p.Conversations)}
+	p.Conversations, p.out.Threads = append(p.Conversations, c), append(p.out.Threads, t)
+	p.register(c)
+	return c, true
+}
+
+// current returns the conversation of the last record, or nil.
+func (p *parser) current() *conversation {
+	if len(p.Conversations) == 0 {
+		return nil
+	}
+	return p.Conversations[p.Current]
+}
+
+func (p *parser) conversationOf(r *record) *conversation {
+	var c *conversation
+	switch {
+	case r.mirrored || r.event && len(r.spawnedBy) > 0:
+		return p.mirrorOf(r)
+	case r.event:
+		c, _ = p.open(r.session, roleLog)
+	case len(r.agent) > 0:
+		c = p.subagentOf(r)
+	case r.sidechain:
+		c = p.inlineOf(r)
+	default:
+		c = p.sessionOf(r)
+	}
+	p.Current = c.index
+	return c
+}
+
+func (p *parser) sessionOf(r *record) *conversation {
+	last := p.current()
+	if last != nil && last.Role == roleTranscript {
+		t := last.thread
+		// The request log in a subagent's file names only the session.
+		if len(r.session) == 0 || string(r.session) == t.ID || r.kind == kindShape && string(r.session) == t.Session {
+			return last
+		}
+	}
+	id := r.session
+	if len(id) == 0 {
+		id = []byte(strings.TrimSuffix(path.Base(p.path), ".jsonl"))
+	}
+	c, isNew := p.open(id, roleTranscript)
+	if !isNew {
+		return c
+	}
+	// Early clients resumed under a new id, below a copy of the history under the old one.
+	if last != nil && r.parent != 0 && r.parent == last.Last && len(last.thread.Calls) > 0 {
+		calls := last.thread.Calls
+		c.thread.Base = transcript.Base{Thread: last.thread.ID, Call: calls[len(calls)-1].Key}
+	}
+	c.Headline, c.HeadlineLeaf = c.thread.Texts.Add(p.headline), p.headlineLeaf
+	return c
+}
+
+func (p *parser) subagentOf(r *record) *conversation {
+	if strings.HasPrefix(string(r.agent[:min(len(r.agent), 16)]), "acompact-") && len(r.session) > 0 {
+		// Some clients log the request for a summary as if it were a subagent.
+		c, _ := p.open(r.session, roleSideCalls)
+		return c
+	}
+	c, isNew := p.open(r.agent, roleTranscript)
+	t := c.thread
+	if isNew {
+		t.Subagent = true
+		if strings.HasPrefix(t.ID, "aside_question") {
+			t.Type = "aside_question"
+		}
+	}
+	// After a resume, some clients put a throw-away session id on a subagent's first line.
+	if len(r.session) > 0 && len(t.Calls) == 0 && string(r.session) != t.Session {
+		t.Session = string(r.session)
+	}
+	return c
+}
+
+// inlineOf follows a record's parent to its chain. Subagents that run at once are interleaved.
+func (p *parser) inlineOf(r *record) *conversation {
+	var latest *conversation
+	if !r.root {
+		for _, c := range slices.Backward(p.Conversations[max(0, len(p.Conversations)-searchReach):]) {
+			if c.Role != roleInline {
+				continue
+			}
+			if slices.Contains(c.Chain, r.parent) {
+				return c
+			}
+			latest = cmp.Or(latest, c)
+		}
+	}
+	if latest != nil {
+		return latest
+	}
+	c, _ := p.open(r.uuid, roleInline)
+	c.thread.Subagent, c.thread.Session = true, string(r.session)
+	return c
+}
+
+// mirrorOf returns the subagent whose record its parent's file or a saved log repeats.
+func (p *parser) mirrorOf(r *record) *conversation {
+	c := p.loggedSubagent(r.agent, r.spawnedBy, r.session)
+	if r.rare != nil {
+		p.describeSubagent(c, &r.rare.task)
+	}
+	return c
+}
+
+// loggedSubagent finds a subagent by its id or by the tool use that started it. Older clients
+// give the id only with the result; until then the tool use's id stands in.
+func (p *parser) loggedSubagent(id, tool, session []byte) *conversation {
+	key := transcript.KeyOf(tool)
+	if c, ok := p.bySpawn[key]; ok && (len(id) == 0 || string(id) == c.thread.ID) {
+		return c
+	}
+	unnamed := len(id) == 0
+	if unnamed {
+		id = tool
+	}
+	c, isNew := p.open(id, roleLog)
+	if !isNew {
+		return c
+	}
+	t := c.thread
+	t.Subagent, t.Session, t.State, c.Unnamed = true, string(session), transcript.StateRunning, unnamed
+	if len(tool) > 0 {
+		t.SpawnedBy = key
+		p.register(c)
+		p.adopt(c)
+	}
+	return c
+}
+
+// adopt ties a new subagent to the spawn that started it, which proves that it ran.
+func (p *parser) adopt(child *conversation) {
+	for _, c := range slices.Backward(p.Conversations[max(0, len(p.Conversations)-searchReach):]) {
+		spawn := c.findSpawn(func(s *transcript.Spawn) bool { return c.thread.Tools[s.Tool].Key == child.thread.SpawnedBy })
+		if spawn == nil {
+			continue
+		}
+		child.thread.Parent, child.thread.Type, child.Version = c.thread.ID, spawn.Type, c.Version
+		spawn.Started, spawn.State = true, cmp.Or(spawn.State, transcript.StateRunning)
+		if !child.Unnamed {
+			spawn.Thread = child.thread.ID
+		}
+		return
+	}
+}
