@@ -77,8 +77,10 @@ type recorder interface {
 	prompt(text string)
 	step(s step)
 	answer(text string)
-	compact()
 }
+
+// A compactor is a recorder for conversations that can outgrow the context window.
+type compactor interface{ compact() }
 
 // A conversation is what every recorder keeps.
 type conversation struct {
@@ -120,7 +122,7 @@ func (c *conversation) play(r recorder, t turn) {
 			c.totals.ToolErrors++
 		}
 		r.step(s)
-		if c.size > compactAbove {
+		if r, ok := r.(compactor); ok && c.size > compactAbove {
 			c.totals.Compactions++
 			r.compact()
 		}

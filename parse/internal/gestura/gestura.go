@@ -52,18 +52,23 @@ func holdsSessions(inside string) bool {
 
 // recognises also goes by the folder, so that a document cut before its telling fields is warned of.
 func recognises(p format.Probe) bool {
+	if p.Record != nil {
+		return isDocument(p.Record)
+	}
 	_, inside, found := strings.Cut("/"+p.Path, "/.gestura/")
-	inStore := found && holdsSessions(inside) && path.Ext(inside) == ".json"
-	return !p.IsDir && (inStore || isDocument(p.Record) || isDocument(p.Head))
+	return !p.IsDir && (isDocument(p.Head) || found && holdsSessions(inside) && path.Ext(inside) == ".json")
 }
 
 // isDocument tells a session, or a list of them, by its beginning.
 func isDocument(object []byte) bool {
 	c := jsonl.NewCursor(object)
 	for key := range c.Fields() {
-		if string(key) == "sessions" {
-			for range c.Items() {
-				return isSession(object[c.Offset():])
+		if string(key) != "sessions" {
+			continue
+		}
+		for range c.Items() {
+			if isSession(object[c.Offset():]) {
+				return true
 			}
 		}
 	}
