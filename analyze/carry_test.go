@@ -1,0 +1,167 @@
+package analyze_test
+
+import (
+	"testing"
+
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/parse/transcript"
+)
+
+// opening is a turn whose one result is 2,000 tokens: 3,010 - 1,000 - 10. It has been sent once.
+func opening(id string) *script {
+	return session(id).prompt("first").call("a", 1000, 10).bash("big", 5000).call("b", 3010, 20)
+}
+
+func TestResultIsSizedByGrowthAndPaidForInEveryLaterCall(t *testing.T) {
+	v := viewOf(t, opening("s").prompt("second").call("c", 3130, 5).prompt("third").call("d", 3235, 5))
+	r := resultOf(t, v, "big")
+	equal(t, "tokens", *r.Tokens, 2000)
+	equal(t, "carried", r.CarriedTokens, 3*2000)
+	equal(t, "carry", r.Carry, 2000*(write5mRate+2*readRate))
+	equal(t, "startup", partOf(v, "startup").CarriedTokens, 4*900)
+	equal(t, "prompts", partOf(v, "prompts").CarriedTokens, (4+2+1)*100)
+	equal(t, "output", partOf(v, "output").Cost, 40*outputRate)
+}
+
+func TestGrowthIsSharedByBytes(t *testing.T) {
+	v := viewOf(t, session("s").prompt("p").call("a", 1000, 10).bash("x", 3000).bash("y", 1000).call("b", 3010, 1))
+	equal(t, "x", *resultOf(t, v, "x").Tokens, 1500)
+	equal(t, "y", *resultOf(t, v, "y").Tokens, 500)
+}
+
+func TestPromptIsChargedFromTheBottom(t *testing.T) {
+	// The result lies from 1,010 to 3,010: 490 of it is read, 1,000 written and 510 uncached.
+	s := session("s").prompt("p").call("a", 1000, 10).bash("big", 5000).
+		billed("b", transcript.Usage{CacheRead: 1500, CacheWrite1h: 1000, Input: 510})
+	equal(t, "carry", resultOf(t, viewOf(t, s), "big").Carry, 490*readRate+1000*write1hRate+510*inputRate)
+}
+
+func TestGrowthThatBytesCannotExplainIsNotTrusted(t *testing.T) {
+	for name, c := range map[string]struct{ prompt, unexplained int64 }{
+		"too much":   {1010 + 5000, 5000 - 100},
+		"too little": {1010 + 20, 0},
+		"negative":   {950, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			v := viewOf(t, session("s").prompt("p").call("a", 1000, 10).bash("x", 360).call("b", c.prompt, 1))
+			r := resultOf(t, v, "x")
+			equal(t, "carried", r.CarriedTokens, 100)
+			equal(t, "estimated", r.Estimated, true)
+			equal(t, "unexplained", partOf(v, "unexplained").CarriedTokens, c.unexplained)
+		})
+	}
+}
+
+func TestReasoningIsKeptOrDroppedAsTheBytesSuggest(t *testing.T) {
+	for name, next := range map[string]int64{"kept": 1000 + 510 + 100, "dropped": 1000 + 10 + 100} {
+		t.Run(name, func(t *testing.T) {
+			s := session("s").prompt("p").billed("a", transcript.Usage{Input: 1000, Output: 510, Reasoning: 500}).bash("x", 360).call("b", next, 1)
+			equal(t, "tokens", *resultOf(t, viewOf(t, s), "x").Tokens, 100)
+		})
+	}
+	t.Run("dropped at the next prompt", func(t *testing.T) {
+		s := session("s").prompt("p").billed("a", transcript.Usage{Input: 1000, Output: 510, Reasoning: 500}).bash("x", 360).
+			call("b", 1610, 5).prompt("q").call("c", 1610-500+5+100, 1)
+		v := viewOf(t, s)
+		equal(t, "result", resultOf(t, v, "x").CarriedTokens, 2*100)
+		equal(t, "replies", partOf(v, "replies").CarriedTokens, 510+10+5)
+	})
+}
+
+func TestCompactionReadsTheOldStackAndKeepsRecentMessages(t *testing.T) {
+	s := opening("s")
+	keep := transcript.Mark{Calls: 1, Arrivals: s.Here().Arrivals}
+	s.bash("recent", 1000).arrive(transcript.PartInjected, "", 1000, transcript.Transient).call("summarise", 3030+400+400, 50)
+	s.last().Purpose = transcript.PurposeCompaction
+	v := viewOf(t, s.compact(keep, 300).call("c", 900+20+400+80, 1).prompt("q").call("d", 1501, 1))
+
+	equal(t, "old result", resultOf(t, v, "big").CarriedTokens, 2*2000)
+	equal(t, "surviving result", resultOf(t, v, "recent").CarriedTokens, 3*400)
+	equal(t, "instruction", partOf(v, "injected").CarriedTokens, 400)
+	equal(t, "summary", partOf(v, "summary").CarriedTokens, 2*80)
+	c := v.Compactions().At(0)
+	equal(t, "cost", c.Cost, 3010*readRate+820*write5mRate+50*outputRate)
+	equal(t, "after", *c.TokensAfter, 1400)
+}
+
+func TestCompactionCallInASidecarJoinsItsConversation(t *testing.T) {
+	s, side := opening("s"), session("s")
+	side.Sidecar, side.now = true, s.now
+	side.arrive(transcript.PartInjected, "", 1000, transcript.Transient).call("summarise", 3030+300, 50)
+	side.last().Purpose = transcript.PurposeCompaction
+	s.wait(minute)
+	v := viewOf(t, s.compact(s.Here(), 300).call("c", 980, 1), side)
+
+	equal(t, "carried", resultOf(t, v, "big").CarriedTokens, 2*2000)
+	equal(t, "calls of the compaction", v.Compactions().At(0).Calls, 1)
+	equal(t, "turn 1", v.Turns().At(0).Calls, 4)
+}
+
+func TestForkGoesOnCarryingWhatItInherited(t *testing.T) {
+	forks := map[string]func() *script{
+		"a copy": func() *script {
+			fork := opening("fork")
+			fork.Forked, fork.ForkedFrom = true, "s"
+			return fork
+		},
+		"a pointer": func() *script {
+			fork := session("fork").wait(hour)
+			fork.Forked, fork.Base = true, transcript.Base{Thread: "s", Position: 10}
+			return fork
+		},
+		"inherited messages": func() *script {
+			fork := session("fork").wait(hour).arrive(transcript.PartPrompts, "", 360, 0).bash("big", 5000)
+			fork.Forked, fork.ForkedFrom, fork.Tools[0].Flags = true, "s", transcript.Inherited
+			return fork
+		},
+	}
+	for name, fork := range forks {
+		t.Run(name, func(t *testing.T) {
+			parent := opening("s").prompt("parent goes on").call("c", 3130, 1).bash("later", 900).call("d", 3431, 1)
+			v := viewOf(t, fork().prompt("fork goes on").call("e", 3130, 1).prompt("again").call("f", 3231, 1), parent)
+			equal(t, "inherited", resultOf(t, v, "big").CarriedTokens, (3+2)*2000)
+			equal(t, "not inherited", resultOf(t, v, "later").CarriedTokens, 300)
+			totals := v.Totals()
+			equal(t, "counts", [4]int{totals.Sessions, totals.Turns, totals.Calls, totals.ToolCalls}, [4]int{2, 4, 6, 2})
+		})
+	}
+}
+
+func TestForkedSubagentCarriesItsParentsContext(t *testing.T) {
+	parent := opening("s").tool("spawn", transcript.BucketAgent, "fork", 100)
+	child := parent.subagent("child")
+	child.Forked, child.Base = true, transcript.Base{Thread: "s", Call: key("b")}
+	child.call("b", 3010, 1).prompt("task").call("c", 3130, 1)
+	v := viewOf(t, parent, child)
+	equal(t, "carried", resultOf(t, v, "big").CarriedTokens, 2*2000)
+	equal(t, "output", v.Totals().Tokens.Output, 10+20+1)
+}
+
+func TestRewindDropsTheTop(t *testing.T) {
+	s := opening("s")
+	to := s.Here()
+	s.prompt("mistake").call("c", 3130, 10).bash("undone", 3000).call("d", 4140, 1)
+	s.Rewinds = append(s.Rewinds, transcript.Rewind{At: s.Here(), To: to})
+	v := viewOf(t, s.prompt("better").call("e", 3130, 1))
+	equal(t, "undone", resultOf(t, v, "undone").CarriedTokens, 1000)
+	equal(t, "kept", resultOf(t, v, "big").CarriedTokens, 4*2000)
+	equal(t, "unexplained", partOf(v, "unexplained").CarriedTokens, 0)
+}
+
+func TestRevertInAnotherFileIsTheSameSession(t *testing.T) {
+	redo := session("s").wait(hour)
+	redo.Base = transcript.Base{Thread: "s", Position: 10}
+	v := viewOf(t, opening("s").prompt("mistake").call("c", 3130, 10), redo.prompt("better").call("d", 3130, 1))
+	equal(t, "sessions", v.Totals().Sessions, 1)
+	equal(t, "carried", resultOf(t, v, "big").CarriedTokens, 3*2000)
+	for _, turn := range all(v.Turns()) {
+		equal(t, turn.Prompt+" is reverted", turn.Outcome == "reverted", turn.Prompt == "mistake")
+	}
+}
+
+func TestCarrySumsOnlyThePickedCalls(t *testing.T) {
+	l := ledgerOf(t, opening("s").wait(hour).prompt("later").call("c", 3130, 5))
+	r := resultOf(t, pick(t, l, analyze.Filter{Since: noon + minute}), "big")
+	equal(t, "carried", r.CarriedTokens, 2000)
+	equal(t, "carry", r.Carry, 2000*readRate)
+}
