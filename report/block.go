@@ -20,6 +20,12 @@ func Line(cells ...Cell) Block {
 	return Block{doc.Block{Line: line}}
 }
 
+// Hanging returns a line that is indented by so many more columns where it wraps.
+func (b Block) Hanging(columns int) Block {
+	b.block.Hang = max(columns, 0)
+	return b
+}
+
 // Note returns a faint line of text.
 func Note(text string) Block { return Line(Text(text).In(Faint)) }
 

@@ -69,9 +69,10 @@ func Share(share float64) Cell { return fraction(doc.KindShare, share) }
 // Bar returns a bar that fills a share of its column. Only a terminal shows it.
 func Bar(share float64) Cell { return fraction(doc.KindBar, share) }
 
-// Tokens returns an object of token counts, of which people read the total.
-func Tokens(usage transcript.Usage) Cell {
-	return Cell{doc.Cell{Kind: doc.KindTokens, Valid: true, Usage: &usage}}
+// Tokens returns an object of token counts, of which people read the total. That is more than
+// the kinds add up to where a source gave only a sum.
+func Tokens(usage transcript.Usage, total int64) Cell {
+	return Cell{doc.Cell{Kind: doc.KindTokens, Valid: true, Usage: &usage, Number: total}}
 }
 
 // TokenKeys returns the keys of a [Tokens] cell, for [Column.Keys].

@@ -46,16 +46,27 @@ func (t Table) Sort(field string, direction Direction) Table {
 	slices.SortFunc(keys, func(a, b sortKey) int {
 		return cmp.Or(cmp.Compare(a.null, b.null), sign*a.compare(&b), cmp.Compare(a.row, b.row))
 	})
-	row := t.table.Row
-	t.table.Row = func(index int) func(int) doc.Cell { return row(int(keys[index].row)) }
-	return t
+	return t.reordered(func(index int) int { return int(keys[index].row) })
 }
 
 // Reverse returns the rows last first.
 func (t Table) Reverse() Table {
-	row, last := t.table.Row, t.table.Len-1
-	t.table.Row = func(index int) func(int) doc.Cell { return row(last - index) }
-	return t
+	return t.reordered(func(index int) int { return t.table.Len - 1 - index })
+}
+
+// Origin returns the index that a row had before the table was sorted or reversed.
+func (t Table) Origin(index int) int {
+	if t.origin == nil {
+		return index
+	}
+	return t.origin(index)
+}
+
+func (t Table) reordered(earlier func(index int) int) Table {
+	next := t
+	next.table.Row = func(index int) func(int) doc.Cell { return t.table.Row(earlier(index)) }
+	next.origin = func(index int) int { return t.Origin(earlier(index)) }
+	return next
 }
 
 type sortKey struct {
@@ -94,10 +105,7 @@ func (t Table) sortKeys(field string) (keys []sortKey, figures bool) {
 
 // magnitude orders tokens by their total, lists by their length, and objects by their counts.
 func magnitude(c *doc.Cell) int64 {
-	switch {
-	case c.Usage != nil:
-		return c.Usage.Total()
-	case c.Kind == doc.KindList:
+	if c.Kind == doc.KindList {
 		return int64(len(c.Fields))
 	}
 	sum := c.Number

@@ -23,7 +23,10 @@ type Column[R any] struct {
 }
 
 // A Table is a list of rows that are built only as they are written. Its methods return new tables.
-type Table struct{ table doc.Table }
+type Table struct {
+	table  doc.Table
+	origin func(index int) int
+}
 
 // NewTable returns a table of count rows. It may ask for a row more than once, and keeps none.
 func NewTable[R any](columns []Column[R], count int, row func(index int) R) Table {
@@ -34,7 +37,7 @@ func NewTable[R any](columns []Column[R], count int, row func(index int) R) Tabl
 	for _, c := range columns {
 		t.Columns = append(t.Columns, doc.Column{Name: c.Name, Heading: c.Heading, Keys: c.Keys, Drop: c.Drop, Width: c.Width})
 	}
-	return Table{t}
+	return Table{table: t}
 }
 
 // TableOf returns a table of the given rows.

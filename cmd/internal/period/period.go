@@ -29,7 +29,7 @@ func Parse(text string, now time.Time) (Period, error) {
 		}
 	}
 	if date, err := time.Parse("2006-01", text); err == nil {
-		return Period{StartOfDay(date, zone), StartOfDay(date.AddDate(0, 1, 0), zone)}, nil
+		return Period{startOfDay(date, zone), startOfDay(date.AddDate(0, 1, 0), zone)}, nil
 	}
 	if at, err := time.Parse(time.RFC3339, strings.ToUpper(text)); err == nil {
 		return instant(at.In(zone)), nil
@@ -57,7 +57,7 @@ func instant(at time.Time) Period {
 
 func days(at time.Time, from, to int, zone *time.Location) Period {
 	date := dateOf(at)
-	return Period{StartOfDay(date.AddDate(0, 0, from), zone), StartOfDay(date.AddDate(0, 0, to), zone)}
+	return Period{startOfDay(date.AddDate(0, 0, from), zone), startOfDay(date.AddDate(0, 0, to), zone)}
 }
 
 // dateOf returns the date on the wall calendar, in UTC, where every day is equally long.
@@ -65,9 +65,9 @@ func dateOf(at time.Time) time.Time {
 	return time.Date(at.Year(), at.Month(), at.Day(), 0, 0, 0, 0, time.UTC)
 }
 
-// StartOfDay returns the first moment in zone that has the date of date. Where clocks change at
+// startOfDay returns the first moment in zone that has the date of date. Where clocks change at
 // midnight, that hour is missing or comes twice, and time.Date may give either side.
-func StartOfDay(date time.Time, zone *time.Location) time.Time {
+func startOfDay(date time.Time, zone *time.Location) time.Time {
 	start := time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, zone)
 	if dateOf(start).Before(dateOf(date)) {
 		_, start = start.ZoneBounds()
@@ -79,11 +79,17 @@ func StartOfDay(date time.Time, zone *time.Location) time.Time {
 	return start
 }
 
+// WholeDays reports whether p starts and ends where days do.
+func (p Period) WholeDays() bool {
+	zone := p.Start.Location()
+	return p.Start.Equal(startOfDay(p.Start, zone)) && p.End.Equal(startOfDay(p.End, zone))
+}
+
 // Previous returns the period of equal length that ends where p starts. Whole days are counted as
 // days, so that a change of clocks does not shift it by an hour.
 func (p Period) Previous() Period {
 	zone := p.Start.Location()
-	if !p.Start.Equal(StartOfDay(p.Start, zone)) || !p.End.Equal(StartOfDay(p.End, zone)) {
+	if !p.WholeDays() {
 		return Period{time.UnixMilli(2*p.Start.UnixMilli() - p.End.UnixMilli()).In(zone), p.Start}
 	}
 	length := (dateOf(p.End).Unix() - dateOf(p.Start).Unix()) / (24 * 3600)

@@ -10,7 +10,7 @@ import (
 // Kind is the type of a [Cell].
 type Kind uint8
 
-// The kinds of cell. Number holds the value of those from KindInteger to KindBool.
+// The kinds of cell. Number holds the value of those from KindInteger to KindBool, and the total of KindTokens.
 const (
 	KindText Kind = iota
 	// KindCode is text to be pasted, which is never broken or shortened.
@@ -77,7 +77,7 @@ func (c *Cell) Numeric() bool {
 // Member returns one value of an object or of a count of tokens. It is null if there is none.
 func (c *Cell) Member(key string) Cell {
 	if c.Usage != nil {
-		for i, count := range TokenCounts(c.Usage) {
+		for i, count := range c.TokenCounts() {
 			if TokenKeys[i] == key {
 				return Cell{Kind: KindInteger, Valid: true, Number: count}
 			}
@@ -91,12 +91,13 @@ func (c *Cell) Member(key string) Cell {
 	return Cell{}
 }
 
-// TokenKeys names the counts that [TokenCounts] gives.
+// TokenKeys names the counts that [Cell.TokenCounts] gives.
 var TokenKeys = [...]string{"input", "output", "reasoning", "cache_read", "cache_write_5m", "cache_write_1h", "total"}
 
 // TokenCounts returns the members of a tokens object.
-func TokenCounts(u *transcript.Usage) [len(TokenKeys)]int64 {
-	return [...]int64{u.Input, u.Output, u.Reasoning, u.CacheRead, u.CacheWrite5m, u.CacheWrite1h, u.Total()}
+func (c *Cell) TokenCounts() [len(TokenKeys)]int64 {
+	u := c.Usage
+	return [...]int64{u.Input, u.Output, u.Reasoning, u.CacheRead, u.CacheWrite5m, u.CacheWrite1h, c.Number}
 }
 
 // A Field is a named value.
@@ -146,6 +147,8 @@ type Block struct {
 	Line    []Cell
 	Table   *Table
 	Chart   *Chart
+	// Hang is added to the indent of a Line where it wraps.
+	Hang int
 	// Beside holds runs of blocks that stand side by side where there is room.
 	Beside [][]Block
 }

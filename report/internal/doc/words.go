@@ -39,10 +39,8 @@ func valueWords(c *Cell, zone *time.Location) string {
 		return Inert(c.Text)
 	case KindInteger:
 		return grouped(c.Number)
-	case KindQuantity:
+	case KindQuantity, KindTokens:
 		return rounded(c.Number)
-	case KindTokens:
-		return rounded(c.Usage.Total())
 	case KindMoney:
 		return dollars(c.Number, 2)
 	case KindFineMoney:

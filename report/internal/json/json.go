@@ -86,7 +86,7 @@ func Append(out []byte, c *doc.Cell, zone *time.Location) []byte {
 		return append(doc.AppendExact(append(out, '"'), c, zone), '"')
 	case doc.KindTokens:
 		out = append(out, '{')
-		for i, count := range doc.TokenCounts(c.Usage) {
+		for i, count := range c.TokenCounts() {
 			out = strconv.AppendInt(appendKey(out, i, doc.TokenKeys[i]), count, 10)
 		}
 		return append(out, '}')

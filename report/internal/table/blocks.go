@@ -31,9 +31,9 @@ func (p *printer) blocks(blocks []doc.Block) {
 	for _, block := range blocks {
 		switch {
 		case block.Heading != "":
-			p.wrap([]doc.Cell{{Valid: true, Text: block.Heading, Tone: doc.Strong}})
+			p.wrap([]doc.Cell{{Valid: true, Text: block.Heading, Tone: doc.Strong}}, 0)
 		case block.Line != nil:
-			p.wrap(block.Line)
+			p.wrap(block.Line, block.Hang)
 		case block.Table != nil:
 			p.table(block.Table)
 		case block.Chart != nil:

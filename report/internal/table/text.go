@@ -62,14 +62,14 @@ func bar(share float64, width int) string {
 }
 
 // wrap breaks a line between words, and indents what follows as the line itself is.
-func (p *printer) wrap(cells []doc.Cell) {
+func (p *printer) wrap(cells []doc.Cell, hang int) {
 	var line strings.Builder
 	used, indent := 0, -1
 	for i := range cells {
 		cell := &cells[i]
 		text := doc.Words(cell, p.Zone)
 		if indent < 0 {
-			indent = min(len(text)-len(strings.TrimLeft(text, " ")), p.Width/2)
+			indent = min(hang+len(text)-len(strings.TrimLeft(text, " ")), p.Width/2)
 		}
 		for widthOf(text) > p.Width-used {
 			head, rest := breakLine(text, p.Width-used, cell.Kind == doc.KindText, used > indent)

@@ -1,0 +1,48 @@
+package view
+
+import (
+	"slices"
+
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/report"
+)
+
+// Calls lists the requests in order of time. People see only the top of a list, so where it is too
+// long for them it starts with the dearest, as does any list that --top cuts.
+func Calls(r *Request) (report.Document, error) {
+	rows := r.View.Calls()
+	cut := r.Order.Top == nil && r.ForPeople() && rows.Len > usualRows || r.Order.Top != nil && *r.Order.Top > 0
+	if cut && r.Order.Sort == "" {
+		r.Order.Sort = costField
+	}
+	total := append([]report.Field{{Name: costField, Value: costAs(report.FineMoney, &r.Totals.Spend)}}, totalFields(&r.Totals.Spend)...)
+	return List(r, Listing[analyze.Call]{
+		Noun: "calls", Columns: CallColumns(r.IDs), Rows: rows, Total: total,
+		Cost: func(c *analyze.Call) transcript.Money { return c.Cost },
+	})
+}
+
+// CallColumns returns the fields of a call.
+func CallColumns(ids IDs) []report.Column[analyze.Call] {
+	type row = analyze.Call
+	spend := func(c *row) *analyze.Spend { return &c.Spend }
+	return slices.Concat([]report.Column[row]{
+		{Name: "id", Cell: func(c *row) report.Cell { return report.Text(c.ID) }},
+		{Name: "session", Heading: "Session", Cell: func(c *row) report.Cell { return ids.Cell(c.Session) }},
+		{Name: "subagent", Cell: func(c *row) report.Cell { return report.Text(c.Subagent) }},
+		{Name: "turn", Heading: "Turn", Drop: 1, Cell: func(c *row) report.Cell { return report.Int(c.Turn) }},
+		{Name: "time", Heading: "Time", Drop: 1, Cell: func(c *row) report.Cell { return report.Time(c.Time) }},
+		{Name: "agent", Cell: func(c *row) report.Cell { return report.Text(c.Agent) }},
+		{Name: "project", Heading: "Project", Drop: 8, Cell: func(c *row) report.Cell { return report.Text(c.Project) }},
+		{Name: "model", Heading: "Model", Cell: func(c *row) report.Cell { return report.Text(c.Model) }},
+		{Name: "purpose", Heading: "Purpose", Drop: 4, Cell: func(c *row) report.Cell { return report.Text(c.Purpose) }},
+		{Name: "grain", Cell: func(c *row) report.Cell { return report.Text(c.Grain) }},
+		{Name: "bucket", Heading: "Bucket", Drop: 3, Cell: func(c *row) report.Cell { return report.Text(c.Bucket) }},
+		{Name: "label", Heading: "Label", Drop: 7, Width: 10, Cell: func(c *row) report.Cell { return report.Text(c.Label) }},
+		{Name: "duration_ms", Heading: "Took", Drop: 7, Cell: func(c *row) report.Cell { return report.Elapsed(c.Duration) }},
+	}, Lift(slices.Concat(tokenKindColumns(5), spendColumns(2, report.FineMoney)), spend), []report.Column[row]{
+		{Name: "cache_read_usd", Cell: func(c *row) report.Cell { return partOf(&c.Spend, c.CacheReadCost) }},
+		{Name: "context_usd", Cell: func(c *row) report.Cell { return partOf(&c.Spend, c.ContextCost) }},
+	})
+}

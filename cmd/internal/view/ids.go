@@ -1,0 +1,42 @@
+package view
+
+import (
+	"slices"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/convo/convo/report"
+)
+
+// shortestID is the length at which ids are shown unless that is ambiguous.
+const shortestID = 8
+
+// IDs shortens the ids of sessions and subagents for people, to prefixes that --session and show
+// take. The zero IDs leaves them whole.
+type IDs struct{ sorted func() []string }
+
+// NewIDs returns IDs that tell apart all that list gives, which is asked only when needed.
+func NewIDs(list func() []string) IDs {
+	return IDs{sync.OnceValue(func() []string { return slices.Compact(slices.Sorted(slices.Values(list()))) })}
+}
+
+// Short returns a prefix that no other id has.
+func (ids IDs) Short(id string) string {
+	if ids.sorted == nil {
+		return id
+	}
+	all, length := ids.sorted(), shortestID
+	at, _ := slices.BinarySearch(all, id)
+	for _, other := range all[max(at-1, 0):min(at+2, len(all))] {
+		for other != id && length < len(id) && length <= len(other) && other[:length] == id[:length] {
+			length++
+		}
+	}
+	for length < len(id) && !utf8.RuneStart(id[length]) {
+		length++
+	}
+	return id[:min(length, len(id))]
+}
+
+// Cell returns an id that programs read whole.
+func (ids IDs) Cell(id string) report.Cell { return report.Code(id).Shown(ids.Short(id)) }

@@ -1,0 +1,101 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/report"
+)
+
+// Sections are the rows behind the overview, each in its own order.
+type Sections struct {
+	Models, Projects, Days []analyze.Group
+	Tools                  []analyze.Activity
+	Context                []analyze.ContextShare
+	// Sessions and Turns are the dearest twenty.
+	Sessions []analyze.Session
+	Turns    []analyze.Turn
+	Findings []analyze.Finding
+}
+
+// SectionsOf works the sections out side by side.
+func SectionsOf(v *analyze.View) (*Sections, error) {
+	var s Sections
+	var work errgroup.Group
+	for dimension, rows := range map[string]*[]analyze.Group{"model": &s.Models, "project": &s.Projects, "day": &s.Days} {
+		work.Go(func() (err error) {
+			*rows, err = v.Group(dimension)
+			return err
+		})
+	}
+	for _, section := range []func(){
+		func() { s.Context, s.Tools = v.Context(), v.Tools() },
+		func() { s.Sessions = dearest(v.Sessions()) },
+		func() { s.Turns = dearest(v.Turns()) },
+		func() { s.Findings = v.Findings() },
+	} {
+		work.Go(func() error {
+			section()
+			return nil
+		})
+	}
+	return &s, work.Wait()
+}
+
+func dearest[R any](rows analyze.Rows[R]) []R {
+	built := make([]R, min(rows.Len, usualRows))
+	for i := range built {
+		built[i] = rows.At(i)
+	}
+	return built
+}
+
+// Overview is the whole bill on one screen. The formats that hold only rows get those by model.
+func Overview(r *Request) (report.Document, error) {
+	if r.Format == report.CSV || r.Format == report.NDJSON {
+		return Breakdown(r, []string{"model"})
+	}
+	s, err := SectionsOf(r.View)
+	if err != nil {
+		return report.Document{}, err
+	}
+	models := report.TableOf(GroupColumns(r.IDs, "model"), s.Models)
+	if _, err := r.Order.Arrange(models.Top(0)); err != nil {
+		return report.Document{}, err
+	}
+	if r.ForPeople() {
+		return report.Document{Body: r.screen(s)}, nil
+	}
+	arranged := func(table report.Table) report.Cell { return r.Order.Cut(r.arranged(table), 0).Cell() }
+	return report.Document{Fields: []report.Field{
+		{Name: "models", Value: arranged(models)},
+		{Name: "projects", Value: arranged(report.TableOf(GroupColumns(r.IDs, "project"), s.Projects))},
+		{Name: "tools", Value: arranged(report.TableOf(ActivityColumns(), s.Tools))},
+		{Name: "context", Value: arranged(report.TableOf(ContextColumns(), s.Context))},
+		{Name: "days", Value: report.TableOf(GroupColumns(r.IDs, "day"), s.Days).Cell()},
+		{Name: "sessions", Value: report.TableOf(SessionColumns(r.IDs), s.Sessions).Cell()},
+		{Name: "turns", Value: report.TableOf(TurnColumns(r.IDs), s.Turns).Cell()},
+		{Name: "findings", Value: report.TableOf(r.findingColumns(), s.Findings).Cell()},
+	}}, nil
+}
+
+// arranged sorts a section of the overview, unless it lacks the field asked for.
+func (r *Request) arranged(table report.Table) report.Table {
+	if sorted, err := r.Order.Arrange(table); err == nil {
+		return sorted
+	}
+	return table
+}
+
+// showing keeps the headings of the named columns alone. The others can still be sorted by.
+func showing[R any](columns []report.Column[R], names ...string) []report.Column[R] {
+	for i := range columns {
+		if !slices.Contains(names, cmp.Or(columns[i].Name, columns[i].Heading)) {
+			columns[i].Heading = ""
+		}
+	}
+	return columns
+}

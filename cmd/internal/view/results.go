@@ -1,0 +1,58 @@
+package view
+
+import (
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/report"
+)
+
+// Results lists the tool results, by what they went on to cost.
+func Results(r *Request) (report.Document, error) {
+	listing := Listing[analyze.Result]{Noun: "tool results", Columns: resultColumns(r.IDs), Rows: r.View.Results()}
+	if !r.ForPeople() {
+		return List(r, listing)
+	}
+	for _, part := range r.View.Parts() {
+		if part.Part == transcript.PartToolResults.String() {
+			r.sizesGuessed = part.Estimated
+			listing.Total = []report.Field{
+				{Name: "carried_tokens", Value: report.Quantity(part.CarriedTokens)},
+				{Name: "carry_usd", Value: report.Money(part.Cost).If(part.Priced)},
+			}
+		}
+	}
+	document, err := List(r, listing)
+	if listing.Rows.Len > 0 {
+		document.Body = append(document.Body, report.Note("Carry is what a result cost in all the later calls that sent it."))
+	}
+	return document, err
+}
+
+func resultColumns(ids IDs) []report.Column[analyze.Result] {
+	type row = analyze.Result
+	return []report.Column[row]{
+		{Name: "id", Cell: func(t *row) report.Cell { return report.Text(t.ID) }},
+		{Name: "session", Heading: "Session", Cell: func(t *row) report.Cell { return ids.Cell(t.Session) }},
+		{Name: "subagent", Cell: func(t *row) report.Cell { return report.Text(t.Subagent) }},
+		{Name: "turn", Heading: "Turn", Drop: 1, Cell: func(t *row) report.Cell { return report.Int(t.Turn) }},
+		{Name: "time", Heading: "Time", Drop: 6, Cell: func(t *row) report.Cell { return report.Time(t.Time) }},
+		{Name: "tool", Heading: "Tool", Drop: 2, Width: 10, Cell: func(t *row) report.Cell { return report.Text(t.Tool) }},
+		{Name: "bucket", Cell: func(t *row) report.Cell { return report.Text(t.Bucket) }},
+		{Name: "label", Cell: func(t *row) report.Cell { return report.Text(t.Label) }},
+		{Name: "failed", Cell: func(t *row) report.Cell { return report.Bool(t.Failed) }},
+		{Heading: "Failed", Drop: 4, Cell: func(t *row) report.Cell { return report.Bool(true).If(t.Failed).In(report.Bad) }},
+		{Name: "duration_ms", Heading: "Took", Drop: 7, Cell: func(t *row) report.Cell { return report.Elapsed(t.Duration) }},
+		{Name: "bytes", Heading: "Bytes", Drop: 5, Cell: func(t *row) report.Cell { return quantity(t.Bytes) }},
+		{Name: "lines", Heading: "Lines", Drop: 5, Cell: func(t *row) report.Cell { return quantity(t.Lines) }},
+		{Name: "result_tokens", Heading: "Tokens", Drop: 1, Cell: func(t *row) report.Cell { return quantity(t.Tokens).Marked(t.Estimated, false) }},
+		{Name: "carried_tokens", Heading: "Carried", Drop: 3, Cell: func(t *row) report.Cell { return report.Quantity(t.CarriedTokens) }},
+		{Name: "carry_usd", Heading: "Carry", Cell: func(t *row) report.Cell {
+			if !t.Priced {
+				return unpriced()
+			}
+			return report.Money(t.Carry)
+		}},
+		{Name: "estimated", Cell: func(t *row) report.Cell { return report.Bool(t.Estimated) }},
+		{Name: "summary", Heading: "Summary", Width: 24, Cell: func(t *row) report.Cell { return report.Text(t.Summary) }},
+	}
+}

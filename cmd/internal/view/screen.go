@@ -1,0 +1,128 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/report"
+)
+
+// How many lines each part of the overview takes in a terminal.
+const (
+	splitLines = 6
+	groupLines = 4
+	turnLines  = 4
+)
+
+// screen lays the overview out for people.
+func (r *Request) screen(s *Sections) []report.Block {
+	if r.Totals.Sessions == 0 {
+		return []report.Block{report.Line(report.Text("No calls."))}
+	}
+	blocks := r.headline()
+	section := func(title string, content ...report.Block) {
+		blocks = slices.Concat(blocks, []report.Block{report.Gap(), report.Heading(title)}, content)
+	}
+	if panes := r.panes(s); panes != nil {
+		blocks = append(blocks, report.Gap(), report.Beside(panes...))
+	}
+	switch {
+	case len(s.Days) < 2:
+	case r.Format == report.Markdown:
+		section("Cost by day", report.TableOf(showing(GroupColumns(r.IDs, "day"), "day", "calls", "tokens", costField), s.Days).Block())
+	default:
+		if unit, points := timeline(s.Days, r.Width); len(points) > 1 {
+			section("Cost by "+unit, report.Chart(chartLines, points))
+		}
+	}
+	if len(s.Turns) > 0 {
+		section("Dearest turns", r.Order.Cut(report.TableOf(r.turnLineColumns(), s.Turns), r.lines(turnLines)).Bare().Block())
+	}
+	if len(s.Findings) > 0 {
+		section("Worth a look", r.findingBlocks(s.Findings)...)
+	}
+	return blocks
+}
+
+// lines returns how many rows a section shows: Markdown need not fit a screen.
+func (r *Request) lines(onScreen int) int {
+	if r.Format == report.Markdown {
+		return usualRows
+	}
+	return onScreen
+}
+
+func (r *Request) headline() []report.Block {
+	t := &r.Totals
+	bill := []report.Cell{Cost(&t.Spend).In(report.Strong)}
+	if t.Priced {
+		bill = append(bill, report.Text(" at API list prices").In(report.Faint))
+	}
+	if t.Unlogged > 0 {
+		bill = append(bill, report.Text(", and "+report.Money(t.Unlogged).String()+" unlogged").In(report.Faint))
+	}
+	if t.First != 0 {
+		bill = append(bill, report.Text("   "+dateRange(time.UnixMilli(int64(t.First)).In(r.Zone), time.UnixMilli(int64(t.Last)).In(r.Zone))))
+	}
+	counts := fmt.Sprintf("%s · %s · %s · %s tokens",
+		Counted(t.Sessions, "session"), Counted(t.Turns, "turn"), Counted(t.Calls, "call"), report.Quantity(t.TotalTokens))
+	if prompt := t.Tokens.Prompt(); prompt > 0 {
+		counts += fmt.Sprintf(", %s cached", report.Share(float64(t.Tokens.CacheRead)/float64(prompt)))
+	}
+	return []report.Block{report.Line(bill...), report.Line(report.Text(counts))}
+}
+
+func (r *Request) panes(s *Sections) [][]report.Block {
+	var panes [][]report.Block
+	if buckets := r.View.Buckets(); len(buckets) > 0 {
+		panes = append(panes, pane(r, "Activity", splitLines, showing(ActivityColumns(), "bucket", costField), buckets, activityCost))
+	}
+	if parts := r.View.Parts(); len(parts) > 0 {
+		for i := range parts {
+			// On this screen ~ is about prices, and not about how a bill was split.
+			parts[i].Part, parts[i].Estimated = strings.ReplaceAll(parts[i].Part, "_", " "), false
+		}
+		panes = append(panes, pane(r, "Context", splitLines, showing(ContextColumns(), "part", costField), parts, contextCost))
+	}
+	if len(s.Models) > 1 {
+		panes = append(panes, pane(r, "Models", groupLines, showing(GroupColumns(r.IDs, "model"), "model", costField), s.Models, groupCost))
+	}
+	if len(s.Projects) > 1 {
+		panes = append(panes, pane(r, "Projects", groupLines, showing(GroupColumns(r.IDs, "project"), "project", costField), s.Projects, groupCost))
+	}
+	return panes
+}
+
+// pane shows the dearest rows of a split with bars, and the rest as one line.
+func pane[R any](r *Request, title string, lines int, columns []report.Column[R], rows []R, cost func(*R) transcript.Money) []report.Block {
+	if lines = r.lines(lines); len(rows) > lines {
+		lines--
+	}
+	columns[0].Width = 18
+	table := r.Order.Cut(r.arranged(report.TableOf(append(columns, barColumn(1, rows, cost)), rows)), lines)
+	if left := len(rows) - table.Len(); left > 0 {
+		rest := r.Totals.Cost
+		for i := range table.Len() {
+			rest -= cost(&rows[table.Origin(i)])
+		}
+		table = table.Footer(more(left), restField(rest, &r.Totals.Spend))
+	}
+	return []report.Block{report.Heading(title), table.Bare().Block()}
+}
+
+func (r *Request) turnLineColumns() []report.Column[analyze.Turn] {
+	type row = analyze.Turn
+	return []report.Column[row]{
+		{Heading: "Cost", Cell: func(t *row) report.Cell { return Cost(&t.Spend) }},
+		{Heading: "Turn", Cell: func(t *row) report.Cell {
+			return report.Code(r.IDs.Short(t.Session) + " #" + strconv.Itoa(t.Number)).In(report.Faint)
+		}},
+		{Heading: "Project", Drop: 1, Width: 12, Cell: func(t *row) report.Cell { return report.Text(t.Project) }},
+		{Heading: "Prompt", Width: 40, Cell: promptCell},
+	}
+}

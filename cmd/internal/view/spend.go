@@ -1,0 +1,127 @@
+package view
+
+import (
+	"slices"
+
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/report"
+)
+
+const (
+	costField  = "cost_usd"
+	barHeading = "Share"
+)
+
+// Cost returns the cost of some usage, with its marks. It is null, and never zero, if none is priced.
+func Cost(s *analyze.Spend) report.Cell { return costAs(report.Money, s) }
+
+func costAs(money func(transcript.Money) report.Cell, s *analyze.Spend) report.Cell {
+	if !s.Priced && s.UnpricedTokens > 0 {
+		return unpriced()
+	}
+	return money(s.Cost).If(s.Priced).Marked(s.Estimated, s.LowerBound)
+}
+
+func unpriced() report.Cell { return report.Money(0).If(false).Shown("unpriced").In(report.Caution) }
+
+// partOf returns some of the cost of s, which is unknown if that is.
+func partOf(s *analyze.Spend, amount transcript.Money) report.Cell {
+	return report.Money(amount).If(s.Priced)
+}
+
+// SpendColumns returns the columns that every row of usage has. Drop is that of the tokens.
+func SpendColumns[R any](drop int, spend func(*R) *analyze.Spend) []report.Column[R] {
+	return Lift(spendColumns(drop, report.Money), spend)
+}
+
+func spendColumns(drop int, money func(transcript.Money) report.Cell) []report.Column[analyze.Spend] {
+	type row = analyze.Spend
+	return []report.Column[row]{
+		{Name: "tokens", Heading: "Tokens", Keys: report.TokenKeys(), Drop: drop, Cell: func(s *row) report.Cell {
+			return report.Tokens(s.Tokens, s.TotalTokens)
+		}},
+		{Heading: "Unpriced", Drop: 1, Cell: func(s *row) report.Cell {
+			return report.Quantity(s.UnpricedTokens).If(s.Priced && s.UnpricedTokens > 0)
+		}},
+		{Name: costField, Heading: "Cost", Cell: func(s *row) report.Cell { return costAs(money, s) }},
+		{Name: "unpriced_tokens", Cell: func(s *row) report.Cell { return report.Int(s.UnpricedTokens) }},
+		{Name: "estimated", Cell: func(s *row) report.Cell { return report.Bool(s.Estimated) }},
+		{Name: "lower_bound", Cell: func(s *row) report.Cell { return report.Bool(s.LowerBound) }},
+	}
+}
+
+// tokenKindColumns spell out for people what programs find in "tokens".
+func tokenKindColumns(drop int) []report.Column[analyze.Spend] {
+	kind := func(heading string, drop int, count func(*transcript.Usage) int64) report.Column[analyze.Spend] {
+		return report.Column[analyze.Spend]{Heading: heading, Drop: drop, Cell: func(s *analyze.Spend) report.Cell {
+			return report.Quantity(count(&s.Tokens)).If(s.TotalTokens == 0 || s.Tokens.Total() > 0)
+		}}
+	}
+	return []report.Column[analyze.Spend]{
+		kind("Input", drop+1, func(u *transcript.Usage) int64 { return u.Input }),
+		kind("Cache write", drop+1, func(u *transcript.Usage) int64 { return u.CacheWrite5m + u.CacheWrite1h }),
+		kind("Cache read", drop, func(u *transcript.Usage) int64 { return u.CacheRead }),
+		kind("Output", drop, func(u *transcript.Usage) int64 { return u.Output }),
+	}
+}
+
+// totalFields fills a total line from the sum of some usage.
+func totalFields(s *analyze.Spend, others ...report.Field) []report.Field {
+	fields := append(others, report.Field{Name: "calls", Value: report.Int(s.Calls)})
+	for _, column := range slices.Concat(tokenKindColumns(0), spendColumns(0, report.Money)) {
+		if column.Heading != "" {
+			fields = append(fields, report.Field{Name: column.Heading, Value: column.Cell(s)})
+		}
+	}
+	return fields
+}
+
+// Lift returns the columns of a part of a row as columns of the whole.
+func Lift[R, P any](columns []report.Column[P], part func(*R) *P) []report.Column[R] {
+	lifted := make([]report.Column[R], len(columns))
+	for i, c := range columns {
+		lifted[i] = report.Column[R]{
+			Name: c.Name, Heading: c.Heading, Keys: c.Keys, Drop: c.Drop, Width: c.Width,
+			Cell: func(row *R) report.Cell { return c.Cell(part(row)) },
+		}
+	}
+	return lifted
+}
+
+// barColumn draws each row's cost against the dearest of the rows.
+func barColumn[R any](drop int, rows []R, cost func(*R) transcript.Money) report.Column[R] {
+	var dearest transcript.Money
+	for i := range rows {
+		dearest = max(dearest, cost(&rows[i]))
+	}
+	return report.Column[R]{Heading: barHeading, Drop: drop, Cell: func(row *R) report.Cell {
+		return report.Bar(float64(cost(row)) / float64(dearest))
+	}}
+}
+
+// shareColumn gives each row's part of the bill.
+func shareColumn[R any](drop int, bill transcript.Money, cost func(*R) transcript.Money) report.Column[R] {
+	return report.Column[R]{Heading: "%", Drop: drop, Cell: func(row *R) report.Cell {
+		return report.Share(float64(cost(row)) / float64(bill)).If(cost(row) > 0).In(report.Faint)
+	}}
+}
+
+// quantity returns a count that the source may not give.
+func quantity(count *int64) report.Cell {
+	if count == nil {
+		return report.Quantity(0).If(false)
+	}
+	return report.Quantity(*count)
+}
+
+// sumSpend returns what a total line shows of rows that are only some of the bill.
+func sumSpend[R any](rows analyze.Rows[R], spend func(*R) *analyze.Spend) (sum analyze.Spend) {
+	for i := range rows.Len {
+		s := spend(new(rows.At(i)))
+		sum.Calls, sum.Cost = sum.Calls+s.Calls, sum.Cost+s.Cost
+		sum.TotalTokens, sum.UnpricedTokens = sum.TotalTokens+s.TotalTokens, sum.UnpricedTokens+s.UnpricedTokens
+		sum.Priced, sum.Estimated, sum.LowerBound = sum.Priced || s.Priced, sum.Estimated || s.Estimated, sum.LowerBound || s.LowerBound
+	}
+	return sum
+}
