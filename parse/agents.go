@@ -2,6 +2,7 @@ package parse
 
 import (
 	"github.com/convo/convo/parse/internal/claude"
+	"github.com/convo/convo/parse/internal/codex"
 	"github.com/convo/convo/parse/internal/format"
 )
 
@@ -9,5 +10,6 @@ import (
 func agents() []format.Agent {
 	return []format.Agent{
 		claude.Agent(),
+		codex.Agent(),
 	}
 }

@@ -1,0 +1,251 @@
+package codex
+
+import (
+	"cmp"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/internal/jsonl"
+	"github.com/convo/convo/parse/transcript"
+)
+
+// meta is a session_meta.
+type meta struct {
+	id, session, parent, forkedFrom  string
+	cwd, branch, repository          string
+	version, originator, source      string
+	subagent                         bool
+	subagentType, agentPath, ownRole string
+	created                          transcript.Time
+	base                             transcript.Base
+	// instructions is the size of the system prompt.
+	instructions int
+}
+
+func (m *meta) decode(c *jsonl.Cursor) {
+	for key := range c.Fields() {
+		switch string(key) {
+		case "id":
+			m.id = c.String().String()
+		case "session_id":
+			m.session = c.String().String()
+		case "parent_thread_id":
+			m.parent = cmp.Or(c.String().String(), m.parent)
+		case "forked_from_id":
+			m.forkedFrom = c.String().String()
+		case "timestamp":
+			m.created = format.PlausibleTime(c.Time())
+		case "cwd":
+			m.cwd = c.String().String()
+		case "cli_version":
+			m.version = c.String().String()
+		case "originator":
+			m.originator = c.String().String()
+		case "agent_role", "agent_type":
+			m.ownRole = cmp.Or(c.String().String(), m.ownRole)
+		case "agent_path":
+			m.agentPath = cmp.Or(c.String().String(), m.agentPath)
+		case "source":
+			m.decodeSource(c)
+		case "git":
+			m.branch = field(*c, "branch").String().String()
+			m.repository = repositoryName(field(*c, "repository_url").String().String())
+		case "history_base":
+			m.base.Thread = field(*c, "thread_id").String().String()
+			m.base.Position = integer(field(*c, "end_ordinal_exclusive"))
+		case "base_instructions":
+			for _, text := range appendParts(nil, c) {
+				m.instructions += text.size()
+			}
+		}
+	}
+}
+
+func (m *meta) decodeSource(c *jsonl.Cursor) {
+	if c.Peek() == jsonl.KindString {
+		m.source = c.String().String()
+		return
+	}
+	c = field(*c, "subagent")
+	switch c.Peek() {
+	case jsonl.KindString:
+		m.subagent, m.subagentType = true, c.String().String()
+	case jsonl.KindObject:
+		m.subagent, m.subagentType = true, field(*c, "other").String().String()
+		var spawn meta
+		spawn.decode(field(*c, "thread_spawn"))
+		m.parent = cmp.Or(m.parent, spawn.parent)
+		m.agentPath = cmp.Or(m.agentPath, spawn.agentPath)
+		m.ownRole = cmp.Or(m.ownRole, spawn.ownRole)
+	}
+}
+
+// repositoryName returns the last element of a URL in any of git's spellings.
+func repositoryName(url string) string {
+	url = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(url, `/\`), ".git"), `/\`)
+	// A URL without a path would end in its host, and perhaps a password.
+	if name := url[strings.LastIndexAny(url, `/\:`)+1:]; !strings.Contains(name, "@") {
+		return name
+	}
+	return ""
+}
+
+func (m *meta) origin() string {
+	switch {
+	case m.originator == "codex_github_action":
+		return "ci"
+	case m.source == "exec" || m.source == "mcp" || m.originator == "codex_exec":
+		return "headless"
+	case m.source == "cli" || m.source == "vscode" || m.originator == "codex_cli_rs":
+		return "interactive"
+	}
+	return ""
+}
+
+// usageFirst reports whether the version is older than any that is known to log usage after the reply.
+func (m *meta) usageFirst() bool {
+	const replyFirstSince = 98
+	rest, ok := strings.CutPrefix(m.version, "0.")
+	digits, _, _ := strings.Cut(rest, ".")
+	minor, err := strconv.Atoi(digits)
+	return ok && err == nil && minor < replyFirstSince
+}
+
+// threadInName returns the first UUID in a file's name or, failing that, the name.
+func threadInName(name string) string {
+	for start := 0; start+uuidLength <= len(name); start++ {
+		if id := name[start : start+uuidLength]; isUUID([]byte(id)) {
+			return id
+		}
+	}
+	return name
+}
+
+// beginThread starts a thread. The file's name stands in for its id in case the first line is lost.
+func (p *rollout) beginThread() {
+	p.thread = &transcript.Thread{Agent: agentName, ID: threadInName(path.Base(p.src.Path))}
+	p.state, p.lookups = state{}, lookups{}
+	p.transcript.Threads = append(p.transcript.Threads, p.thread)
+}
+
+func (p *rollout) foldMeta(r *record, line int) {
+	var m meta
+	payload := r.payload
+	m.decode(&payload)
+	if p.thread == nil || p.Described && p.beginsAnotherFile(&m, r.time) {
+		p.beginThread()
+	}
+	switch {
+	case !p.Described:
+		p.describe(&m, r.time)
+		if r.bare {
+			p.transcript.Warn("no_usage", "this early version of Codex logged no usage, so the session's cost is unknown", line)
+		}
+	case m.id == p.thread.ID:
+		p.Setting.Branch = cmp.Or(m.branch, p.Setting.Branch)
+	}
+}
+
+// beginsAnotherFile tells the head of a second rollout, as when several are piped in together,
+// from the copies of a session_meta that one rollout holds.
+func (p *rollout) beginsAnotherFile(m *meta, at transcript.Time) bool {
+	t := p.thread
+	if m.id == t.ID {
+		sameFileAgain := at == p.Opened && t.End > at
+		return sameFileAgain || m.base != t.Base && m.base.Thread != ""
+	}
+	// An ancestor is older than the thread, and its copy comes before the thread's own work.
+	younger := cmp.Or(format.UUIDTime(m.id), m.created) > p.Born
+	worked := len(t.Turns)+len(t.Calls) > 0
+	return m.id != t.ForkedFrom && (younger || worked && p.src.Path == "-")
+}
+
+func (p *rollout) describe(m *meta, at transcript.Time) {
+	t := p.thread
+	t.ID = cmp.Or(m.id, t.ID)
+	t.CWD, t.Repository, t.Origin, t.Base = m.cwd, m.repository, m.origin(), m.base
+	t.Forked, t.ForkedFrom = m.forkedFrom != "", m.forkedFrom
+	if m.subagent {
+		t.Subagent, t.Parent, t.Type = true, m.parent, cmp.Or(m.subagentType, m.ownRole)
+		t.Task = taskKey(m.parent, m.agentPath)
+		if m.session != m.id {
+			t.Session = m.session
+		}
+	}
+	p.Described, p.Opened, p.Born = true, at, cmp.Or(format.UUIDTime(t.ID), m.created, at)
+	p.Inheriting, p.UsageFirst = t.Forked, m.usageFirst()
+	p.Setting.Branch, p.Setting.Version = m.branch, m.version
+	if at == 0 {
+		t.Touch(p.Born)
+	}
+	if m.base.Thread != "" {
+		// The base file already gave what heads the prompt.
+		p.Context.System, p.Context.HasDefinitions = m.instructions, true
+	} else {
+		p.addSystem(m.instructions)
+	}
+}
+
+// noticeOwnTurn ends the inherited lines at the first turn that is not older than the thread.
+func (p *rollout) noticeOwnTurn(turnID []byte) {
+	if !p.Inheriting {
+		return
+	}
+	if started := format.UUIDTime(string(turnID)); started != 0 && started >= p.Born {
+		p.Inheriting = false
+	}
+}
+
+func (p *rollout) foldTurnContext(r *record) {
+	e := &r.event
+	p.noticeOwnTurn(e.turnID)
+	if len(e.model) > 0 && string(e.model) != p.Setting.Model {
+		p.Setting.Model, p.DefaultEffort = string(e.model), ""
+	}
+	if string(e.effort) != p.Setting.Effort {
+		p.Setting.Effort = string(e.effort)
+	}
+	if p.thread.CWD == "" {
+		p.thread.CWD = field(r.payload, "cwd").String().String()
+	}
+	// In the versions that log usage first, this line opens each request.
+	p.Billing.AwaitsReply = false
+}
+
+func (p *rollout) foldSettings(r *record) {
+	settings := *field(r.payload, "thread_settings")
+	p.Setting.Tier = field(settings, "service_tier").String().String()
+	// A file that carries on from another may compact before any turn_context names its model.
+	if model := field(settings, "model").String().String(); p.Setting.Model == "" {
+		p.Setting.Model = model
+	}
+}
+
+func (p *rollout) foldLimits(r *record) {
+	for i := range r.event.limits {
+		l := &r.event.limits[i]
+		if !l.logged {
+			continue
+		}
+		resets := l.resetsAt * 1000
+		if resets == 0 && l.resetsIn > 0 {
+			resets = int64(r.time) + l.resetsIn*1000
+		}
+		p.setLimit(transcript.Limit{
+			Name: limitNames[i], Time: r.time, UsedPercent: l.usedPercent,
+			WindowMinutes: int(l.minutes), Resets: format.PlausibleTime(resets),
+		})
+	}
+}
+
+func (p *rollout) setLimit(latest transcript.Limit) {
+	for i := range p.thread.Limits {
+		if p.thread.Limits[i].Name == latest.Name {
+			p.thread.Limits[i] = latest
+			return
+		}
+	}
+	p.thread.Limits = append(p.thread.Limits, latest)
+}

@@ -1,0 +1,71 @@
+package codex
+
+import (
+	"errors"
+	"strconv"
+
+	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/internal/jsonl"
+	"github.com/convo/convo/parse/transcript"
+)
+
+var (
+	errCachedAboveInput = errors.New("the cached tokens are more than the input that includes them")
+	errNoUsage          = errors.New("a usage record has no token counts")
+)
+
+// counts is usage as Codex logs it: Input includes Cached and Written, and Output includes Reasoning.
+type counts struct {
+	Input, Cached, Written, Output, Reasoning int64
+}
+
+// decode reports whether there was an object to read.
+func (n *counts) decode(c *jsonl.Cursor) bool {
+	found := c.Peek() == jsonl.KindObject
+	for key := range c.Fields() {
+		switch string(key) {
+		case "input_tokens":
+			n.Input = c.Int()
+		case "cached_input_tokens":
+			n.Cached = c.Int()
+		case "cache_write_input_tokens":
+			n.Written = c.Int()
+		case "output_tokens":
+			n.Output = c.Int()
+		case "reasoning_output_tokens":
+			n.Reasoning = c.Int()
+		}
+	}
+	return found
+}
+
+func (n counts) check() error {
+	logged := transcript.Usage{Input: n.Input, CacheRead: n.Cached, CacheWrite5m: n.Written, Output: n.Output, Reasoning: n.Reasoning}
+	if err := format.CheckUsage(&logged); err != nil {
+		return err
+	}
+	if n.Cached+n.Written > n.Input {
+		return errCachedAboveInput
+	}
+	return nil
+}
+
+func (n counts) usage() transcript.Usage {
+	return transcript.Usage{
+		Input:        n.Input - n.Cached - n.Written,
+		CacheRead:    n.Cached,
+		CacheWrite5m: n.Written,
+		Output:       n.Output,
+		Reasoning:    min(n.Reasoning, n.Output),
+	}
+}
+
+// appendTo spells the counts for a key.
+func (n counts) appendTo(id []byte) []byte {
+	separator := byte(':')
+	for _, count := range [...]int64{n.Input, n.Cached, n.Written, n.Output, n.Reasoning} {
+		id = strconv.AppendInt(append(id, separator), count, 10)
+		separator = '.'
+	}
+	return id
+}
