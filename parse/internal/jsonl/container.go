@@ -1,6 +1,9 @@
 package jsonl
 
-import "iter"
+import (
+	"encoding/binary"
+	"iter"
+)
 
 // Fields consumes an object and yields each key, decoded, with the cursor at its value. What the
 // loop's body does not consume is skipped, as is a value that is no object.
@@ -131,7 +134,12 @@ func (c *Cursor) firstField() []byte {
 }
 
 func (c *Cursor) nextField(value int) []byte {
-	if !c.advance(value, '}') {
+	if c.pos == value {
+		c.Skip()
+	}
+	if c.at() == ',' {
+		c.pos++
+	} else if !c.advance(-1, '}') {
 		return nil
 	}
 	return c.key()
@@ -143,7 +151,33 @@ func (c *Cursor) skipFields(value int) {
 	}
 }
 
+// key consumes a key and its colon. Nearly all keys are short, plain and tightly set.
 func (c *Cursor) key() []byte {
+	const words = 4
+	const reach = 1 + words*wordSize + len(`": `)
+	if rest := c.data[c.pos:]; len(rest) >= reach && rest[0] == '"' {
+		b := (*[reach]byte)(rest)
+		for i := 1; i < words*wordSize; i += wordSize {
+			word := binary.LittleEndian.Uint64(b[i:])
+			stops := special(word) | word&highBits
+			if stops == 0 {
+				continue
+			}
+			end := i + firstByte(stops)
+			if b[end] != '"' || b[end+1] != ':' {
+				break
+			}
+			c.pos += end + len(`":`)
+			if b[end+2] <= ' ' {
+				c.skipSpace()
+			}
+			return b[1:end:end]
+		}
+	}
+	return c.anyKey()
+}
+
+func (c *Cursor) anyKey() []byte {
 	if c.next() != '"' {
 		c.fail(c.pos, errKey)
 		return nil

@@ -6,39 +6,64 @@ import (
 	"unicode/utf8"
 )
 
+// kernelReach is how many bytes the vector kernel looks at in one step.
+const kernelReach = 65
+
 // text consumes the string whose opening quote is at the cursor.
 func (c *Cursor) text() String {
-	data, start := c.data, c.pos+1
-	end, saved, newlines := start, 0, 0
-	for {
-		n, escapes, feeds := measure(data[end:])
-		end, saved, newlines = end+n, saved+escapes, newlines+feeds
-		if end == len(data) || data[end] != '\\' {
-			break
-		}
-		r, width := unescape(data[end:])
-		if end += width; r < 0 {
-			c.fail(end, errEscape)
-			return String{}
-		}
-		saved += width - utf8.RuneLen(r)
-		if r == '\n' {
-			newlines++
+	rest := c.data[c.pos+1:]
+	var n, saved, newlines int
+	if hasKernel && len(rest) >= kernelReach {
+		n, saved, newlines = measureBlocks(rest)
+	} else {
+		n, saved, newlines = measureWords(rest)
+	}
+	if uint(n) < uint(len(rest)) && rest[n] == '"' {
+		c.pos += n + len(`""`)
+		return String{Raw: rest[:n:n], Size: n - saved, Newlines: newlines}
+	}
+	return c.restOfText(n, saved, newlines)
+}
+
+// restOfText carries on n bytes into a string, where measuring stopped short of a quote. Escapes
+// have so far made the text shorter by saved bytes.
+func (c *Cursor) restOfText(n, saved, newlines int) String {
+	start := c.pos + 1
+	rest := c.data[start:]
+	for n < len(rest) && rest[n] >= ' ' {
+		switch rest[n] {
+		case '"':
+			c.pos = start + n + 1
+			return String{Raw: rest[:n:n], Size: n - saved, Newlines: newlines}
+		case '\\':
+			r, width := unescape(rest[n:])
+			if n += width; r < 0 {
+				c.fail(start+n, errEscape)
+				return String{}
+			}
+			saved += width - utf8.RuneLen(r)
+			if r == '\n' {
+				newlines++
+			}
+		default:
+			more, escapes, feeds := measure(rest[n:])
+			n, saved, newlines = n+more, saved+escapes, newlines+feeds
 		}
 	}
-	switch {
-	case end < len(data) && data[end] == '"':
-		c.pos = end + 1
-		return String{Raw: data[start:end:end], Size: end - start - saved, Newlines: newlines}
-	case end < len(data) && (data[end] == '\n' || data[end] == '\r'):
-		c.fail(end, errOpenString)
-	default:
-		c.fail(end, errControl)
+	if n < len(rest) && (rest[n] == '\n' || rest[n] == '\r') {
+		c.fail(start+n, errOpenString)
+	} else {
+		c.fail(start+n, errControl)
 	}
 	return String{}
 }
 
-func measure(b []byte) (n, escapes, newlines int) { return measureWords(b) }
+func measure(b []byte) (n, escapes, newlines int) {
+	if hasKernel && len(b) >= kernelReach {
+		return measureBlocks(b)
+	}
+	return measureWords(b)
+}
 
 // measureWords passes ordinary text and escapes of two characters, which it counts. It stops at a
 // quote, a control character, any other escape or the end of b.
