@@ -74,7 +74,7 @@ func (w *walker) folder(ctx context.Context, at place, info fs.FileInfo) {
 	w.found.Folders = append(w.found.Folders, at.path)
 	entries, err := w.tree.readDir(at.path)
 	if err != nil && !isAbsent(err) {
-		w.add(Source{Path: at.path, Full: at.full, Err: err})
+		w.found.Sources = append(w.found.Sources, Source{Path: at.path, Full: at.full, Err: err})
 	}
 	pathPrefix, fullPrefix := w.tree.prefix(at.path), strings.TrimSuffix(at.full, "/")+"/"
 	for _, entry := range entries {
