@@ -25,6 +25,7 @@ const (
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.statsCommand(),
+		a.pricesCommand(),
 	}
 }
 

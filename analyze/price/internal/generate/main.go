@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"regexp"
 	"time"
 
 	"github.com/convo/convo/analyze/price/internal/sheet"
@@ -14,6 +15,9 @@ import (
 
 //go:embed rules.toml
 var rules []byte
+
+// notForAgents matches fine-tuned models, and those whose bill is not mostly for text.
+var notForAgents = regexp.MustCompile(`^ft:|audio|embed|image|live|realtime|transcribe|tts|voxtral`)
 
 // sources are the files or URLs of the published lists.
 type sources struct{ genai, pi, litellm string }
@@ -78,7 +82,7 @@ type entry struct {
 
 func (t table) lay(s sheet.Sheet, withTerms bool) error {
 	for id, m := range s {
-		if m.Resold {
+		if m.Resold || notForAgents.MatchString(id) {
 			continue
 		}
 		if !withTerms {

@@ -29,6 +29,10 @@ func (o *offer) resold() bool {
 // priced is false for what is not billed by input and output tokens, and for a provider's row of
 // zeros, which more often means unknown than free.
 func (o *offer) priced() bool {
+	// An id that ends in a separator is only the start of a name.
+	if strings.TrimRight(o.id, "-@:.") != o.id || o.id == "" {
+		return false
+	}
 	cards := o.allCards()
 	if len(cards) == 0 || cards[0].Above > 0 || cards[0].Input == nil || cards[0].Output == nil {
 		return false
@@ -58,8 +62,9 @@ func choose(offers []offer) Sheet {
 	for i := range offers {
 		offers[i].Resold = hasMakers && offers[i].resold()
 	}
+	// The last test puts gpt-5.1 before gpt-5-1.
 	slices.SortStableFunc(offers, func(a, b offer) int {
-		return cmp.Or(falseFirst(a.Resold, b.Resold), falseFirst(a.borrowed, b.borrowed), cmp.Compare(len(a.id), len(b.id)), cmp.Compare(a.id, b.id))
+		return cmp.Or(falseFirst(a.Resold, b.Resold), falseFirst(a.borrowed, b.borrowed), cmp.Compare(len(a.id), len(b.id)), cmp.Compare(b.id, a.id))
 	})
 	chosen, disputed := map[string]*offer{}, map[string]bool{}
 	for i := range offers {

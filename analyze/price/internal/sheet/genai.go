@@ -87,10 +87,10 @@ func (d *Document) readGenai(providers []genaiProvider) (Sheet, error) {
 			if err != nil {
 				return nil, d.Blame(g.ID, errNotRates)
 			}
-			for _, id := range append(g.Match.ids(), g.ID) {
-				// Such an id is only the start of a name, or names a fine-tuned model.
-				if id != "" && !strings.ContainsAny(id[len(id)-1:], "-@:.") && !strings.HasPrefix(id, "ft:") {
-					offers = append(offers, offer{p.ID, id, id != g.ID, m})
+			offers = append(offers, offer{provider: p.ID, id: g.ID, Model: m})
+			for _, id := range g.Match.ids() {
+				if id != "" {
+					offers = append(offers, offer{p.ID, id, true, m})
 				}
 			}
 		}
@@ -100,7 +100,11 @@ func (d *Document) readGenai(providers []genaiProvider) (Sheet, error) {
 
 // ids returns the ids that the clause spells out. A prefix counts as a whole id and no more.
 func (m *genaiMatch) ids() []string {
-	ids := []string{cmp.Or(m.Equals, m.StartsWith)}
+	ids := []string{m.Equals}
+	// Some prefixes stop in the middle of a date.
+	if !strings.Contains(m.StartsWith, "-20") {
+		ids = append(ids, m.StartsWith)
+	}
 	for _, clause := range m.Or {
 		ids = append(ids, clause.ids()...)
 	}

@@ -79,6 +79,7 @@ type listedRow struct {
 	Card
 	Terms
 	Model    string  `json:"model"`
+	PricedAs string  `json:"priced_as"`
 	Source   string  `json:"source"`
 	Discount float64 `json:"discount"`
 }

@@ -99,6 +99,9 @@ func (d *Document) decodeTOML(into any, strict func(toml.Key) bool) error {
 }
 
 func unknownKey(key string) error {
+	if key != "" && isNumber(key[:1]) {
+		return fmt.Errorf(`unknown key %q; an id with a dot needs quotes, as in [prices."gpt-5.5"]`, key)
+	}
 	return fmt.Errorf(`unknown key %q; [prices."MODEL"] takes input, output, cache_read, cache_write_5m, cache_write_1h, `+
 		"from, above, cards, search, fast, ultrafast, flex, batch, region, endpoint, estimated and alias", key)
 }
