@@ -1,0 +1,41 @@
+package format
+
+import (
+	"errors"
+	"math"
+	"testing"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+func TestUnmarshalNamesTheCause(t *testing.T) {
+	for data, want := range map[string]error{
+		`{"N":1}`:        nil,
+		`{"N":"secret"}`: errWrongType,
+		`{"N":1`:         errNotJSON,
+		``:               errNotJSON,
+	} {
+		var v struct{ N int }
+		if got := Unmarshal([]byte(data), &v); !errors.Is(got, want) {
+			t.Errorf("Unmarshal(%q) = %v, want %v", data, got, want)
+		}
+	}
+}
+
+func TestDollarsRoundsAndRefusesTheAbsurd(t *testing.T) {
+	for amount, want := range map[float64]transcript.Money{
+		0.045422000000000004: 45_422_000, 0.000261225: 261_225, -1: 0, 1e300: 0, math.NaN(): 0,
+	} {
+		if got := Dollars(amount); got != want {
+			t.Errorf("Dollars(%v) = %d, want %d", amount, got, want)
+		}
+	}
+}
+
+func TestLinesCountsAnUnfinishedLine(t *testing.T) {
+	for text, want := range map[string]int{"": 0, "a": 1, "a\n": 1, "a\nb": 2, "\n\n": 2} {
+		if got := Lines(text); got != want {
+			t.Errorf("Lines(%q) = %d, want %d", text, got, want)
+		}
+	}
+}
