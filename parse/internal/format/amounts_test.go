@@ -1,26 +1,11 @@
 package format
 
 import (
-	"errors"
 	"math"
 	"testing"
 
 	"github.com/convo/convo/parse/transcript"
 )
-
-func TestUnmarshalNamesTheCause(t *testing.T) {
-	for data, want := range map[string]error{
-		`{"N":1}`:        nil,
-		`{"N":"secret"}`: errWrongType,
-		`{"N":1`:         errNotJSON,
-		``:               errNotJSON,
-	} {
-		var v struct{ N int }
-		if got := Unmarshal([]byte(data), &v); !errors.Is(got, want) {
-			t.Errorf("Unmarshal(%q) = %v, want %v", data, got, want)
-		}
-	}
-}
 
 func TestDollarsRoundsAndRefusesTheAbsurd(t *testing.T) {
 	for amount, want := range map[float64]transcript.Money{

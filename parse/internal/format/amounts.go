@@ -1,32 +1,11 @@
 package format
 
 import (
-	"errors"
 	"math"
 	"strings"
 
-	"github.com/goccy/go-json"
-
 	"github.com/convo/convo/parse/transcript"
 )
-
-var (
-	errNotJSON   = errors.New("not valid JSON")
-	errWrongType = errors.New("a field holds a value of the wrong type or range")
-)
-
-// Unmarshal decodes JSON into v. Its error is a cause to show to the user: unlike the decoder's
-// own, it quotes nothing from the data. After an error v may be partly set.
-func Unmarshal[T any](data []byte, v *T) error {
-	switch {
-	case json.Unmarshal(data, v) == nil:
-		return nil
-	case json.Valid(data):
-		return errWrongType
-	default:
-		return errNotJSON
-	}
-}
 
 // Dollars returns a cost that an agent stated, or 0 (not stated) for one that cannot be real.
 func Dollars(amount float64) transcript.Money {
