@@ -95,7 +95,8 @@ func ignores(file string) bool {
 			"plugins", "session-env", "sessions", "shell-snapshots", "skills", "statsig", "tasks", "telemetry", "todos",
 		}, name)
 	case name == "tool-results" || name == "memory" || name == "sessions-index.json":
-		return strings.Contains(file, "projects/")
+		// Below a root of another name, a project's folder is told by its leading dash.
+		return strings.Contains(path.Dir(file), "claude/projects/") || strings.Contains(file, "/projects/-")
 	case name == "journal.jsonl":
 		return strings.Contains(file, "/subagents/workflows/")
 	}

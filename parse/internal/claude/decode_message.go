@@ -43,8 +43,9 @@ type block struct {
 	name                        []byte
 	program, extension, subject string
 	target                      uint32
-	// task is the key of a subagent's prompt, and is zero when no new subagent is asked for.
-	task transcript.Key
+	// spawns is true for a tool use that asks for a new subagent, and task is the key of its prompt.
+	spawns bool
+	task   transcript.Key
 	// whole is a result's text or a tool's arguments, when they are to be displayed.
 	whole string
 }
@@ -247,7 +248,7 @@ func (b *block) describe(a *arguments) {
 	case transcript.BucketAgent:
 		b.subject = a.subject.String()
 		if startsSubagent(name) && a.resume.IsZero() {
-			b.task = transcript.KeyOf(a.prompt.Bytes())
+			b.spawns, b.task = true, transcript.KeyOf(a.prompt.Bytes())
 		}
 		if startsSubagent(name) && b.subject == "" {
 			b.subject = "general-purpose"

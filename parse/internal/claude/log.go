@@ -73,9 +73,6 @@ func (p *parser) foldResult(c *conversation, r *record) {
 	run.Results = keepLast(run.Results, r.link, rememberedResults)
 	c.thread.Window = cmp.Or(result.windowOf(run.Model), c.thread.Window)
 	models := run.advance(result, len(c.thread.Calls) == 0)
-	if slices.ContainsFunc(result.models, func(m modelTotal) bool { return m.unsplit }) {
-		splitWrites(models, family)
-	}
 	c.addRunningTotal(transcript.Total{Time: cmp.Or(r.time, c.thread.End), Billed: true, Grain: transcript.GrainSession, Models: models})
 	for _, member := range family {
 		member.cover()
@@ -140,29 +137,10 @@ func (t *totals) borrowLifetimes() {
 			main = &t.models[i]
 		}
 	}
-	if main.unsplit {
-		atLeastOneHour(&main.Usage, t.last.tokens.CacheWrite1h)
+	if u := &main.Usage; main.unsplit {
+		u.CacheWrite1h = min(t.last.tokens.CacheWrite1h, u.CacheWrite5m)
+		u.CacheWrite5m -= u.CacheWrite1h
 	}
-}
-
-// splitWrites makes totals agree with the one-hour writes that the events show.
-func splitWrites(models []transcript.ModelTotal, family []*conversation) {
-	seen := map[string]int64{}
-	for _, c := range family {
-		for i := range c.thread.Calls {
-			if call := &c.thread.Calls[i]; call.Usage.CacheWrite1h > 0 {
-				seen[c.thread.Settings[call.Setting].Model] += call.Usage.CacheWrite1h
-			}
-		}
-	}
-	for i := range models {
-		atLeastOneHour(&models[i].Usage, seen[models[i].Model])
-	}
-}
-
-func atLeastOneHour(u *transcript.Usage, tokens int64) {
-	moved := max(0, min(tokens-u.CacheWrite1h, u.CacheWrite5m))
-	u.CacheWrite5m, u.CacheWrite1h = u.CacheWrite5m-moved, u.CacheWrite1h+moved
 }
 
 // reportMissingResults is worked out afresh each time, as a log that grows may get its result.

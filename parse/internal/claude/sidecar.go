@@ -1,11 +1,8 @@
 package claude
 
 import (
-	"fmt"
 	"path"
 	"strings"
-
-	json "github.com/goccy/go-json"
 
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/jsonl"
@@ -55,10 +52,7 @@ func beginSidecar(src format.Source, t *transcript.Transcript, _ []byte) (format
 // Decode implements [format.Parser].
 func (sidecarParser) Decode(c *jsonl.Cursor, s *sidecar) error {
 	*s = sidecar{}
-	if err := json.Unmarshal(c.Raw(), s); err != nil {
-		return fmt.Errorf("a field is of the wrong type: %w", err)
-	}
-	return nil
+	return format.Unmarshal(c.Raw(), s)
 }
 
 // Fold implements [format.Parser].

@@ -133,16 +133,14 @@ func (f *failure) kind(said string) transcript.ErrorKind {
 		return transcript.ErrorOutdated
 	case byStatus != transcript.ErrorUnknown:
 		return byStatus
-	case mentions("authentication_", "invalid api key", "/login", "oauth token", "error: 401", "error: 403"):
+	case mentions("/login", "oauth token"):
 		return transcript.ErrorAuth
-	case mentions("rate_limit", "rate limit", "limit reached", "hit your limit", "error: 429"):
+	case mentions("limit reached", "hit your limit"):
 		return transcript.ErrorRateLimit
-	case mentions("overloaded", "error: 529"):
-		return transcript.ErrorOverloaded
-	case f.status == 0 && (f.offline || mentions("connect", "timed out", "econn", "enotfound", "fetch failed", "network")):
+	case f.offline || mentions("unable to connect", "econn", "enotfound", "fetch failed"):
 		return transcript.ErrorNetwork
 	}
-	return transcript.ErrorUnknown
+	return format.ErrorOfMessage(said)
 }
 
 func (p *parser) foldTitle(c *conversation, title *rareFields) {

@@ -24,7 +24,7 @@ func (p *parser) foldToolUse(c *conversation, r *record, b *block, call int32) {
 	switch {
 	case c.inheriting():
 		use.Flags |= transcript.Inherited
-	case !b.task.IsZero():
+	case b.spawns:
 		t.Spawns = append(t.Spawns, transcript.Spawn{
 			Task: b.task, Tool: index, Turn: use.Turn, Time: r.time, Type: b.subject, Description: use.Summary,
 		})

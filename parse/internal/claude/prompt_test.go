@@ -1,0 +1,166 @@
+package claude
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+func TestWhatIsATurn(t *testing.T) {
+	got := session().user("  plain\n").
+		user("aside", `"isMeta":true`).
+		user("summary", `"isCompactSummary":true`).
+		user("tick", `"origin":{"kind":"schedule"}`).
+		user("<command-name>/model</command-name>").
+		user("<local-command-stdout>x</local-command-stdout>").
+		user("<bash-input>ls</bash-input>").
+		user("<task-notification>x</task-notification>").
+		user("[Request interrupted by user]").
+		user("<command-message>ship</command-message>\n<command-name>/ship</command-name>\n<command-args>1.4 now</command-args>").
+		add(`"type":"user","message":{"content":[%s,%s]}`, textBlock("<ide_selection>x</ide_selection>"), textBlock("explain")).
+		add(`"type":"user","message":{"content":[{"type":"image"}]}`).
+		attach(`"type":"queued_command","prompt":"and this","commandMode":"prompt"`).
+		attach(`"type":"queued_command","prompt":"done","commandMode":"task-notification"`).
+		user("<bash-is-a-shell>", `"origin":{"kind":"human"}`).thread(t)
+	same(t, "prompts", prompts(got), []string{"plain", "/ship 1.4 now", "explain", "[image]", "and this", "<bash-is-a-shell>"})
+}
+
+func TestOutcomesAndReplies(t *testing.T) {
+	got := session().
+		user("1").reply("A", `"tool_use"`, 5, textBlock("looking")).say("B", "found").
+		user("2").reply("C", "null", 1, textBlock("part")).user("[Request interrupted by user]").
+		user("3").use("D", "t", "Bash", `{}`).result("t", `"is_error":true,"content":"The user doesn't want to proceed"`).
+		user("[Request interrupted by user for tool use]").
+		user("4").reply("E", "null", 1, textBlock("whole")).
+		user("5").reply("F", "null", 1, textBlock("first")).reply("F", "null", 1, toolBlock("u", "Bash", `{}`)).thread(t)
+	same(t, "outcomes", outcomes(got), "completed interrupted interrupted completed open")
+	same(t, "replies", each(got.Turns, func(turn transcript.Turn) string { return got.Texts.Get(turn.Reply) }),
+		[]string{"found", "part", "", "whole", ""})
+	same(t, "cut-off call", got.Calls[2].Flags, transcript.Unfinished|transcript.Interrupted)
+	same(t, "call whose tool was stopped", got.Calls[3].Flags, 0)
+	same(t, "refused tool", got.Tools[0].Flags, transcript.Answered|transcript.Failed|transcript.Denied)
+	same(t, "state", got.State, transcript.StateRunning)
+}
+
+func TestOldClientsFinishWithoutAStopReason(t *testing.T) {
+	for version, want := range map[string]string{"1.0.24": "completed", "2.1.42": "completed", "2.1.100": "open", "3.0.0": "open"} {
+		f := session()
+		f.fields = `"sessionId":"s","version":"` + version + `"`
+		same(t, version, outcomes(f.user("go").reply("A", "null", 1, textBlock("done")).thread(t)), want)
+	}
+}
+
+func TestPausesAndBackgroundWork(t *testing.T) {
+	got := session().user("go").
+		use("A", "t", "Bash", `{}`).wait(time.Hour).result("t", `"content":"ok"`).say("B", "started").
+		wait(10*time.Minute).user("<task-notification>x</task-notification>").say("C", "ended").
+		wait(time.Minute).user("<command-name>/model</command-name>").
+		user("next").say("D", "yes").thread(t)
+	turn := got.Turns[0]
+	same(t, "length", int64(turn.End-turn.Start), (70*time.Minute + 5*time.Second).Milliseconds())
+	same(t, "paused", turn.Paused, (10*time.Minute + time.Second).Milliseconds())
+	same(t, "background", each(got.Calls, func(c transcript.Call) bool { return c.Flags&transcript.Background != 0 }),
+		[]bool{false, false, true, false})
+}
+
+func TestGoingBackRevertsTurns(t *testing.T) {
+	got := session().user("1").say("A", "a").user("2").say("B", "b").user("3").say("C", "c").
+		after(`"r2"`).user("2 again").say("D", "d").thread(t)
+	same(t, "outcomes", outcomes(got), "completed reverted reverted completed")
+	same(t, "rewinds", got.Rewinds, []transcript.Rewind{{At: transcript.Mark{Calls: 3, Arrivals: 3}, To: transcript.Mark{Calls: 1, Arrivals: 1}}})
+
+	// A prompt may pass over a record that the conversation did not keep.
+	got = session().user("1").say("A", "a").add(`"type":"system","subtype":"away_summary"`).after(`"r2"`).user("2").thread(t)
+	same(t, "rewinds", len(got.Rewinds), 0)
+}
+
+func TestCompactionKeepsPreservedMessages(t *testing.T) {
+	for preserved, want := range map[string]transcript.Mark{
+		``:               {Calls: 2, Arrivals: 3},
+		`"r4","r5"`:      {Calls: 1, Arrivals: 2},
+		`"r3","r4","r5"`: {Calls: 1, Arrivals: 1},
+	} {
+		got := session().user("1").say("A", "a").user("2").use("B", "t", "Bash", `{}`).result("t", `"content":"ok"`).after("null").
+			add(`"type":"system","subtype":"compact_boundary","compactMetadata":{"trigger":"auto","preservedMessages":{"uuids":[%s]}}`, preserved).
+			user("so far", `"isCompactSummary":true`).thread(t)
+		same(t, preserved, got.Compactions[0].Keep, want)
+		same(t, "trigger", got.Compactions[0].Trigger, transcript.TriggerAuto)
+		same(t, "summary", arrivals(got)[3], "2 summary/ 6")
+	}
+}
+
+func TestInjectedContextIsLabelled(t *testing.T) {
+	got := session().user("go").
+		attach(`"type":"skill_listing","content":"- a: one\n- or so: more\n- p:b: two"`).
+		attach(`"type":"deferred_tools_delta","addedNames":["Cron","mcp__db__get","mcp__db__put"]`).
+		attach(`"type":"hook_success","hookEvent":"Stop","content":"","stdout":"unseen"`).
+		attach(`"type":"hook_success","hookEvent":"Stop","content":"seen"`).
+		attach(`"type":"hook_system_message","content":"unseen"`).
+		attach(`"type":"nested_memory","path":"/x/AGENTS.md","content":{"content":"rule"}`).
+		attach(`"type":"instructions","files":[{"path":"/x/CLAUDE.md","content":"aaa"},{"path":"C:\\MEMORY.md","content":"b"}]`,
+			`"rendered":[{"content":"12345678"}]`).
+		attach(`"type":"novel","text":"unseen, as it is not rendered"`).
+		attach(`"type":"novel"`, `"rendered":[{"content":"123"}]`).
+		use("A", "t", "Skill", `{"skill":"a"}`).result("t", `"content":"ok"`).user("steps", `"isMeta":true,"sourceToolUseID":"t"`).thread(t)
+	same(t, "arrivals", arrivals(got), []string{
+		"0 prompts/ 2", "0 skills/a 23", "0 skills/p:b 10", "0 tool_definitions/ 5", "0 tool_definitions/db 26", "0 injected/hook:Stop 4",
+		"0 instructions/AGENTS.md 4", "0 instructions/CLAUDE.md 6", "0 instructions/MEMORY.md 2", "0 injected/novel 3",
+		"1 tool_results/t 2", "1 skills/a 5",
+	})
+}
+
+func TestShapesArriveOnceAndThenAsChanges(t *testing.T) {
+	shape := func(tools string) string {
+		return `{"type":"api-request-shape","sessionId":"s","shape":{"system":[{"text":"12345"}],"tools":[` + tools + `]}}`
+	}
+	const bash = `{"name":"Bash"}` // 12 bytes by weight
+	got := session().user("go").attach(`"type":"prompt_snapshot","systemPrompt":["1234"]`).say("A", "a").
+		attach(`"type":"prompt_snapshot","systemPrompt":["1234"],"tools":[`+bash+`]`).
+		raw(shape(bash), shape(""), shape(bash+`,{"name":"Later","defer_loading":true}`)).
+		user("on").raw(shape(bash+`,{"name":"mcp__db__x"}`)).say("B", "b").thread(t)
+	same(t, "arrivals", arrivals(got),
+		[]string{"0 tool_definitions/ 12", "0 system/ 4", "0 prompts/ 2", "1 prompts/ 2", "1 tool_definitions/db 18"})
+	same(t, "change", got.Arrivals[4].Flags, transcript.Fixed|transcript.Changed)
+	same(t, "the first turn's place", got.Turns[0].At, transcript.Mark{Arrivals: 2})
+}
+
+func TestSessionFacts(t *testing.T) {
+	const pull = `{"type":"pr-link","sessionId":"s","prNumber":7,"prRepository":"o/r"}`
+	title := func(kind, text string) string {
+		return `{"type":"` + kind + `-title","sessionId":"s","` + kind + `Title":"` + text + `"}`
+	}
+	got := session().raw(title("ai", "made")).user("go", `"cwd":"/a","gitBranch":"fix","entrypoint":"sdk-py","forkedFrom":{"sessionId":"old"}`).
+		raw(title("custom", "chosen"), title("ai", "later"), pull, pull).user("on", `"cwd":"/b"`).thread(t)
+	same(t, "facts", []string{got.Texts.Get(got.Title), got.CWD, got.Origin, got.ForkedFrom}, []string{"chosen", "/a", "headless", "old"})
+	same(t, "pull requests", got.PullRequests, []transcript.PullRequest{{Repository: "o/r", Number: 7, Branch: "fix"}})
+
+	idle := session().raw(title("ai", "made")).user("<command-name>/clear</command-name>").thread(t)
+	same(t, "a file in which nobody spoke is a sidecar", idle.Sidecar, true)
+}
+
+func TestSummaryTitlesOnlyItsOwnSession(t *testing.T) {
+	summary := func(leaf string) string {
+		return `{"type":"summary","summary":"about ` + leaf + `","leafUuid":"` + leaf + `"}`
+	}
+	got := session().user("go").say("A", "a").raw(summary("r2"), summary("elsewhere")).thread(t)
+	same(t, "title", got.Texts.Get(got.Title), "about r2")
+	same(t, "threads of summaries alone", len(session().raw(summary("r2")).read(t).Threads), 0)
+
+	head := session().raw(summary("r3")).user("go").say("A", "a")
+	got = readDetail(t, head).Threads[0]
+	same(t, "title at the head", got.Texts.Get(got.Title), "about r3")
+}
+
+func TestTasksFollowTheToolsThatSucceeded(t *testing.T) {
+	f := session().user(strings.Repeat("long ", 100)).
+		use("A", "t1", "TodoWrite", `{"todos":[{"content":"one","status":"pending"}]}`).result("t1", `"content":"ok"`).
+		use("B", "t2", "TaskCreate", `{"subject":"two"}`).result("t2", `"content":"Task #2 created"`).
+		use("C", "t3", "TaskUpdate", `{"taskId":"2","status":"completed"}`).result("t3", `"content":"ok"`).
+		use("D", "t4", "TaskUpdate", `{"taskId":"2","status":"deleted"}`).result("t4", `"content":"no","is_error":true`).
+		use("E", "t5", "TaskUpdate", `{"taskId":"1","status":"deleted"}`).result("t5", `"content":"ok"`)
+	got := readDetail(t, f).Threads[0]
+	same(t, "tasks", got.Tasks, []transcript.Task{{ID: "2", Subject: "two", Status: "completed"}})
+	same(t, "the whole prompt", len(got.Messages[0].Text), 500)
+}
