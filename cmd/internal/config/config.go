@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -56,7 +57,8 @@ func (d *discount) UnmarshalText(text []byte) error {
 		fraction /= 100
 	}
 	if err != nil || !(fraction >= 0 && fraction < 1) {
-		return fmt.Errorf(`discount is %q; for 15%% off write 0.15 or "15%%"`, text)
+		// Only with this kind of error does the decoder give the line of a number.
+		return unstable.NewParserError(text, `discount is %q; for 15%% off write 0.15 or "15%%"`, text)
 	}
 	d.fraction = fraction
 	return nil

@@ -14,7 +14,7 @@ import (
 )
 
 //go:embed rules.toml
-var rules []byte
+var embeddedRules []byte
 
 // notForAgents matches fine-tuned models, and those whose bill is not mostly for text.
 var notForAgents = regexp.MustCompile(`^ft:|audio|embed|image|live|realtime|transcribe|tts|voxtral`)
@@ -31,7 +31,7 @@ func main() {
 	out := flag.String("o", "table.toml", "file to write")
 	flag.Parse()
 
-	table, err := build(from, *date)
+	table, err := build(from, embeddedRules, *date)
 	if err == nil {
 		err = os.WriteFile(*out, table, 0o644)
 	}
@@ -41,7 +41,7 @@ func main() {
 }
 
 // build lays the sources over one another, the most trusted last.
-func build(from sources, day string) ([]byte, error) {
+func build(from sources, rules []byte, day string) ([]byte, error) {
 	date, err := time.Parse(time.DateOnly, day)
 	if err != nil {
 		return nil, fmt.Errorf("-date: %w", err)

@@ -48,7 +48,13 @@ func (d *Document) ReadSection() (Sheet, error) {
 	var file struct {
 		Prices Sheet `toml:"prices"`
 	}
-	err := d.decodeTOML(&file, func(key toml.Key) bool { return key[0] == "prices" })
+	var others map[string]any
+	if err := toml.Unmarshal(d.text, &others); err != nil {
+		return nil, d.tomlError(err)
+	}
+	delete(others, "prices")
+	// Inside an inline table a key's path is cut short, so it need not start with "prices".
+	err := d.decodeTOML(&file, func(key toml.Key) bool { return others[key[0]] == nil })
 	if err != nil {
 		return nil, err
 	}
