@@ -3,6 +3,8 @@ package cmd
 import (
 	"errors"
 	"fmt"
+
+	"github.com/convo/convo/cmd/internal/view"
 )
 
 // The exit codes.
@@ -32,6 +34,9 @@ func usageErrorf(format string, args ...any) error { return exitErrorf(exitUsage
 func exitCode(err error) int {
 	if exit, ok := errors.AsType[*exitError](err); ok {
 		return exit.code
+	}
+	if errors.As(err, new(view.UsageError)) {
+		return exitUsage
 	}
 	return exitFailed
 }

@@ -24,11 +24,13 @@ type flags struct {
 
 	since, until                       string
 	agents, projects, branches, models []string
-	sessions, where                    []string
+	sessions, buckets, where           []string
 
 	format report.Format
 	json   bool
 	zone   *time.Location
+	// zoneName is empty unless --tz was given.
+	zoneName string
 
 	order view.Order
 }
@@ -97,6 +99,7 @@ func (a *app) orderFlags(c *cobra.Command) {
 func (a *app) globalFlags(root *cobra.Command) {
 	set, f := root.PersistentFlags(), &a.flags
 	zone := &checkedValue{set: func(name string) (err error) {
+		f.zoneName = name
 		f.zone, err = period.Zone(name, a.localZone())
 		return err
 	}}

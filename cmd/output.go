@@ -20,10 +20,12 @@ func (a *app) style() report.Options {
 	}
 }
 
-// write prints a document as it is. A reader that has seen enough is no error, so the command
-// still goes on to its own exit code.
-func (a *app) write(document report.Document) error {
-	if err := report.Write(a.Stdout, document, a.style()); !term.PipeClosed(err) {
+// write prints a document as it is.
+func (a *app) write(document report.Document) error { return a.writeAs(document, a.style()) }
+
+// writeAs takes a reader that has seen enough as no error, so the command goes on to its own exit code.
+func (a *app) writeAs(document report.Document, style report.Options) error {
+	if err := report.Write(a.Stdout, document, style); !term.PipeClosed(err) {
 		return err
 	}
 	return nil

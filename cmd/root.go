@@ -25,6 +25,18 @@ const (
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.statsCommand(),
+		a.periodCommand("daily", "day", "The cost of each day"),
+		a.periodCommand("weekly", "week", "The cost of each week, from Monday"),
+		a.periodCommand("monthly", "month", "The cost of each month"),
+		a.sessionsCommand(),
+		a.turnsCommand(),
+		a.callsCommand(),
+		a.toolsCommand(),
+		a.contextCommand(),
+		a.resultsCommand(),
+		a.cacheCommand(),
+		a.subagentsCommand(),
+		a.compactionsCommand(),
 		a.pricesCommand(),
 	}
 }

@@ -13,3 +13,15 @@ func agents() []format.Agent {
 		codex.Agent(),
 	}
 }
+
+// Agents returns the names of the agents whose sessions can be read.
+func Agents() []string {
+	var names []string
+	for _, agent := range agents() {
+		// What has no tools of its own only holds other agents' sessions.
+		if agent.Classify != nil {
+			names = append(names, agent.Name)
+		}
+	}
+	return names
+}

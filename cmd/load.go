@@ -1,0 +1,69 @@
+package cmd
+
+import (
+	"context"
+	"strings"
+
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/cmd/internal/config"
+	"github.com/convo/convo/cmd/internal/demo"
+	"github.com/convo/convo/parse"
+)
+
+// A source is where a run reads, and how it prices and names what it finds.
+type source struct {
+	config  *config.Config
+	parse   parse.Options
+	analyze analyze.Options
+}
+
+func (a *app) system() config.System {
+	return config.System{Home: a.Home, OS: a.OS, Getenv: a.Getenv}
+}
+
+// source settles the user's settings, the flags and the paths. It reads no transcript.
+func (a *app) source(paths []string) (*source, error) {
+	if a.flags.demo && len(paths) > 0 {
+		return nil, usageErrorf("--demo reads the sample data, so it takes no path")
+	}
+	settings, err := config.Load(a.system())
+	if err != nil {
+		return nil, err
+	}
+	prices, err := settings.Prices(a.flags.prices...)
+	if err != nil {
+		return nil, err
+	}
+	s := &source{
+		config:  settings,
+		parse:   parse.Options{Paths: paths, Stdin: a.Stdin, Home: a.Home, OS: a.OS, Getenv: a.Getenv, Roots: settings.Roots},
+		analyze: analyze.Options{Prices: prices, AssumeModel: a.flags.assumeModel, Projects: settings.ProjectAliases, Location: a.flags.zone},
+	}
+	if a.flags.demo {
+		s.parse.FS = demo.FS()
+	}
+	return s, nil
+}
+
+// load reads a source, showing its progress if it takes long.
+func (a *app) load(ctx context.Context, s *source) (*parse.Result, error) {
+	progress := a.startProgress()
+	defer progress.stop()
+	options := s.parse
+	options.Progress = progress.report
+	return parse.Load(ctx, options)
+}
+
+// explainEmpty says where convo looked, if it found nothing there.
+func (a *app) explainEmpty(loaded *parse.Result) {
+	for _, t := range loaded.Transcripts {
+		if len(t.Threads) > 0 {
+			return
+		}
+	}
+	places := "There is no home folder to look in."
+	if len(loaded.Searched) > 0 {
+		places = "It looked in:\n  " + strings.Join(loaded.Searched, "\n  ")
+	}
+	a.remark("found no transcripts. %s\nName a file or folder to read, or try `convo --demo` to see sample data.", places)
+}

@@ -1,0 +1,37 @@
+package cmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/parse/transcript"
+)
+
+func (a *app) toolsCommand() *cobra.Command {
+	c := a.reportCommand(&cobra.Command{
+		Use:     "tools [PATH...]",
+		Short:   "The bill by activity: what the agent was doing",
+		GroupID: groupCause,
+		Long: `Split the bill by activity. A call's cost goes to the tools that it invoked, in
+equal shares. A bucket is a kind of tool, and its labels are the programs, file
+extensions, servers or skills within it.`,
+		Example: `  convo tools --since 7d
+  convo tools --bucket bash
+  convo tools --sort errors`,
+	}, from(view.Tools))
+	c.Flags().StringSliceVar(&a.flags.buckets, "bucket", nil, "open the bucket `NAME`; the same as --where bucket=NAME")
+	complete(c, "bucket", namesUpTo(transcript.BucketUnexplained)...)
+	return c
+}
+
+// namesUpTo lists the names of an enumeration's values.
+func namesUpTo[T interface {
+	~uint8
+	String() string
+}](last T) []string {
+	var names []string
+	for value := T(0); value <= last; value++ {
+		names = append(names, value.String())
+	}
+	return names
+}
