@@ -4,6 +4,8 @@ import (
 	"github.com/convo/convo/parse/internal/claude"
 	"github.com/convo/convo/parse/internal/codex"
 	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/internal/gestura"
+	"github.com/convo/convo/parse/internal/openswarm"
 )
 
 // agents is the one list of agents. Their formats are asked about a source in this order.
@@ -11,6 +13,8 @@ func agents() []format.Agent {
 	return []format.Agent{
 		claude.Agent(),
 		codex.Agent(),
+		openswarm.Agent(),
+		gestura.Agent(),
 	}
 }
 

@@ -36,7 +36,11 @@ func Agent() format.Agent {
 }
 
 func roots(home format.Home) []string {
-	dir := filepath.Join(cmp.Or(home.Getenv("GESTURA_HOME_DIR"), home.Dir), ".gestura")
+	above := cmp.Or(home.Getenv("GESTURA_HOME_DIR"), home.Dir)
+	if above == "" {
+		return nil
+	}
+	dir := filepath.Join(above, ".gestura")
 	return []string{filepath.Join(dir, store), filepath.Join(dir, olderStore), filepath.Join(dir, legacyFile)}
 }
 
