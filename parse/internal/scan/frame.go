@@ -42,7 +42,7 @@ type framer struct {
 }
 
 // isRegular reports whether a fresh framer could take over from here.
-func (f *framer) isRegular() bool { return f.started && !f.irregular && f.suspect == 0 }
+func (f *framer) isRegular() bool { return f.sawRecord && !f.irregular && f.suspect == 0 }
 
 // frame takes what it can of data, and returns how much that was. Unless it is final, data ends
 // with a line feed, and what is left must be offered again with more.

@@ -126,6 +126,7 @@ func (s *Scanner) run(ctx context.Context, res Result, reader format.Reader, win
 		transcript: res.Transcript,
 		line:       res.Checkpoint.Line,
 		started:    res.Checkpoint.Resumable,
+		sawRecord:  res.Checkpoint.Resumable,
 		isRecord: func(record []byte) bool {
 			return res.Format.Recognises(format.Probe{Path: res.Transcript.Path, Record: record})
 		},

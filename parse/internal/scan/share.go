@@ -169,7 +169,7 @@ func (r *relay) deliver(c *chunk) {
 		r.mu.Lock()
 		r.folding = false
 		r.folded += int64(len(next.lines))
-		r.framer.line, r.framer.sawRecord = next.nextLine, r.framer.sawRecord || next.records > 0
+		r.framer.line = next.nextLine
 		r.free <- next
 	}
 }
