@@ -99,7 +99,7 @@ func TestLaterLayersWinAndTheDiscountCoversAll(t *testing.T) {
 
 func TestFaultsNameFileLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"[prices.m]\ninput = 1\nouput = 2":                               `mine:3: unknown key "ouput"`,
+		"[prices.m]\ninput = 1\nreply = 2":                               `mine:3: unknown key "reply"`,
 		"[prices]\n\nm = { input = 1, output = 2, cached = 1 }":          `mine:3: unknown key "cached"`,
 		"[prices.m]\ncards = [\n{ input = 1, abov = 2 }]":                `mine:3: unknown key "abov"`,
 		"colour = 1\n[prices.m]\ninput = 1\noutput = 2":                  `mine:1: unknown key "colour"`,
@@ -116,7 +116,7 @@ func TestFaultsNameFileLineAndCause(t *testing.T) {
 		"\n[prices.m]\ninput = 1":                                        `mine:2: "m": a model that is not in the table needs both input and output`,
 		"[prices.m]\ninput = 1\ncards = [{ input = 2 }]":                 `mine:3: "m": cards has two entries`,
 		"[prices.M]\ninput = 1\n[prices.m]\ninput = 2":                   `mine:3: "m": is the same model as "M"`,
-		"{\"m\": {\n\"input\": 1,\n\"ouput\": 2}}":                       `mine:3: unknown key "ouput"`,
+		"{\"m\": {\n\"input\": 1,\n\"reply\": 2}}":                       `mine:3: unknown key "reply"`,
 		"{\"m\": {\n\"input\": 1,\n\"output\": -2}}":                     `mine:3: "m": output is -2`,
 		"{\n\"m\": {\"input\": \"3\"}}":                                  `mine:2: "m": expected an object`,
 		"{\"m\": {\n\"input\": 1,\n\"output\": 2,,}\n}":                  `mine:3: not valid JSON`,
@@ -136,12 +136,12 @@ func TestFaultsNameFileLineAndCause(t *testing.T) {
 
 func TestConfigPricesAreCheckedToo(t *testing.T) {
 	for _, text := range []string{
-		"roots = []\n[prices.m]\nouput = 1",
-		"roots = []\n[prices]\nm = { ouput = 1 }",
-		"roots = []\n[prices.m]\ncards = [{ ouput = 1 }]",
-		"roots = []\n\nprices = { m = { ouput = 1 } }",
+		"roots = []\n[prices.m]\nreply = 1",
+		"roots = []\n[prices]\nm = { reply = 1 }",
+		"roots = []\n[prices.m]\ncards = [{ reply = 1 }]",
+		"roots = []\n\nprices = { m = { reply = 1 } }",
 	} {
-		if _, err := price.Load(price.Options{Config: file(text)}); err == nil || !strings.Contains(err.Error(), `mine:3: unknown key "ouput"`) {
+		if _, err := price.Load(price.Options{Config: file(text)}); err == nil || !strings.Contains(err.Error(), `mine:3: unknown key "reply"`) {
 			t.Errorf("%q: got %v", text, err)
 		}
 	}

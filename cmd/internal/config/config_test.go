@@ -118,7 +118,7 @@ func TestFaultsNameFileLineAndCause(t *testing.T) {
 		"\ndiscount = 'half'":               `config.toml:2: discount is "half"`,
 		"[model_aliases]\ngpt-5.5 = 'x'":    `with both in quotes`,
 		"\n[history":                        `config.toml:2: `,
-		"[prices.m]\ninput = 1\nouput = 2":  `config.toml:3: unknown key "ouput"`,
+		"[prices.m]\ninput = 1\nreply = 2":  `config.toml:3: unknown key "reply"`,
 		"[prices.m]\ninput = 1\nroots = []": `config.toml:3: unknown key "roots"`,
 	} {
 		c, err := Load(withConfig(t, text))
