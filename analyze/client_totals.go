@@ -52,7 +52,9 @@ func (c *conversation) tallies() (billed []tally, running tally) {
 			}
 		}
 	}
-	slices.SortStableFunc(billed, func(x, y tally) int { return cmp.Compare(x.tokens(), y.tokens()) })
+	slices.SortStableFunc(billed, func(x, y tally) int {
+		return cmp.Or(cmp.Compare(x.tokens(), y.tokens()), compareBools(x.isWithheld(), y.isWithheld()))
+	})
 	return billed, running
 }
 
@@ -61,6 +63,10 @@ func (t tally) tokens() (sum int64) {
 		sum += t.Models[i].Usage.Total()
 	}
 	return sum
+}
+
+func (t tally) isWithheld() bool {
+	return slices.ContainsFunc(t.Models, func(m transcript.ModelTotal) bool { return m.Withheld })
 }
 
 // until is the time of the first call that the total does not hold.
@@ -76,6 +82,7 @@ type gap struct {
 	transcript.ModelTotal
 	// setting is that of the model's last call.
 	setting transcript.Setting
+	from    *transcript.ModelTotal
 }
 
 // gaps returns, for each model, the part of a total that none of the entries explains.
@@ -93,11 +100,11 @@ func (b *builder) gaps(t tally, entries []int32) []gap {
 		}
 		return nil
 	}
-	for _, m := range t.Models {
+	for i, m := range t.Models {
 		if g := gapOf(m.Model); g != nil {
 			g.add(&m.Usage, m.Searches, m.Stated, 1)
 		} else {
-			gaps = append(gaps, gap{ModelTotal: m})
+			gaps = append(gaps, gap{ModelTotal: m, from: &t.Models[i]})
 		}
 	}
 	if start := b.inheritedTotal(t); start != nil {
@@ -181,6 +188,13 @@ func (b *builder) bookGap(t tally, entries *[]int32) {
 			Time: at, Usage: g.Usage, Stated: g.Stated, Grain: max(t.Grain, transcript.GrainTurn),
 			Searches: int32(min(g.Searches, math.MaxInt32)), Turn: t.Turn,
 		}
+		if g.Withheld {
+			call.Flags = transcript.Withheld
+		}
+		if b.remainders == nil {
+			b.remainders = map[*transcript.ModelTotal]int32{}
+		}
+		b.remainders[g.from] = int32(len(b.entries))
 		*entries = append(*entries, int32(len(b.entries)))
 		b.entries = append(b.entries, entry{
 			call: call, plan: new(b.planFor(s, &setting)), turn: b.turnOf(s, t.Turn, at),

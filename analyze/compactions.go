@@ -71,9 +71,13 @@ func (b *builder) addCompaction(s *strand, said *transcript.Compaction, previous
 	return guests
 }
 
-func (v *View) hasCompaction(f *family, sums familySums, c *compaction) bool {
+func (v *View) hasCompaction(f *family, c *compaction) bool {
 	if len(c.entries) == 0 {
-		return v.wants(transcript.BucketCompaction) && v.hasMoment(sums, c.turn, c.Time)
+		beside := int32(transcript.None)
+		if calls := c.strand.entryOf; len(calls) > 0 {
+			beside = calls[min(int(c.At.Calls), len(calls)-1)]
+		}
+		return v.wants(transcript.BucketCompaction) && v.goesWith(f, c.turn, beside)
 	}
 	return slices.ContainsFunc(c.entries, func(index int32) bool { return v.pick(f, index).any })
 }
@@ -85,10 +89,9 @@ func (v *View) Compactions() Rows[Compaction] {
 		*compaction
 	}
 	var items []item
-	for index, sums := range v.sums() {
-		f := v.families[index]
+	for _, f := range v.families {
 		for i := range f.compactions {
-			if v.hasCompaction(f, sums, &f.compactions[i]) {
+			if v.hasCompaction(f, &f.compactions[i]) {
 				items = append(items, item{f, &f.compactions[i]})
 			}
 		}

@@ -99,9 +99,9 @@ func (e *entry) purpose() string {
 	return e.call.Purpose.String()
 }
 
-// stamped returns a field of the stamp on the entry's own strand, or else on another of its conversation.
+// stamped returns a field of the stamp on the entry, or else on another strand of its conversation.
 func (e *entry) stamped(field func(*transcript.Stamp) string) string {
-	if own := field(&e.plan.strand.Stamp); own != "" {
+	if own := field(e.plan.stamp); own != "" {
 		return own
 	}
 	return stated(e.conversation(), func(s *strand) string { return field(&s.Stamp) })

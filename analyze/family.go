@@ -20,6 +20,8 @@ type family struct {
 	entries       []entry
 	uses          []use
 	compactions   []compaction
+	// remainders says which total each entry that was taken from one came from.
+	remainders map[*transcript.ModelTotal]int32
 	// first and last bound the times of the entries, and undated says that some have none.
 	first, last transcript.Time
 	undated     bool
@@ -75,8 +77,8 @@ func (k *kinship) regroup(added, removed []*member) []*family {
 	k.holders.reserve(keys)
 	k.pending = append(k.pending, added...)
 	// Joining may dissolve more families, which lengthens the list.
-	for i := 0; i < len(k.pending); i++ {
-		k.join(k.pending[i])
+	for joined := 0; joined != len(k.pending); joined++ {
+		k.join(k.pending[joined])
 	}
 
 	var families []*family

@@ -18,6 +18,8 @@ type session struct {
 	prelude *turn
 	// index is the place in family.sessions.
 	index int
+	// filtered is true where the session is known only from exports that a filter made.
+	filtered bool
 
 	// unlogged is what the client counted and no call explains. It is dated at lastEntry.
 	unlogged  transcript.Money
@@ -38,9 +40,8 @@ type spawn struct {
 // linkSubagents gives each subagent its parent, and each conversation its session.
 func (b *builder) linkSubagents() {
 	b.matchSpawns(b.gatherSpawns())
-	// A parent that no thread describes is added on the way, which lengthens the list.
-	for i := 0; i < len(b.conversations); i++ {
-		if c := b.conversations[i]; c.spawn != nil || c.delegated && c.isReal() {
+	for _, c := range b.conversations {
+		if c.spawn != nil || c.delegated && c.isReal() {
 			c.parent = b.parentOf(c)
 		}
 	}
@@ -201,6 +202,9 @@ func (b *builder) place(c *conversation) {
 			c.depth, c.session = c.parent.depth+1, c.parent.session
 			c.missing = !c.hasUsage
 			c.session.subagents = append(c.session.subagents, c)
+		}
+		if len(c.strands) > 0 && (c.parent == nil || len(c.session.strands) == 0) {
+			c.session.filtered = !slices.ContainsFunc(c.strands, func(s *strand) bool { return !s.Filtered })
 		}
 		if c.session.project == "" {
 			project := stated(c, func(s *strand) string { return s.Project() })

@@ -11,6 +11,8 @@ import (
 type plan struct {
 	*transcript.Setting
 	strand *strand
+	// stamp is that of the export that brought the calls to the bill.
+	stamp *transcript.Stamp
 	// model is the id as logged, or the assumed one where none was.
 	model string
 	// tariff is nil for a model without a price.
@@ -39,7 +41,7 @@ func (o *Options) canonical(model string) string {
 func (b *builder) planFor(s *strand, setting *transcript.Setting) plan {
 	model := cmp.Or(setting.Model, b.options.AssumeModel)
 	return plan{
-		Setting: setting, strand: s, model: model,
+		Setting: setting, strand: s, stamp: &s.Stamp, model: model,
 		tariff:        b.tariff(tariffID{model, setting.Tier, setting.Region}),
 		bytesPerToken: bytesPerToken(model),
 	}
@@ -70,6 +72,9 @@ func (b *builder) priceEntries() {
 		e := &b.entries[i]
 		e.price()
 		s, at := e.turn.session, e.call.Time
+		if e.call.Flags&transcript.Withheld != 0 {
+			e.flags |= entryWithheld
+		}
 		if e.call.Flags&(transcript.Unfinished|transcript.Interrupted) == transcript.Unfinished && at >= s.coveredUntil {
 			e.flags |= entryShort
 		}

@@ -39,9 +39,9 @@ func (v *View) Results() Rows[Result] {
 	}
 	items := make([]resultItem, 0, count)
 	for index, results := range v.carry().results {
-		f, sums := v.families[index], v.sums()[index]
+		f := v.families[index]
 		for i := range f.uses {
-			if u := &f.uses[i]; v.hasUse(f, sums, u) || results[i].carried > 0 && u.turn != nil && v.wants(u.kind().Bucket) {
+			if u := &f.uses[i]; v.hasUse(f, u) || results[i].carried > 0 && u.turn != nil && v.wants(u.kind().Bucket) {
 				items = append(items, resultItem{u, &results[i]})
 			}
 		}

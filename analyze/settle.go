@@ -35,6 +35,8 @@ const (
 	entryShort
 	// entryPrompted marks the first call after a prompt.
 	entryPrompted
+	// entryWithheld marks a call that is there only to size the context, and that no view picks.
+	entryWithheld
 )
 
 func (e *entry) is(flag entryFlags) bool     { return e.flags&flag != 0 }
@@ -87,7 +89,7 @@ func (b *builder) takeCalls(s *strand) {
 		owner, taken := b.callKeys.claim(call.Key, len(b.entries), keyOf)
 		s.entryOf[i] = owner
 		if taken {
-			b.entries[owner].absorb(call)
+			b.entries[owner].absorb(call, s)
 			continue
 		}
 		b.entries = append(b.entries, entry{call: call, plan: &s.plans[call.Setting], index: int32(i), firstUse: transcript.None})
@@ -95,8 +97,13 @@ func (b *builder) takeCalls(s *strand) {
 }
 
 // absorb keeps the fullest of what the copies of one call say.
-func (e *entry) absorb(other *transcript.Call) {
+func (e *entry) absorb(other *transcript.Call, from *strand) {
 	merged := *e.call
+	if merged.Flags&^other.Flags&transcript.Withheld != 0 {
+		merged.Flags &^= transcript.Withheld
+		e.plan = new(*e.plan)
+		e.plan.stamp = &from.Stamp
+	}
 	if more := other.Usage.Output - merged.Usage.Output; more > 0 || more == 0 && other.Usage.Total() > merged.Usage.Total() {
 		merged.Usage, merged.Context = other.Usage, other.Context
 	}

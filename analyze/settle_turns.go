@@ -16,8 +16,10 @@ type turn struct {
 	strand *strand
 	// number counts from 1 in the session, and index is the place in family.turns.
 	number, index int32
-	start         transcript.Time
-	outcome       transcript.Outcome
+	// firstEntry is its first call, or None.
+	firstEntry int32
+	start      transcript.Time
+	outcome    transcript.Outcome
 	// short marks a turn that started a subagent whose usage is missing, or whose source loses usage.
 	short bool
 }
@@ -58,7 +60,7 @@ func (b *builder) takeTurns(s *strand, byKey map[transcript.Key]*turn, room []tu
 		said := &s.Turns[i]
 		t := byKey[said.Key]
 		if t == nil || said.Key.IsZero() {
-			room = append(room, turn{session: owner, index: int32(len(b.turns)), start: said.Start})
+			room = append(room, turn{session: owner, index: int32(len(b.turns)), start: said.Start, firstEntry: transcript.None})
 			t = &room[len(room)-1]
 			byKey[said.Key], b.turns, owner.turns = t, append(b.turns, t), append(owner.turns, t)
 		}
@@ -99,7 +101,7 @@ func (b *builder) turnAt(s *session, at transcript.Time) *turn {
 		return t
 	}
 	if s.prelude == nil {
-		s.prelude = &turn{session: s, index: int32(len(b.turns)), start: at}
+		s.prelude = &turn{session: s, index: int32(len(b.turns)), start: at, firstEntry: transcript.None}
 		b.turns = append(b.turns, s.prelude)
 	}
 	if at != 0 && at < s.prelude.start {
@@ -195,6 +197,9 @@ func (b *builder) assignWork() {
 	for i := range b.entries {
 		e := &b.entries[i]
 		e.turn = b.turnOf(e.plan.strand, e.call.Turn, e.call.Time)
+		if e.turn.firstEntry == transcript.None {
+			e.turn.firstEntry = int32(i)
+		}
 		if e.call.Purpose != transcript.PurposeWork {
 			continue
 		}

@@ -33,8 +33,8 @@ type subagentNode struct {
 // are dearest first.
 func (v *View) Subagents() Rows[Subagent] {
 	var roots []*subagentNode
-	for index, sums := range v.sums() {
-		roots = append(roots, v.subagentTrees(v.families[index], sums)...)
+	for _, f := range v.families {
+		roots = append(roots, v.subagentTrees(f)...)
 	}
 	// An explicit stack, since the depth is the transcript's to choose.
 	var items []*subagentNode
@@ -54,7 +54,7 @@ func cheapestFirst(nodes []*subagentNode) []*subagentNode {
 }
 
 // subagentTrees returns the children of a family's sessions.
-func (v *View) subagentTrees(f *family, sums familySums) []*subagentNode {
+func (v *View) subagentTrees(f *family) []*subagentNode {
 	if len(f.conversations) == len(f.sessions) {
 		return nil
 	}
@@ -70,7 +70,7 @@ func (v *View) subagentTrees(f *family, sums familySums) []*subagentNode {
 	for _, s := range f.sessions {
 		for _, c := range slices.Backward(s.subagents) {
 			node := &nodes[c.order]
-			if !v.hasConversation(sums, c, node.picked || node.children != nil) {
+			if !v.hasConversation(f, c, node.picked || node.children != nil) {
 				continue
 			}
 			node.conversation = c

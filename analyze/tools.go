@@ -83,7 +83,7 @@ func (s *activitySums) rowOfUse(u *use) *Activity {
 }
 
 func (v *View) sumActivity() map[activity]*Activity {
-	results, turns := v.carry().results, v.sums()
+	results := v.carry().results
 	workers := eachFamily(v.families, func() *activitySums {
 		return &activitySums{rows: map[activity]*Activity{}, byKind: map[*transcript.ToolKind]*Activity{}}
 	}, func(sums *activitySums, index int) {
@@ -98,13 +98,13 @@ func (v *View) sumActivity() map[activity]*Activity {
 		}
 		for i := range f.uses {
 			u, carry := &f.uses[i], results[index][i].cost
-			if v.hasUse(f, turns[index], u) {
+			if v.hasUse(f, u) {
 				sums.rowOfUse(u).count(u.tool, carry)
 			} else if carry > 0 && v.wants(u.kind().Bucket) {
 				sums.rowOfUse(u).Carry += carry
 			}
 		}
-		v.sumApprovals(sums, f, turns[index])
+		v.sumApprovals(sums, f)
 	})
 	for _, other := range workers[1:] {
 		for doing, row := range other.rows {
@@ -126,7 +126,7 @@ func (a *Activity) count(tool *transcript.ToolUse, carry transcript.Money) {
 }
 
 // sumApprovals books each wait for an approval to a use of that tool, in turn. Approvals name no use.
-func (v *View) sumApprovals(sums *activitySums, f *family, turns familySums) {
+func (v *View) sumApprovals(sums *activitySums, f *family) {
 	waiting := map[*conversation]map[string][]transcript.Approval{}
 	for _, c := range f.conversations {
 		if s := slices.IndexFunc(c.strands, func(s *strand) bool { return len(s.Approvals) > 0 }); s >= 0 {
@@ -142,7 +142,7 @@ func (v *View) sumApprovals(sums *activitySums, f *family, turns familySums) {
 		if len(byTool[name]) == 0 {
 			continue
 		}
-		if ms, known := byTool[name][0].Waited.Millis(); known && v.hasUse(f, turns, u) {
+		if ms, known := byTool[name][0].Waited.Millis(); known && v.hasUse(f, u) {
 			row := sums.rowOfUse(u)
 			row.waitedMS += ms
 			row.Waited = transcript.Millis(row.waitedMS)

@@ -39,11 +39,11 @@ func (v *View) Totals() Totals {
 			v.totalSession(&totals, f, sums, s)
 		}
 		for i := range f.compactions {
-			if v.hasCompaction(f, sums, &f.compactions[i]) {
+			if v.hasCompaction(f, &f.compactions[i]) {
 				totals.Compactions++
 			}
 		}
-		v.totalConversations(&totals, f, sums, caveats)
+		v.totalConversations(&totals, f, caveats)
 	}
 	for caveat, calls := range caveats {
 		caveat.Calls = calls
@@ -68,14 +68,14 @@ func (v *View) totalSession(totals *Totals, f *family, sums familySums, s *sessi
 }
 
 func (v *View) unloggedOf(f *family, s *session) transcript.Money {
-	if s.unlogged == 0 || v.filtered && (s.lastEntry == transcript.None || !v.pick(f, s.lastEntry).whole) {
+	if s.unlogged == 0 || !v.keeps(s) && (s.lastEntry == transcript.None || !v.pick(f, s.lastEntry).whole) {
 		return 0
 	}
 	return s.unlogged
 }
 
 // totalConversations counts the subagents, and the calls that each caveat touches.
-func (v *View) totalConversations(totals *Totals, f *family, sums familySums, caveats map[Caveat]int) {
+func (v *View) totalConversations(totals *Totals, f *family, caveats map[Caveat]int) {
 	calls := make([]int, len(f.conversations))
 	for e := range v.picked(f) {
 		calls[e.conversation().order]++
@@ -92,7 +92,7 @@ func (v *View) totalConversations(totals *Totals, f *family, sums familySums, ca
 		}
 	}
 	for _, c := range f.conversations {
-		if !v.hasConversation(sums, c, calls[c.order] > 0) {
+		if !v.hasConversation(f, c, calls[c.order] > 0) {
 			continue
 		}
 		if c.incomplete != "" {
@@ -106,9 +106,16 @@ func (v *View) totalConversations(totals *Totals, f *family, sums familySums, ca
 	}
 }
 
-// hasConversation reports whether a conversation is in the view. A missing subagent goes with the turn that started it.
-func (v *View) hasConversation(sums familySums, c *conversation, hasPickedCall bool) bool {
-	return c.session != nil && (v.keeps(c.session) || hasPickedCall || c.missing && v.hasMoment(sums, c.turn, c.start))
+// hasConversation reports whether a conversation is in the view. A missing subagent goes with the call that started it.
+func (v *View) hasConversation(f *family, c *conversation, hasPickedCall bool) bool {
+	if !c.missing {
+		return c.session != nil && (v.keeps(c.session) || hasPickedCall)
+	}
+	beside := int32(transcript.None)
+	if c.spawn != nil && c.spawn.use != transcript.None {
+		beside = f.uses[c.spawn.use].entry
+	}
+	return v.goesWith(f, c.turn, beside)
 }
 
 type sessionSums struct {

@@ -68,15 +68,15 @@ func (v *View) pick(f *family, index int32) share {
 }
 
 func (v *View) shareOf(f *family, e *entry) share {
-	if v.buckets == nil {
+	if v.buckets == nil && e.flags&entryWithheld == 0 {
 		return wholeOf(e)
 	}
-	return v.bucketShare(f, e)
+	return v.partialShare(f, e)
 }
 
-func (v *View) bucketShare(f *family, e *entry) (sum share) {
+func (v *View) partialShare(f *family, e *entry) (sum share) {
 	for doing, s := range f.shares(e) {
-		if v.wants(doing.bucket) {
+		if v.wants(doing.bucket) && !e.is(entryWithheld) {
 			sum = share{cost: sum.cost + s.cost, whole: sum.whole || s.whole, any: true}
 		}
 	}
@@ -118,7 +118,7 @@ func (v *View) sumTurns() []familySums {
 			}
 		}
 		for i := range f.uses {
-			if u := &f.uses[i]; v.hasUse(f, sums, u) {
+			if u := &f.uses[i]; v.hasUse(f, u) {
 				sums[u.turn.index].toolCalls++
 				if u.tool.Flags&transcript.Failed != 0 {
 					sums[u.turn.index].toolErrors++
@@ -131,23 +131,18 @@ func (v *View) sumTurns() []familySums {
 }
 
 // keeps reports whether a session's rows without calls remain.
-func (v *View) keeps(s *session) bool { return !v.filtered || s == v.whole }
+func (v *View) keeps(s *session) bool { return !v.filtered && !s.filtered || s == v.whole }
 
-// hasUse reports whether a tool use is in the view. One that no logged call invoked goes with its turn.
-func (v *View) hasUse(f *family, sums familySums, u *use) bool {
-	switch {
-	case u.turn == nil || v.buckets != nil && !v.wants(u.kind().Bucket):
-		return false
-	case !v.filtered:
-		return true
-	case u.entry != transcript.None:
-		return v.pick(f, u.entry).any
-	default:
-		return v.hasMoment(sums, u.turn, u.tool.Time)
-	}
+// hasUse reports whether a tool use is in the view.
+func (v *View) hasUse(f *family, u *use) bool {
+	return u.turn != nil && (v.buckets == nil || v.wants(u.kind().Bucket)) && v.goesWith(f, u.turn, u.entry)
 }
 
-// hasMoment reports whether something that cost nothing itself is in the view.
-func (v *View) hasMoment(sums familySums, t *turn, at transcript.Time) bool {
-	return sums[t.index].shown && (at == 0 || v.holds(at))
+// goesWith reports whether something that is no call itself is in the view. Filters pick calls, so
+// it goes with the entry beside it or, for want of one, with its turn's first.
+func (v *View) goesWith(f *family, t *turn, beside int32) bool {
+	if beside == transcript.None {
+		beside = t.firstEntry
+	}
+	return v.keeps(t.session) || beside != transcript.None && v.pick(f, beside).any
 }

@@ -75,9 +75,9 @@ func (v *View) unpricedWarnings() []Warning {
 
 func (v *View) missingWarnings() []Warning {
 	var warnings []Warning
-	for index, sums := range v.sums() {
-		for _, c := range v.families[index].conversations {
-			if !c.missing || c.covered || !v.hasConversation(sums, c, false) {
+	for _, f := range v.families {
+		for _, c := range f.conversations {
+			if !c.missing || c.covered || !v.hasConversation(f, c, false) {
 				continue
 			}
 			w := Warning{Kind: "missing_subagent", Message: "a subagent was started and its usage was not found, so the cost is a lower bound", Count: 1}

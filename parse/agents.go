@@ -3,6 +3,7 @@ package parse
 import (
 	"github.com/convo/convo/parse/internal/claude"
 	"github.com/convo/convo/parse/internal/codex"
+	"github.com/convo/convo/parse/internal/export"
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/gestura"
 	"github.com/convo/convo/parse/internal/openswarm"
@@ -11,6 +12,7 @@ import (
 // agents is the one list of agents. Their formats are asked about a source in this order.
 func agents() []format.Agent {
 	return []format.Agent{
+		export.Agent(),
 		claude.Agent(),
 		codex.Agent(),
 		openswarm.Agent(),

@@ -58,6 +58,9 @@ const (
 	Background
 	// Undivided marks usage known only as one sum, which is kept in Usage.Input and cannot be priced.
 	Undivided
+	// Withheld marks a call that a filter left out of an export. It is there to size the context of
+	// the others, and is billed only if another copy of it is not withheld.
+	Withheld
 )
 
 // Purpose is what a call was for.
@@ -135,4 +138,6 @@ type ModelTotal struct {
 	Searches int64
 	// Stated is the cost that the client gave, or 0.
 	Stated Money
+	// Withheld marks a billed total whose remainder a filter left out of an export.
+	Withheld bool
 }

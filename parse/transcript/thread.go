@@ -52,6 +52,8 @@ type Thread struct {
 	// Log marks a partial copy, such as a run's saved output or a subagent's calls mirrored into
 	// its parent's file. It yields to a full thread of the same conversation.
 	Log bool
+	// Filtered marks a thread from an export that a filter made. Its turns and tools count only with their calls.
+	Filtered bool
 	// Incomplete says why the thread's usage is only a lower bound. It is empty for a whole one.
 	Incomplete string
 

@@ -74,12 +74,13 @@ func PlausibleTime(ms int64) transcript.Time {
 
 // ErrorOfStatus names the cause of a request that failed with an HTTP status.
 func ErrorOfStatus(status int) transcript.ErrorKind {
-	switch {
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+	const statusOverloaded = 529
+	switch status {
+	case http.StatusUnauthorized, http.StatusForbidden:
 		return transcript.ErrorAuth
-	case status == http.StatusTooManyRequests:
+	case http.StatusTooManyRequests:
 		return transcript.ErrorRateLimit
-	case status == http.StatusServiceUnavailable || status == 529:
+	case http.StatusServiceUnavailable, statusOverloaded:
 		return transcript.ErrorOverloaded
 	default:
 		return transcript.ErrorUnknown

@@ -42,6 +42,7 @@ func (c *coder) thread(t *transcript.Thread) {
 	list(c, &t.Settings, (*coder).setting)
 	list(c, &t.Kinds, (*coder).toolKind)
 	list(c, &t.Labels, (*coder).string)
+	c.flag(&t.Filtered)
 }
 
 // lineage and description are the first fields of a thread's record, and gain none.
@@ -233,6 +234,7 @@ func (c *coder) modelTotal(v *transcript.ModelTotal) {
 	c.usage(&v.Usage)
 	number(c, &v.Searches)
 	number(c, &v.Stated)
+	c.flag(&v.Withheld)
 }
 
 func (c *coder) approval(v *transcript.Approval) {

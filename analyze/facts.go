@@ -1,0 +1,69 @@
+package analyze
+
+import (
+	"errors"
+	"iter"
+	"slices"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+// Facts yields the threads from which a ledger would give this view again. Calls that the filter
+// left out are marked as withheld, since the context of the others cannot be split without them;
+// their excerpts are dropped. A filter by bucket picks parts of calls, and so has no facts.
+func (v *View) Facts() (iter.Seq[*transcript.Thread], error) {
+	if v.buckets != nil {
+		return nil, errors.New("a filter by bucket picks parts of calls, and an export holds whole ones")
+	}
+	return func(yield func(*transcript.Thread) bool) {
+		for index, f := range v.families {
+			for _, c := range f.conversations {
+				for _, s := range c.strands {
+					thread := s.Thread
+					if v.filtered {
+						thread = v.withhold(f, v.sums()[index], s)
+					}
+					if !yield(thread) {
+						return
+					}
+				}
+			}
+		}
+	}, nil
+}
+
+// withhold returns a copy of a strand's thread in which what the view left out is marked.
+func (v *View) withhold(f *family, sums familySums, s *strand) *transcript.Thread {
+	t := *s.Thread
+	t.Filtered = true
+	t.Calls, t.Tools, t.Turns, t.Totals = slices.Clone(t.Calls), slices.Clone(t.Tools), slices.Clone(t.Turns), slices.Clone(t.Totals)
+	anyPicked := false
+	for i := range t.Calls {
+		if !s.worked || !v.pick(f, s.entryOf[i]).any {
+			t.Calls[i].Flags |= transcript.Withheld
+		} else {
+			anyPicked = true
+		}
+	}
+	for i := range t.Tools {
+		if !s.worked || s.useOf[i] == transcript.None || !v.hasUse(f, &f.uses[s.useOf[i]]) {
+			t.Tools[i].Summary = 0
+		}
+	}
+	for i := range t.Turns {
+		if s.turnOf == nil || s.turnOf[i] == nil || !sums[s.turnOf[i].index].shown {
+			t.Turns[i].Prompt, t.Turns[i].Reply = 0, 0
+		}
+	}
+	if !anyPicked {
+		t.Replies = nil
+	}
+	for i := range t.Totals {
+		t.Totals[i].Models = slices.Clone(t.Totals[i].Models)
+		for m := range t.Totals[i].Models {
+			entry, billed := f.remainders[&s.Totals[i].Models[m]]
+			t.Totals[i].Models[m].Withheld = t.Totals[i].Billed && (!billed || !v.pick(f, entry).any)
+		}
+	}
+	return &t
+}

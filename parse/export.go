@@ -1,0 +1,35 @@
+package parse
+
+import (
+	"fmt"
+	"io"
+	"iter"
+
+	"github.com/convo/convo/parse/internal/export"
+	"github.com/convo/convo/parse/transcript"
+)
+
+// ExportOptions say whose work an export is, and how much it tells.
+type ExportOptions struct {
+	// Stamp is given to each thread, except where the thread has its own from an earlier export.
+	Stamp transcript.Stamp
+	// WithText adds the excerpts of prompts, titles, replies and commands, and working directories.
+	WithText bool
+}
+
+// WriteExport streams threads to w as versioned NDJSON, which [Load] reads like any other source.
+func WriteExport(w io.Writer, threads iter.Seq[*transcript.Thread], opts ExportOptions) error {
+	return export.Write(w, threads, opts.Stamp, opts.WithText)
+}
+
+// refuseNewerExports fails on an export that this release cannot read, since a total without it would be wrong.
+func refuseNewerExports(transcripts []*transcript.Transcript) error {
+	for _, t := range transcripts {
+		for _, p := range t.Problems {
+			if p.Kind == export.TooNew {
+				return fmt.Errorf("%s:%d: %s", t.Path, p.Line, p.Message)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,183 @@
+package export
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/internal/jsonl"
+	"github.com/convo/convo/parse/transcript"
+)
+
+const headerType = "convo_export"
+
+// TooNew is the kind of the problem that an export of a later version gives. None of it is read.
+const TooNew = "newer_export"
+
+// Agent returns the format of exports. Its threads are those of other agents, and keep their names.
+func Agent() format.Agent {
+	return format.Agent{
+		Name:  "export",
+		Roots: func(format.Home) []string { return nil },
+		Formats: []format.Format{{
+			Name: "export", Version: 1, Records: format.Parse[fact](begin),
+			Recognises: func(p format.Probe) bool {
+				recordType := typeOf(p.Record)
+				return recordType == headerType ||
+					newFact(recordType) != nil && format.HasField(p.Record, "thread") && format.HasField(p.Record, "n", "agent")
+			},
+		}},
+	}
+}
+
+// A fact is a decoded record.
+type fact interface {
+	decode(record []byte) error
+	addTo(r *reader)
+}
+
+func newFact(recordType string) fact {
+	switch recordType {
+	case headerType:
+		return new(header)
+	case "thread":
+		return new(thread)
+	case "turn":
+		return new(turn)
+	case "call":
+		return new(call)
+	case "tool":
+		return new(tool)
+	case "arrival":
+		return new(arrival)
+	case "compaction":
+		return new(compaction)
+	case "rewind":
+		return new(rewind)
+	case "spawn":
+		return new(spawn)
+	case "api_error":
+		return new(apiError)
+	case "total":
+		return new(total)
+	case "end":
+		return new(end)
+	}
+	return nil
+}
+
+func typeOf(record []byte) string {
+	c := jsonl.NewCursor(record)
+	for key := range c.Fields() {
+		if string(key) == "type" {
+			return c.String().String()
+		}
+	}
+	return ""
+}
+
+type reader struct {
+	into *transcript.Transcript
+	line int
+	// refused is true within an export of a later version, and open between a header and its end.
+	refused, open bool
+	// thread is the one in hand, and number its number.
+	thread *transcript.Thread
+	number int
+	// standIns is how many more missing records may be filled in.
+	standIns int
+}
+
+func begin(_ format.Source, t *transcript.Transcript, state []byte) (format.Parser[fact], error) {
+	if state != nil || len(t.Threads) > 0 {
+		return nil, errors.New("an export is read whole")
+	}
+	const mostStandIns = 1 << 20
+	return &reader{into: t, standIns: mostStandIns}, nil
+}
+
+func (r *reader) Decode(c *jsonl.Cursor, f *fact) error {
+	record := c.Raw()
+	// A later release may add types of record that an earlier one can do without.
+	if *f = newFact(typeOf(record)); *f == nil || c.Err() != nil {
+		return nil
+	}
+	return (*f).decode(record)
+}
+
+func (r *reader) Fold(f *fact, line int) {
+	if _, opens := (*f).(*header); *f != nil && (opens || !r.refused) {
+		r.line = line
+		(*f).addTo(r)
+	}
+	*f = nil
+}
+
+func (r *reader) Save() ([]byte, error) {
+	r.close()
+	return []byte{Version}, nil
+}
+
+// close notes an export that stops before its end, and lets go of the spare room of its last thread.
+func (r *reader) close() {
+	if r.open {
+		const cause = "an export stops before its end"
+		r.into.Warn("cut_export", cause+", so calls may be missing", r.line)
+		if r.thread != nil {
+			r.thread.Incomplete, r.thread.Log = cause, true
+		}
+	}
+	r.begin(nil, 0)
+	r.open = false
+}
+
+func (r *reader) begin(t *transcript.Thread, number int) {
+	if old := r.thread; old != nil {
+		old.Calls, old.Tools, old.Arrivals = slices.Clone(old.Calls), slices.Clone(old.Tools), slices.Clone(old.Arrivals)
+	}
+	if r.thread, r.number = t, number; t != nil {
+		r.into.Threads = append(r.into.Threads, t)
+	}
+}
+
+// threadOf returns the thread that a record belongs to. If its first line was lost, its usage still counts.
+func (r *reader) threadOf(at place) *transcript.Thread {
+	if r.thread == nil || r.number != at.Thread {
+		r.into.Warn("bad_line", "the line that describes this record's session is missing", r.line)
+		r.begin(&transcript.Thread{ID: "unknown-" + strconv.Itoa(at.Thread)}, at.Thread)
+	}
+	return r.thread
+}
+
+// insert puts a record at its place in a list. Stand-ins, which count for nothing, keep the places of lost lines.
+func insert[T any](r *reader, list *[]T, at place, value T, standIn func() T) {
+	if lost := at.N - len(*list); lost > 0 && lost <= r.standIns {
+		r.into.Warn("bad_line", "records are missing before this "+at.Type, r.line)
+		r.standIns -= lost
+		*list = append(*list, slices.Repeat([]T{standIn()}, lost)...)
+	}
+	if at.N >= 0 && at.N < len(*list) {
+		(*list)[at.N] = value
+		return
+	}
+	*list = append(*list, value)
+}
+
+func (h *header) decode(record []byte) error { return format.Unmarshal(record, h) }
+
+func (h *header) addTo(r *reader) {
+	r.close()
+	if r.refused = h.Version > Version; r.refused {
+		r.into.Warn(TooNew, fmt.Sprintf("this export is of version %d, and this convo reads up to version %d; upgrade convo to read it", h.Version, Version), r.line)
+	}
+	r.open = !r.refused
+}
+
+func (e *end) decode(record []byte) error { return format.Unmarshal(record, e) }
+
+func (e *end) addTo(r *reader) {
+	r.open = false
+	r.close()
+}
