@@ -195,6 +195,7 @@ func (p *rollout) noticeOwnTurn(turnID []byte) {
 	}
 	if started := format.UUIDTime(string(turnID)); started != 0 && started >= p.Born {
 		p.Inheriting = false
+		p.answerInheritedTools()
 	}
 }
 

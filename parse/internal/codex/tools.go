@@ -25,8 +25,12 @@ func (p *rollout) foldToolCall(r *record) {
 		Summary: t.Texts.Add(format.Excerpt(in.summary, format.SummaryLength)),
 		Call:    transcript.None, Turn: p.turnIndex(),
 	}
+	if it.kind == itemWebSearch {
+		// The server ran it, so no output follows.
+		use.Flags |= transcript.Answered
+	}
 	if p.Inheriting {
-		use.Flags = transcript.Inherited
+		use.Flags |= transcript.Inherited
 	}
 	t.Tools = append(t.Tools, use)
 	p.Reply.Bytes += len(it.name) + it.size()
@@ -39,14 +43,10 @@ func (p *rollout) foldToolCall(r *record) {
 // startTool takes what follows from the last tool use, which is the thread's own.
 func (p *rollout) startTool(r *record, in *invocation) {
 	index := int32(len(p.thread.Tools) - 1)
-	if r.item.kind == itemWebSearch {
-		// The server ran it, so no output follows.
-		p.thread.Tools[index].Flags |= transcript.Answered
-		if isBilledSearch(jsonl.NewCursor(in.arguments)) {
-			p.Reply.Searches++
-		}
-	} else {
+	if r.item.kind != itemWebSearch {
 		p.Running++
+	} else if isBilledSearch(jsonl.NewCursor(in.arguments)) {
+		p.Reply.Searches++
 	}
 	if in.skill != "" {
 		p.Reply.Skill = in.skill
@@ -133,6 +133,15 @@ func (p *rollout) foldToolOutput(r *record) {
 		p.hearOfSubagents(name, index, it.parts[0].text)
 	}
 	p.showToolResult(r, name, index)
+}
+
+// answerInheritedTools adds the result that the client makes up, and does not log, for the tools
+// that were still running when the thread was forked.
+func (p *rollout) answerInheritedTools() {
+	tools := p.thread.Tools
+	for i := len(tools) - 1; i >= 0 && tools[i].Flags == transcript.Inherited; i-- {
+		p.addArrival(transcript.Arrival{Part: transcript.PartToolResults, Ref: int32(i), Bytes: int32(len("aborted"))})
+	}
 }
 
 // foldToolEnd takes the event that restates a tool's result, which alone marks some failures.
