@@ -11,9 +11,9 @@ func (a *app) callsCommand() *cobra.Command {
 		Use:     "calls [PATH...]",
 		Short:   "Each request to a model",
 		GroupID: groupCost,
-		Long: `List billed requests, each once, in order of time. A list that is cut short
-keeps the dearest, unless --sort says otherwise.`,
-		Example: `  convo calls --session last --top all
+		Long: `List billed requests, each once. A table starts with the dearest; JSON and CSV
+are in order of time.`,
+		Example: `  convo calls --session last --sort time --top all
   convo calls --sort time:desc
   convo calls --format ndjson > calls.ndjson`,
 	}, from(view.Calls))

@@ -87,8 +87,7 @@ type listFlag struct {
 // dimensionFlags lists the flags that are short for --where NAME=VALUE.
 func (f *flags) dimensionFlags() []listFlag {
 	return []listFlag{
-		{"agent", f.agents}, {"project", f.projects}, {"branch", f.branches}, {"model", f.models},
-		{"session", f.sessions}, {"bucket", f.buckets},
+		{"agent", f.agents}, {"project", f.projects}, {"branch", f.branches}, {"model", f.models}, {"session", f.sessions},
 	}
 }
 

@@ -24,7 +24,7 @@ type flags struct {
 
 	since, until                       string
 	agents, projects, branches, models []string
-	sessions, buckets, where           []string
+	sessions, where                    []string
 
 	format report.Format
 	json   bool

@@ -15,6 +15,6 @@ func (a *app) resultsCommand() *cobra.Command {
 call pays for it again until a compaction drops it.`,
 		Example: `  convo results --since today
   convo results --session last --sort size
-  convo results --where bucket=read`,
+  convo results --project billing --json`,
 	}, from(view.Results))
 }

@@ -5,9 +5,11 @@ import (
 
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/report"
 )
 
 func (a *app) toolsCommand() *cobra.Command {
+	var bucket string
 	c := a.reportCommand(&cobra.Command{
 		Use:     "tools [PATH...]",
 		Short:   "The bill by activity: what the agent was doing",
@@ -18,9 +20,8 @@ extensions, servers or skills within it.`,
 		Example: `  convo tools --since 7d
   convo tools --bucket bash
   convo tools --sort errors`,
-	}, from(view.Tools))
-	c.Flags().StringSliceVar(&a.flags.buckets, "bucket", nil, "open the bucket `NAME`; the same as --where bucket=NAME")
-	complete(c, "bucket", namesUpTo(transcript.BucketUnexplained)...)
+	}, func(q *query) (report.Document, error) { return view.Tools(&q.Request, bucket) })
+	choiceFlag(c, &bucket, "bucket", "open one `BUCKET`: ", namesUpTo(transcript.BucketUnexplained)...)
 	return c
 }
 

@@ -17,6 +17,8 @@ type Column[R any] struct {
 	Keys []string
 	// Drop lets a terminal leave the column out when it is empty or room is short, the highest first.
 	Drop int
+	// Tied neighbours with the same Drop are shown all together or not at all.
+	Tied bool
 	// Width is how far text may be shortened before a column is dropped, or the greatest length of
 	// a bar. Zero is a sensible default.
 	Width int
@@ -35,7 +37,7 @@ func NewTable[R any](columns []Column[R], count int, row func(index int) R) Tabl
 		return func(column int) doc.Cell { return columns[column].Cell(&built).value }
 	}}
 	for _, c := range columns {
-		t.Columns = append(t.Columns, doc.Column{Name: c.Name, Heading: c.Heading, Keys: c.Keys, Drop: c.Drop, Width: c.Width})
+		t.Columns = append(t.Columns, doc.Column{Name: c.Name, Heading: c.Heading, Keys: c.Keys, Drop: c.Drop, Tied: c.Tied, Width: c.Width})
 	}
 	return Table{table: t}
 }

@@ -14,7 +14,7 @@ func Cache(r *Request) (report.Document, error) {
 	extra := report.Money(cache.Extra).If(r.Totals.Priced || cache.Misses.Len == 0)
 	document, err := List(r, Listing[analyze.Miss]{
 		Noun: "cache misses", Columns: MissColumns(r.IDs), Rows: cache.Misses,
-		Total: []report.Field{{Name: "extra_usd", Value: extra}},
+		Total: []report.Field{{Name: "extra_usd", Value: extra}}, Legend: "Extra is what a miss cost over a hit.",
 	})
 	hitRate := report.Cell{}
 	if cache.HitRate != nil {
@@ -28,9 +28,6 @@ func Cache(r *Request) (report.Document, error) {
 
 	if cache.HitRate != nil {
 		document.Body = slices.Concat(cacheSummary(r, &cache, hitRate), document.Body)
-	}
-	if cache.Misses.Len > 0 {
-		document.Body = append(document.Body, report.Note("Extra is what a miss cost over a hit."))
 	}
 	return document, err
 }

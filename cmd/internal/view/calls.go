@@ -8,17 +8,15 @@ import (
 	"github.com/convo/convo/report"
 )
 
-// Calls lists the requests in order of time. People see only the top of a list, so where it is too
-// long for them it starts with the dearest, as does any list that --top cuts.
+// Calls lists the requests in order of time. People see only the top of a list, so theirs starts
+// with the dearest.
 func Calls(r *Request) (report.Document, error) {
-	rows := r.View.Calls()
-	cut := r.Order.Top == nil && r.ForPeople() && rows.Len > usualRows || r.Order.Top != nil && *r.Order.Top > 0
-	if cut && r.Order.Sort == "" {
+	if r.ForPeople() && r.Order.Sort == "" {
 		r.Order.Sort = costField
 	}
 	total := append([]report.Field{{Name: costField, Value: costAs(report.FineMoney, &r.Totals.Spend)}}, totalFields(&r.Totals.Spend)...)
 	return List(r, Listing[analyze.Call]{
-		Noun: "calls", Columns: CallColumns(r.IDs), Rows: rows, Total: total,
+		Noun: "calls", Columns: CallColumns(r.IDs), Rows: r.View.Calls(), Total: total, fine: true,
 		Cost: func(c *analyze.Call) transcript.Money { return c.Cost },
 	})
 }

@@ -10,6 +10,7 @@ import (
 // Compactions lists the compactions in order of time.
 func Compactions(r *Request) (report.Document, error) {
 	listing := Listing[analyze.Compaction]{Noun: "compactions", Columns: CompactionColumns(r.IDs), Rows: r.View.Compactions()}
+	listing.Legend = "Cost is that of the call that wrote the summary, where it was logged."
 	listing.Total = totalFields(new(sumSpend(listing.Rows, compactionSpend)))
 	return List(r, listing)
 }
@@ -19,10 +20,6 @@ func compactionSpend(c *analyze.Compaction) *analyze.Spend { return &c.Spend }
 // CompactionColumns returns the fields of a compaction.
 func CompactionColumns(ids IDs) []report.Column[analyze.Compaction] {
 	type row = analyze.Compaction
-	spend := SpendColumns(4, compactionSpend)
-	// Without a logged call the tokens are unknown, and not none.
-	tokens := spend[0].Cell
-	spend[0].Cell = func(c *row) report.Cell { return tokens(c).If(c.Calls > 0 || c.TotalTokens > 0) }
 	return slices.Concat([]report.Column[row]{
 		{Name: "session", Heading: "Session", Cell: func(c *row) report.Cell { return ids.Cell(c.Session) }},
 		{Name: "subagent", Heading: "Subagent", Drop: 5, Cell: func(c *row) report.Cell { return ids.Cell(c.Subagent) }},
@@ -32,5 +29,5 @@ func CompactionColumns(ids IDs) []report.Column[analyze.Compaction] {
 		{Name: "remote", Heading: "Remote", Drop: 3, Cell: func(c *row) report.Cell { return report.Bool(c.Remote != nil && *c.Remote).If(c.Remote != nil) }},
 		{Name: "tokens_before", Heading: "Before", Cell: func(c *row) report.Cell { return quantity(c.TokensBefore) }},
 		{Name: "tokens_after", Heading: "After", Cell: func(c *row) report.Cell { return quantity(c.TokensAfter) }},
-	}, spend)
+	}, loggedSpendColumns(4, compactionSpend))
 }

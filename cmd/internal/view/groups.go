@@ -21,7 +21,7 @@ func Breakdown(r *Request, dimensions []string) (report.Document, error) {
 	}
 	return List(r, Listing[analyze.Group]{
 		Noun: rowNoun(groups), Rows: RowsOf(groups), Dated: slices.ContainsFunc(dimensions, isPeriod),
-		Columns: append(GroupColumns(r.IDs, dimensions...), barColumn(2, groups, groupCost)),
+		Columns: append(GroupColumns(r.IDs, dimensions...), barColumn(3, groups, groupCost)),
 		Total:   totalFields(&r.Totals.Spend), Cost: groupCost,
 	})
 }
@@ -55,7 +55,7 @@ func GroupColumns(ids IDs, dimensions ...string) []report.Column[analyze.Group] 
 	spend := func(g *row) *analyze.Spend { return &g.Spend }
 	return slices.Concat(columns,
 		[]report.Column[row]{{Name: "calls", Heading: "Calls", Drop: 1, Cell: func(g *row) report.Cell { return report.Int(g.Calls) }}},
-		Lift(tokenKindColumns(3), spend), SpendColumns(1, spend))
+		Lift(tokenKindColumns(2), spend), SpendColumns(4, spend))
 }
 
 func dimensionHeading(name string) string {
@@ -143,7 +143,7 @@ func changeColumns() []report.Column[analyze.Change] {
 			return Cost(&c.Previous)
 		}},
 		{Name: "delta_usd", Heading: "Change", Cell: func(c *row) report.Cell { return change(c, report.Money(c.Delta)) }},
-		{Heading: "%", Drop: 2, Cell: func(c *row) report.Cell {
+		{Heading: "%", Drop: 1, Cell: func(c *row) report.Cell {
 			if c.Previous.Cost == 0 {
 				return report.Share(0).If(false)
 			}

@@ -9,6 +9,7 @@ import (
 // Results lists the tool results, by what they went on to cost.
 func Results(r *Request) (report.Document, error) {
 	listing := Listing[analyze.Result]{Noun: "tool results", Columns: resultColumns(r.IDs), Rows: r.View.Results()}
+	listing.Legend = "Carry is what a result cost in all the later calls that sent it."
 	if !r.ForPeople() {
 		return List(r, listing)
 	}
@@ -17,15 +18,11 @@ func Results(r *Request) (report.Document, error) {
 			r.sizesGuessed = part.Estimated
 			listing.Total = []report.Field{
 				{Name: "carried_tokens", Value: report.Quantity(part.CarriedTokens)},
-				{Name: "carry_usd", Value: report.Money(part.Cost).If(part.Priced)},
+				{Name: "carry_usd", Value: report.Money(part.Cost).If(part.Priced).Marked(r.Totals.Estimated, r.Totals.LowerBound)},
 			}
 		}
 	}
-	document, err := List(r, listing)
-	if listing.Rows.Len > 0 {
-		document.Body = append(document.Body, report.Note("Carry is what a result cost in all the later calls that sent it."))
-	}
-	return document, err
+	return List(r, listing)
 }
 
 func resultColumns(ids IDs) []report.Column[analyze.Result] {
@@ -53,6 +50,6 @@ func resultColumns(ids IDs) []report.Column[analyze.Result] {
 			return report.Money(t.Carry)
 		}},
 		{Name: "estimated", Cell: func(t *row) report.Cell { return report.Bool(t.Estimated) }},
-		{Name: "summary", Heading: "Summary", Width: 24, Cell: func(t *row) report.Cell { return report.Text(t.Summary) }},
+		{Name: "summary", Heading: "Summary", Width: 28, Cell: func(t *row) report.Cell { return report.Text(t.Summary) }},
 	}
 }

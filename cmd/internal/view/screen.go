@@ -105,12 +105,8 @@ func pane[R any](r *Request, title string, lines int, columns []report.Column[R]
 	}
 	columns[0].Width = 18
 	table := r.Order.Cut(r.arranged(report.TableOf(append(columns, barColumn(1, rows, cost)), rows)), lines)
-	if left := len(rows) - table.Len(); left > 0 {
-		rest := r.Totals.Cost
-		for i := range table.Len() {
-			rest -= cost(&rows[table.Origin(i)])
-		}
-		table = table.Footer(more(left), restField(rest, &r.Totals.Spend))
+	if table.Len() < len(rows) {
+		table = (&Listing[R]{Rows: RowsOf(rows), Cost: cost}).withRest(table, &r.Totals.Spend)
 	}
 	return []report.Block{report.Heading(title), table.Bare().Block()}
 }

@@ -35,6 +35,15 @@ func SpendColumns[R any](drop int, spend func(*R) *analyze.Spend) []report.Colum
 	return Lift(spendColumns(drop, report.Money), spend)
 }
 
+// loggedSpendColumns is for work that surely used tokens: where none were logged, they are unknown.
+func loggedSpendColumns[R any](drop int, spend func(*R) *analyze.Spend) []report.Column[R] {
+	columns := spendColumns(drop, report.Money)
+	columns[0].Cell = func(s *analyze.Spend) report.Cell {
+		return report.Tokens(s.Tokens, s.TotalTokens).If(s.Calls > 0 || s.TotalTokens > 0)
+	}
+	return Lift(columns, spend)
+}
+
 func spendColumns(drop int, money func(transcript.Money) report.Cell) []report.Column[analyze.Spend] {
 	type row = analyze.Spend
 	return []report.Column[row]{
@@ -53,16 +62,16 @@ func spendColumns(drop int, money func(transcript.Money) report.Cell) []report.C
 
 // tokenKindColumns spell out for people what programs find in "tokens".
 func tokenKindColumns(drop int) []report.Column[analyze.Spend] {
-	kind := func(heading string, drop int, count func(*transcript.Usage) int64) report.Column[analyze.Spend] {
-		return report.Column[analyze.Spend]{Heading: heading, Drop: drop, Cell: func(s *analyze.Spend) report.Cell {
+	kind := func(heading string, count func(*transcript.Usage) int64) report.Column[analyze.Spend] {
+		return report.Column[analyze.Spend]{Heading: heading, Drop: drop, Tied: true, Cell: func(s *analyze.Spend) report.Cell {
 			return report.Quantity(count(&s.Tokens)).If(s.TotalTokens == 0 || s.Tokens.Total() > 0)
 		}}
 	}
 	return []report.Column[analyze.Spend]{
-		kind("Input", drop+1, func(u *transcript.Usage) int64 { return u.Input }),
-		kind("Cache write", drop+1, func(u *transcript.Usage) int64 { return u.CacheWrite5m + u.CacheWrite1h }),
-		kind("Cache read", drop, func(u *transcript.Usage) int64 { return u.CacheRead }),
-		kind("Output", drop, func(u *transcript.Usage) int64 { return u.Output }),
+		kind("Input", func(u *transcript.Usage) int64 { return u.Input }),
+		kind("Cache write", func(u *transcript.Usage) int64 { return u.CacheWrite5m + u.CacheWrite1h }),
+		kind("Cache read", func(u *transcript.Usage) int64 { return u.CacheRead }),
+		kind("Output", func(u *transcript.Usage) int64 { return u.Output }),
 	}
 }
 
@@ -82,7 +91,7 @@ func Lift[R, P any](columns []report.Column[P], part func(*R) *P) []report.Colum
 	lifted := make([]report.Column[R], len(columns))
 	for i, c := range columns {
 		lifted[i] = report.Column[R]{
-			Name: c.Name, Heading: c.Heading, Keys: c.Keys, Drop: c.Drop, Width: c.Width,
+			Name: c.Name, Heading: c.Heading, Keys: c.Keys, Drop: c.Drop, Tied: c.Tied, Width: c.Width,
 			Cell: func(row *R) report.Cell { return c.Cell(part(row)) },
 		}
 	}
@@ -105,6 +114,14 @@ func shareColumn[R any](drop int, bill transcript.Money, cost func(*R) transcrip
 	return report.Column[R]{Heading: "%", Drop: drop, Cell: func(row *R) report.Cell {
 		return report.Share(float64(cost(row)) / float64(bill)).If(cost(row) > 0).In(report.Faint)
 	}}
+}
+
+// tally returns a count whose zeros recede, so that the others stand out.
+func tally[N int | int64](count N) report.Cell {
+	if count == 0 {
+		return report.Int(0).In(report.Faint)
+	}
+	return report.Quantity(count)
 }
 
 // quantity returns a count that the source may not give.

@@ -12,6 +12,7 @@ import (
 // Subagents lists the subagents as a tree.
 func Subagents(r *Request) (report.Document, error) {
 	listing := Listing[analyze.Subagent]{Noun: "subagents", Columns: SubagentColumns(r.IDs), Rows: r.View.Subagents()}
+	listing.Legend = "Cost includes that of the subagents beneath."
 	if r.Order.Sort == "" && !r.Order.Reverse {
 		typeColumn := slices.IndexFunc(listing.Columns, func(c report.Column[analyze.Subagent]) bool { return c.Name == "type" })
 		listing.Columns[typeColumn].Cell = indentedType
@@ -20,11 +21,7 @@ func Subagents(r *Request) (report.Document, error) {
 		own := sumSpend(listing.Rows, func(s *analyze.Subagent) *analyze.Spend { return &s.Own })
 		listing.Total = totalFields(&own, report.Field{Name: "own_cost_usd", Value: Cost(&own)})
 	}
-	document, err := List(r, listing)
-	if listing.Rows.Len > 0 {
-		document.Body = append(document.Body, report.Note("Cost includes the subagents beneath; Own does not."))
-	}
-	return document, err
+	return List(r, listing)
 }
 
 func indentedType(s *analyze.Subagent) report.Cell {
@@ -55,9 +52,9 @@ func SubagentColumns(ids IDs) []report.Column[analyze.Subagent] {
 			return report.Text(s.State)
 		}},
 		{Name: "missing", Cell: func(s *row) report.Cell { return report.Bool(s.Missing) }},
-		{Name: "calls", Heading: "Calls", Drop: 4, Cell: func(s *row) report.Cell { return report.Int(s.Calls) }},
+		{Name: "calls", Heading: "Calls", Drop: 4, Cell: func(s *row) report.Cell { return report.Int(s.Calls).If(!s.Missing) }},
 		{Name: "own_cost_usd", Heading: "Own", Drop: 2, Cell: func(s *row) report.Cell { return Cost(&s.Own) }},
-	}, SpendColumns(6, func(s *row) *analyze.Spend { return &s.Spend }), []report.Column[row]{
+	}, loggedSpendColumns(6, func(s *row) *analyze.Spend { return &s.Spend }), []report.Column[row]{
 		{Name: "description", Heading: "Description", Cell: func(s *row) report.Cell { return report.Text(s.Description) }},
 		{Name: "replies", Cell: func(s *row) report.Cell { return report.List(s.Replies, report.Text) }},
 	})

@@ -8,26 +8,17 @@ import (
 	"github.com/convo/convo/report"
 )
 
-// Tools splits the bill by what the agent was doing.
-func Tools(r *Request) (report.Document, error) {
-	buckets, rows := r.View.Buckets(), r.View.Tools()
-	total := totalFields(&r.Totals.Spend,
-		report.Field{Name: "uses", Value: report.Int(r.Totals.ToolCalls)},
-		report.Field{Name: "errors", Value: report.Int(r.Totals.ToolErrors)})
-	columns := append(ActivityColumns(), shareColumn(3, r.Totals.Cost, activityCost))
-	document, err := List(r, Listing[analyze.Activity]{
-		Noun: rowNoun(rows), Columns: append(slices.Clip(columns), barColumn(2, rows, activityCost)), Rows: RowsOf(rows), Total: total, Cost: activityCost,
-	})
-	if r.wantsTree(len(buckets)) {
-		document.Body = (&split[analyze.Activity]{
-			coarse: buckets, fine: rows, columns: append(columns, barColumn(2, buckets, activityCost)), total: total,
-			name: func(a *analyze.Activity) string { return a.Bucket }, drill: "--bucket NAME opens one bucket",
-		}).tree()
+// Tools splits the bill by what the agent was doing. A bucket, unless it is empty, keeps only its rows.
+func Tools(r *Request, bucket string) (report.Document, error) {
+	s := split[analyze.Activity]{
+		coarse: r.View.Buckets(), fine: r.View.Tools(), columns: ActivityColumns(), cost: activityCost,
+		name: func(a *analyze.Activity) string { return a.Bucket }, noun: "bucket",
+		total: totalFields(&r.Totals.Spend,
+			report.Field{Name: "uses", Value: report.Int(r.Totals.ToolCalls)},
+			report.Field{Name: "errors", Value: report.Int(r.Totals.ToolErrors)}),
+		legend: "Cost is of the calls that used a tool; Carry, of its results in later calls.",
 	}
-	if len(rows) > 0 {
-		document.Body = append(document.Body, report.Note("Cost is that of the calls that used a tool. Carry is what its results cost in later calls."))
-	}
-	return document, err
+	return s.document(r, bucket)
 }
 
 func activityCost(a *analyze.Activity) transcript.Money { return a.Cost }
@@ -38,9 +29,9 @@ func ActivityColumns() []report.Column[analyze.Activity] {
 	return slices.Concat([]report.Column[row]{
 		{Name: "bucket", Heading: "Bucket", Cell: func(a *row) report.Cell { return report.Text(a.Bucket) }},
 		{Name: "label", Heading: "Label", Cell: func(a *row) report.Cell { return labelCell(a.Label) }},
-		{Name: "uses", Heading: "Uses", Drop: 1, Cell: func(a *row) report.Cell { return report.Int(a.Uses) }},
-		{Name: "errors", Heading: "Errors", Drop: 4, Cell: func(a *row) report.Cell { return report.Int(a.Errors) }},
-		{Name: "denied", Heading: "Denied", Drop: 8, Cell: func(a *row) report.Cell { return report.Int(a.Denied) }},
+		{Name: "uses", Heading: "Uses", Drop: 1, Cell: func(a *row) report.Cell { return tally(a.Uses) }},
+		{Name: "errors", Heading: "Errors", Drop: 4, Cell: func(a *row) report.Cell { return tally(a.Errors) }},
+		{Name: "denied", Heading: "Denied", Drop: 8, Cell: func(a *row) report.Cell { return tally(a.Denied) }},
 		{Name: "total_ms", Heading: "Time", Drop: 5, Cell: func(a *row) report.Cell { return report.Elapsed(a.Total) }},
 		{Name: "max_ms", Heading: "Longest", Drop: 7, Cell: func(a *row) report.Cell { return report.Elapsed(a.Longest) }},
 		{Name: "approval_ms", Heading: "Approval", Drop: 7, Cell: func(a *row) report.Cell { return report.Elapsed(a.Waited) }},

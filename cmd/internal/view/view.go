@@ -46,6 +46,11 @@ type Listing[R any] struct {
 	Total []report.Field
 	// Cost is set where rows add up to the bill, so that those left out can be given a line too.
 	Cost func(*R) transcript.Money
+	// Legend explains a column, under the table.
+	Legend string
+
+	// fine says that costs are shown to a hundredth of a cent.
+	fine bool
 }
 
 // List sorts and cuts a listing as the request asks, and returns it as "rows".
@@ -72,19 +77,44 @@ func (l *Listing[R]) body(r *Request, shown report.Table) []report.Block {
 	}
 	left := l.Rows.Len - shown.Len()
 	if left > 0 && l.Cost != nil {
-		rest := r.Totals.Cost
-		for i := range shown.Len() {
-			rest -= l.Cost(new(l.Rows.At(shown.Origin(i))))
-		}
-		shown = shown.Footer(more(left), restField(rest, &r.Totals.Spend))
+		shown = l.withRest(shown, &r.Totals.Spend)
 	}
 	if l.Total != nil {
 		shown = withTotal(shown, l.Total)
 	}
-	body := []report.Block{shown.Block()}
+	leftOut := ""
 	if left > 0 {
-		body = append(body, report.Note(fmt.Sprintf("Showing %s of %s %s; --top all shows every one.",
-			report.Int(shown.Len()), report.Int(l.Rows.Len), l.Noun)))
+		leftOut = fmt.Sprintf("Showing %s of %s %s; --top all shows every one.", report.Int(shown.Len()), report.Int(l.Rows.Len), l.Noun)
+	}
+	return withNotes(shown, leftOut, l.Legend)
+}
+
+// withRest gives the rows that are left out one line, so that what is shown adds up to the bill.
+func (l *Listing[R]) withRest(shown report.Table, bill *analyze.Spend) report.Table {
+	rest := bill.Cost
+	for i := range shown.Len() {
+		rest -= l.Cost(new(l.Rows.At(shown.Origin(i))))
+	}
+	cost := report.Money(rest)
+	if l.fine {
+		cost = report.FineMoney(rest)
+	}
+	// Beside unpriced usage, nothing may mean unknown.
+	cost = cost.If(rest > 0 || bill.UnpricedTokens == 0)
+	label := report.Text(report.Int(l.Rows.Len-shown.Len()).String() + " more")
+	return shown.Footer(label.In(report.Faint), report.Field{Name: costField, Value: cost.In(report.Faint)})
+}
+
+func withNotes(table report.Table, notes ...string) []report.Block {
+	body := []report.Block{table.Block()}
+	for _, note := range notes {
+		if note == "" {
+			continue
+		}
+		if len(body) == 1 {
+			body = append(body, report.Gap())
+		}
+		body = append(body, report.Note(note))
 	}
 	return body
 }
@@ -95,15 +125,6 @@ func withTotal(table report.Table, fields []report.Field) report.Table {
 		strong[i] = report.Field{Name: field.Name, Value: field.Value.In(report.Strong)}
 	}
 	return table.Footer(report.Text("Total").In(report.Strong), strong...)
-}
-
-func more(count int) report.Cell {
-	return report.Text(report.Int(count).String() + " more").In(report.Faint)
-}
-
-// restField is the cost of the rows left out. Beside unpriced usage, nothing may mean unknown.
-func restField(rest transcript.Money, whole *analyze.Spend) report.Field {
-	return report.Field{Name: costField, Value: report.Money(rest).If(rest > 0 || whole.UnpricedTokens == 0).In(report.Faint)}
 }
 
 // RowsOf returns a slice as rows.

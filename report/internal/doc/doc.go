@@ -111,6 +111,7 @@ type Column struct {
 	Name, Heading string
 	Keys          []string
 	Drop, Width   int
+	Tied          bool
 }
 
 // A Table gives its rows on demand, so that none is kept after it is written.

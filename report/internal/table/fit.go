@@ -21,6 +21,7 @@ type column struct {
 	index   int
 	heading string
 	drop    int
+	tied    bool
 	// full is the width that cuts nothing, least the narrowest that is still useful, and floor the
 	// narrowest that cuts no figure.
 	full, least, floor int
@@ -33,7 +34,7 @@ type column struct {
 func (p *printer) measure(t *doc.Table) []column {
 	var columns []column
 	for _, index := range t.Headed() {
-		c := column{index: index, drop: t.Columns[index].Drop}
+		c := column{index: index, drop: t.Columns[index].Drop, tied: t.Columns[index].Tied}
 		if !t.Bare {
 			c.heading = doc.Inert(t.Columns[index].Heading)
 		}
@@ -73,19 +74,26 @@ func (p *printer) widen(c *column, cell *doc.Cell) {
 	c.bar = c.bar || cell.Kind == doc.KindBar
 }
 
-// fit gives each column its width. It drops the most dispensable columns until the rest are
-// readable, then shares out what room is left. Figures are never cut: they overflow if they must.
-func fit(columns []column, room int) []column {
-	for i := range columns {
-		columns[i].width = columns[i].least
+// fit chooses the columns and gives each its width. It takes optional ones, the most wanted first,
+// while all stay readable, and then shares out what room is left. Figures are never cut: they
+// overflow if they must.
+func fit(wanted []column, room int) []column {
+	for i := range wanted {
+		wanted[i].width = wanted[i].least
 	}
-	for span(columns) > room {
-		worst := slices.MaxFunc(columns, func(a, b column) int { return cmp.Or(cmp.Compare(a.drop, b.drop), a.index-b.index) })
-		if worst.drop == 0 {
-			break
+	slices.SortStableFunc(wanted, func(a, b column) int { return cmp.Compare(a.drop, b.drop) })
+	var columns []column
+	for len(wanted) > 0 {
+		n := 1
+		for n < len(wanted) && wanted[0].tied && wanted[n].tied && wanted[n].drop == wanted[0].drop {
+			n++
 		}
-		columns = slices.DeleteFunc(columns, func(c column) bool { return c.index == worst.index })
+		if with := slices.Concat(columns, wanted[:n]); wanted[0].drop == 0 || span(with) <= room {
+			columns = with
+		}
+		wanted = wanted[n:]
 	}
+	slices.SortFunc(columns, func(a, b column) int { return a.index - b.index })
 	resize(columns, room, -1, func(c *column) bool { return c.width > c.floor })
 	resize(columns, room, +1, func(c *column) bool { return c.width < c.full })
 	return columns

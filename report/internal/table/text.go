@@ -28,12 +28,25 @@ func split(text string, width int) (head, rest string) {
 	return text, ""
 }
 
+// shorten keeps the start of a text, but the end of an absolute path, which is where paths differ.
 func shorten(text string, width int) string {
-	if widthOf(text) <= width {
+	over, room := widthOf(text)-width, width-widthOf("…")
+	if over <= 0 {
 		return text
 	}
-	head, _ := split(text, width-widthOf("…"))
+	if isPath(text) {
+		_, tail := split(text, over+widthOf("…"))
+		if widthOf(tail) > room {
+			_, tail = split(tail, 2) // A wide character lay across the cut.
+		}
+		return "…" + tail
+	}
+	head, _ := split(text, room)
 	return strings.TrimRight(head, " ") + "…"
+}
+
+func isPath(text string) bool {
+	return strings.HasPrefix(text, "/") && !strings.Contains(text, " ") || strings.Index(text, `:\`) == 1
 }
 
 func pad(text string, width int) string {
@@ -71,8 +84,12 @@ func (p *printer) wrap(cells []doc.Cell, hang int) {
 		if indent < 0 {
 			indent = min(hang+len(text)-len(strings.TrimLeft(text, " ")), p.Width/2)
 		}
-		for widthOf(text) > p.Width-used {
-			head, rest := breakLine(text, p.Width-used, cell.Kind == doc.KindText, used > indent)
+		prose, width := cell.Kind == doc.KindText, p.Width
+		if !prose && i+1 < len(cells) && strings.IndexAny(cells[i+1].Text, ".,:;") == 0 {
+			width-- // The punctuation after a figure stays with it.
+		}
+		for widthOf(text) > width-used {
+			head, rest := breakLine(text, width-used, prose, used > indent)
 			if rest == "" {
 				text = head
 				break

@@ -2,7 +2,9 @@ package view
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
 )
 
@@ -12,9 +14,40 @@ type split[R any] struct {
 	// columns start with the coarse name and then the label.
 	columns []report.Column[R]
 	name    func(*R) string
+	cost    func(*R) transcript.Money
 	total   []report.Field
-	// drill says how to see all the labels of one coarse row.
-	drill string
+	// noun is what a coarse row is called, and the flag that opens one.
+	noun, legend string
+}
+
+// document lists the fine rows: all of them, or those of the one coarse row that is opened. A
+// terminal gets them as a tree, unless the user asks for an order of their own.
+func (s *split[R]) document(r *Request, opened string) (report.Document, error) {
+	s.columns = append(s.columns, shareColumn(3, r.Totals.Cost, s.cost))
+	listing := Listing[R]{Noun: rowNoun(s.fine), Cost: s.cost, Legend: s.legend}
+	if opened != "" {
+		s.open(opened)
+		listing.Noun, listing.Cost = "rows of "+opened, nil
+	}
+	listing.Rows, listing.Total = RowsOf(s.fine), s.total
+	listing.Columns = append(slices.Clip(s.columns), barColumn(2, s.fine, s.cost))
+	document, err := List(r, listing)
+	if r.Format == report.Terminal && r.Order == (Order{}) && len(s.coarse) > 1 {
+		document.Body = s.tree()
+	}
+	return document, err
+}
+
+func (s *split[R]) open(name string) {
+	other := func(row R) bool { return s.name(&row) != name }
+	s.coarse, s.fine, s.total = slices.DeleteFunc(s.coarse, other), slices.DeleteFunc(s.fine, other), nil
+	for i := range s.coarse {
+		for _, column := range s.columns[2:] {
+			if column.Heading != "" {
+				s.total = append(s.total, report.Field{Name: column.Heading, Value: column.Cell(&s.coarse[i])})
+			}
+		}
+	}
 }
 
 // A branch is a line of a split as a terminal shows it.
@@ -22,11 +55,6 @@ type branch[R any] struct {
 	row R
 	// head is a line that starts a group, and sum one that has lines beneath it.
 	head, sum bool
-}
-
-// wantsTree reports whether the user has left the layout of a split to convo.
-func (r *Request) wantsTree(coarseRows int) bool {
-	return r.Format == report.Terminal && r.Order == Order{} && coarseRows > 1
 }
 
 // tree shows every coarse row, with those of the dearest fine rows that belong to it beneath.
@@ -50,15 +78,15 @@ func (s *split[R]) tree() []report.Block {
 		branches = append(append(branches, branch[R]{row: coarse, head: true, sum: true}), shown...)
 		left += len(all) - len(shown)
 	}
-	blocks := []report.Block{withTotal(report.TableOf(s.branchColumns(), branches), s.total).Block()}
+	leftOut := ""
 	if left > 0 {
-		blocks = append(blocks, report.Note(fmt.Sprintf("Left out: %s. %s, and --top all every row.", Counted(left, "cheaper label"), s.drill)))
+		leftOut = fmt.Sprintf("Not shown: %s. Open one %s with --%[2]s NAME.", Counted(left, "cheaper label"), s.noun)
 	}
-	return blocks
+	return withNotes(withTotal(report.TableOf(s.branchColumns(), branches), s.total), leftOut, s.legend)
 }
 
 func (s *split[R]) branchColumns() []report.Column[branch[R]] {
-	columns := Lift(s.columns, func(b *branch[R]) *R { return &b.row })
+	columns := Lift(append(s.columns, barColumn(2, s.coarse, s.cost)), func(b *branch[R]) *R { return &b.row })
 	for i := range columns {
 		cellOf, heading := columns[i].Cell, columns[i].Heading
 		columns[i].Cell = func(b *branch[R]) report.Cell {
