@@ -39,7 +39,7 @@ each change of price and for each rate for long prompts.`,
 }
 
 func (a *app) listPrices(asked []string) error {
-	settings, err := config.Load(config.System{Home: a.Home, OS: a.OS, Getenv: a.Getenv})
+	settings, err := config.Load(a.system())
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func (a *app) updatePrices(ctx context.Context, source string) error {
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" {
 		return usageErrorf("--url wants an address that starts with https:// or http://; for a file on disk, use --prices")
 	}
-	settings, err := config.Load(config.System{Home: a.Home, OS: a.OS, Getenv: a.Getenv})
+	settings, err := config.Load(a.system())
 	if err != nil {
 		return err
 	}
