@@ -6,7 +6,9 @@ import (
 	"github.com/convo/convo/parse/internal/export"
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/gestura"
+	"github.com/convo/convo/parse/internal/opencode"
 	"github.com/convo/convo/parse/internal/openswarm"
+	"github.com/convo/convo/parse/internal/pi"
 )
 
 // agents is the one list of agents. Their formats are asked about a source in this order.
@@ -15,6 +17,8 @@ func agents() []format.Agent {
 		export.Agent(),
 		claude.Agent(),
 		codex.Agent(),
+		opencode.Agent(),
+		pi.Agent(),
 		openswarm.Agent(),
 		gestura.Agent(),
 	}

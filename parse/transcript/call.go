@@ -61,6 +61,9 @@ const (
 	// Withheld marks a call that a filter left out of an export. It is there to size the context of
 	// the others, and is billed only if another copy of it is not withheld.
 	Withheld
+	// Ambiguous marks a record that does not show whether its output included its reasoning. The
+	// usage of a copy without the flag wins, even if it is smaller.
+	Ambiguous
 )
 
 // Purpose is what a call was for.

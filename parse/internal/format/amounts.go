@@ -2,7 +2,6 @@ package format
 
 import (
 	"math"
-	"strings"
 
 	"github.com/convo/convo/parse/transcript"
 )
@@ -14,14 +13,6 @@ func Dollars(amount float64) transcript.Money {
 		return 0
 	}
 	return transcript.Money(math.Round(amount * float64(transcript.Dollar)))
-}
-
-// Lines counts the lines of text. The last needs no line feed.
-func Lines(text string) int {
-	if text == "" {
-		return 0
-	}
-	return strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
 }
 
 // Size returns a count of bytes or lines as the model keeps it, capped so that it cannot overflow.

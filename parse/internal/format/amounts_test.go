@@ -16,11 +16,3 @@ func TestDollarsRoundsAndRefusesTheAbsurd(t *testing.T) {
 		}
 	}
 }
-
-func TestLinesCountsAnUnfinishedLine(t *testing.T) {
-	for text, want := range map[string]int{"": 0, "a": 1, "a\n": 1, "a\nb": 2, "\n\n": 2} {
-		if got := Lines(text); got != want {
-			t.Errorf("Lines(%q) = %d, want %d", text, got, want)
-		}
-	}
-}

@@ -54,13 +54,19 @@ func HasField(object []byte, names ...string) bool {
 	return false
 }
 
-var errWrongType = errors.New("a field has a value of the wrong type")
+var (
+	errNotJSON   = errors.New("not valid JSON")
+	errWrongType = errors.New("a field has a value of the wrong type")
+)
 
-// Unmarshal decodes valid JSON. Its error is fit for a warning: it quotes none of the data.
+// Unmarshal decodes JSON. Its error is fit for a warning: it quotes none of the data.
 func Unmarshal[T any](data []byte, into *T) error {
 	err := json.Unmarshal(data, into)
 	if err == nil {
 		return nil
+	}
+	if !json.Valid(data) {
+		return errNotJSON
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
 		return fmt.Errorf("%w: %s", errWrongType, mismatch.Field)

@@ -1,0 +1,50 @@
+package opencode
+
+import "github.com/convo/convo/parse/transcript"
+
+// compaction adds the call that wrote a summary and, if it succeeded, the compaction itself.
+func (b *builder) compaction(m *message) {
+	b.errors(m)
+	call := b.call(m, transcript.PurposeCompaction)
+	if turn := b.turn(); turn != nil {
+		turn.Extend(m.Created, false)
+		turn.Extend(m.Completed, true)
+	}
+	if m.Outcome != transcript.OutcomeCompleted {
+		return
+	}
+	t := b.thread
+	request := b.requestFor(m)
+	t.Compactions = append(t.Compactions, transcript.Compaction{
+		// The request's id is the one that 2.x gives to its copy of a 1.x compaction.
+		Key:     keyOf(request.ID.Value),
+		Time:    request.Created,
+		At:      t.Here(),
+		Keep:    b.kept(m),
+		Turn:    b.turnIndex(),
+		Trigger: request.Trigger,
+		Place:   m.Place,
+	})
+	b.arrive(transcript.PartSummary, transcript.None, m.replyBytes())
+	for i := range m.Items {
+		if it := &m.Items[i]; it.Kind == itemText {
+			b.show(m.step(transcript.MessageCompaction, it, call))
+		}
+	}
+}
+
+// requestFor returns the message that says why a compaction was done and what it keeps.
+func (b *builder) requestFor(compaction *message) *message {
+	if b.request != nil && b.request.ID.Value == compaction.Request {
+		return b.request
+	}
+	return compaction
+}
+
+// kept returns the point from which messages survive a compaction.
+func (b *builder) kept(compaction *message) transcript.Mark {
+	if start, ok := b.starts[keyOf(b.requestFor(compaction).From)]; ok {
+		return start
+	}
+	return b.thread.Here()
+}
