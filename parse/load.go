@@ -1,4 +1,8 @@
 // Package parse finds the sessions that coding agents wrote, and reads them into transcripts.
+//
+// [Load] reads them once, [Watch] follows them as they change, and [Thread] reads a few again with
+// their whole texts. With a [History], only what has changed since the last run is read, and
+// sessions outlive their files. A transcript that has been handed out is never changed.
 package parse
 
 import (
@@ -6,6 +10,8 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -29,6 +35,11 @@ type Options struct {
 	Getenv func(name string) string
 	// Roots are further places to look in. They need not exist.
 	Roots []string
+	// History, if set, is used and brought up to date, unless there are Paths, an FS or Detail.
+	History *History
+	// Extra are files and folders that [Load] reads too, where nothing else leads to them. They
+	// need not exist, and leave no trace in the history.
+	Extra []string
 
 	// Workers is the most cores to use. Zero means all.
 	Workers int
@@ -40,7 +51,8 @@ type Options struct {
 
 // A Result is what was loaded.
 type Result struct {
-	// Transcripts are sorted by path and part. A source that could not be read has only Problems.
+	// Transcripts are sorted by path and part. A source that could not be read has only Problems,
+	// and so has the history if it could not be used.
 	Transcripts []*transcript.Transcript
 	// Searched lists the places that were looked in, whether or not they exist.
 	Searched []string
@@ -49,17 +61,40 @@ type Result struct {
 // Load reads every transcript that the options lead to. A damaged or unreadable source is no
 // error, but a problem in its transcript. A path that does not exist is one.
 func Load(ctx context.Context, opts Options) (*Result, error) {
-	query := opts.query()
-	found, err := find.Sources(ctx, query)
+	t := newTracker(opts)
+	if err := t.scanAll(ctx); err != nil {
+		return nil, err
+	}
+	result := t.news()
+	if len(opts.Extra) == 0 {
+		return result, nil
+	}
+	extra, err := t.readExtra(ctx)
 	if err != nil {
 		return nil, err
 	}
-	transcripts, err := newReader(opts, query.Agents).readAll(ctx, found.Sources)
+	result.Transcripts = append(result.Transcripts, extra...)
+	sortTranscripts(result.Transcripts)
+	return result, nil
+}
+
+// readExtra reads those of the extra sources that the scan did not find.
+func (t *tracker) readExtra(ctx context.Context) ([]*transcript.Transcript, error) {
+	found, err := find.Sources(ctx, find.Query{Agents: t.query.Agents, Roots: t.opts.Extra, FS: t.opts.FS})
 	if err != nil {
 		return nil, err
 	}
-	finish(query.Agents, transcripts)
-	return &Result{Transcripts: transcripts, Searched: slices.Concat(query.Paths, query.Roots)}, nil
+	unseen := slices.DeleteFunc(found.Sources, func(extra find.Source) bool {
+		return slices.ContainsFunc(t.found.Sources, func(s find.Source) bool {
+			return s.Full == extra.Full || os.SameFile(s.Info, extra.Info)
+		})
+	})
+	plain := t.plain()
+	plain.forgotten = t.forgotten
+	if err := plain.update(ctx, unseen); err != nil {
+		return nil, err
+	}
+	return plain.news().Transcripts, nil
 }
 
 func (o *Options) query() find.Query {
@@ -74,25 +109,32 @@ func (o *Options) query() find.Query {
 			home.Getenv = func(string) string { return "" }
 		}
 		q.Roots = append(find.Roots(q.Agents, home), o.Roots...)
+		// The history knows a source by its path, which must not depend on where convo is run.
+		for i, root := range q.Roots {
+			if abs, err := filepath.Abs(root); err == nil {
+				q.Roots[i] = abs
+			}
+		}
 	}
 	return q
 }
 
-// finish puts transcripts in order and gives each kind of tool its bucket.
-func finish(agents []format.Agent, transcripts []*transcript.Transcript) {
+func sortTranscripts(transcripts []*transcript.Transcript) {
 	slices.SortStableFunc(transcripts, func(a, b *transcript.Transcript) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Part, b.Part))
 	})
-	for _, t := range transcripts {
-		for _, thread := range t.Threads {
-			i := slices.IndexFunc(agents, func(a format.Agent) bool { return a.Name == thread.Agent })
-			if i < 0 || agents[i].Classify == nil {
-				continue
-			}
-			for k := range thread.Kinds {
-				kind := &thread.Kinds[k]
-				kind.Bucket, kind.Label = agents[i].Classify(*kind)
-			}
+}
+
+// classify gives each kind of tool its bucket.
+func classify(agents []format.Agent, t *transcript.Transcript) {
+	for _, thread := range t.Threads {
+		i := slices.IndexFunc(agents, func(a format.Agent) bool { return a.Name == thread.Agent })
+		if i < 0 || agents[i].Classify == nil {
+			continue
+		}
+		for k := range thread.Kinds {
+			kind := &thread.Kinds[k]
+			kind.Bucket, kind.Label = agents[i].Classify(*kind)
 		}
 	}
 }

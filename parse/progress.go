@@ -10,7 +10,7 @@ type progress struct {
 	done, total int64
 }
 
-// A meter counts what is written to it as read, up to the size that its source was expected to have.
+// A meter counts what is read of one source, up to the size that it was expected to have.
 type meter struct {
 	progress *progress
 	left     int64
@@ -18,16 +18,11 @@ type meter struct {
 
 func (p *progress) meter(size int64) *meter { return &meter{progress: p, left: size} }
 
-func (m *meter) Write(b []byte) (int, error) {
-	m.advance(min(m.left, int64(len(b))))
-	return len(b), nil
-}
-
 // finish counts the part of the source that did not need reading.
 func (m *meter) finish() { m.advance(m.left) }
 
 func (m *meter) advance(n int64) {
-	p := m.progress
+	p, n := m.progress, min(n, m.left)
 	if n == 0 || p.tell == nil {
 		return
 	}

@@ -1,138 +1,234 @@
 package parse
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"io"
-	"runtime"
-	"slices"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
+	"io/fs"
 
 	"github.com/convo/convo/parse/internal/find"
 	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/internal/index"
 	"github.com/convo/convo/parse/internal/scan"
 	"github.com/convo/convo/parse/transcript"
 )
 
-var (
-	errNoStdin     = errors.New("there is no standard input")
-	errStoreStream = errors.New("a database must be given as an uncompressed file on disk")
-)
+var errNoStdin = errors.New("there is no standard input")
 
-// A reader turns sources into transcripts.
-type reader struct {
-	opts     Options
-	workers  int
-	scanner  *scan.Scanner
-	progress *progress
+// A reading is what a file says now.
+type reading struct {
+	scan.Result
+	entry *index.Entry
+	// extends is true if the file still begins with all that its old entry was read from.
+	extends bool
 }
 
-func newReader(opts Options, agents []format.Agent) *reader {
-	workers := opts.Workers
-	if workers <= 0 {
-		workers = runtime.GOMAXPROCS(0)
-	}
-	return &reader{opts: opts, workers: workers, scanner: scan.New(agents, workers), progress: &progress{tell: opts.Progress}}
-}
-
-// readAll starts with the largest sources, so that the workers finish together.
-func (r *reader) readAll(ctx context.Context, sources []find.Source) ([]*transcript.Transcript, error) {
-	slices.SortStableFunc(sources, func(a, b find.Source) int { return cmp.Compare(b.Size(), a.Size()) })
-	for i := range sources {
-		r.progress.total += sources[i].Size()
-	}
-	results := make([][]*transcript.Transcript, len(sources))
-	group, ctx := errgroup.WithContext(ctx)
-	var taken atomic.Int64
-	for range min(r.workers, len(sources)) {
-		group.Go(func() error {
-			for i := taken.Add(1) - 1; i < int64(len(sources)); i = taken.Add(1) - 1 {
-				results[i] = r.read(ctx, &sources[i])
-				if err := ctx.Err(); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	err := group.Wait()
-	return slices.Concat(results...), err
-}
-
-// read returns what a source holds, which is nothing for a file that only lay in the way.
-func (r *reader) read(ctx context.Context, source *find.Source) []*transcript.Transcript {
-	meter := r.progress.meter(source.Size())
-	defer meter.finish()
-
-	res, err := r.scan(ctx, source, meter)
-	var transcripts []*transcript.Transcript
+// read brings a holding up to date with its source. If that fails, the holding keeps what it had.
+func (t *tracker) read(ctx context.Context, j job) {
+	defer j.meter.finish()
+	r, err := t.readFile(ctx, j)
 	switch {
-	case err != nil:
-	case res.Format == nil:
-		transcripts = unrecognised(source, res)
-	case res.Format.Store != nil:
-		transcripts, err = r.readStore(ctx, source, res.Format.Store)
+	case err != nil, r == nil:
+	case r.Format != nil && r.Format.Store != nil:
+		err = t.readStore(ctx, j, r.Agent, r.Format)
 	default:
-		transcripts = append(transcripts, res.Transcript)
+		t.keep(j, r)
 	}
-	if err != nil {
-		transcripts = append(transcripts, &transcript.Transcript{Problems: []transcript.Problem{scan.Unreadable(err)}})
+	if err == nil {
+		j.holding.failure = nil
+		return
 	}
-	for _, t := range transcripts {
-		t.Path = source.Path
-		for _, thread := range t.Threads {
-			thread.Agent = cmp.Or(thread.Agent, res.Agent.Name)
-		}
+	failure := &transcript.Transcript{Path: j.Path, Problems: []transcript.Problem{scan.Unreadable(err)}}
+	if r != nil && r.Transcript != nil && len(r.Transcript.Problems) > 0 {
+		failure = r.Transcript
+		t.adopt(failure, j.Source, r.Agent)
+		failure.Threads = t.withoutForgotten(failure.Threads)
 	}
-	return transcripts
+	j.holding.fail(failure)
 }
 
-func (r *reader) scan(ctx context.Context, source *find.Source, meter *meter) (scan.Result, error) {
-	if source.Err != nil || source.Format != nil {
-		return scan.Result{Agent: source.Agent, Format: source.Format}, source.Err
+// readFile returns no reading for a file that turns out to be unchanged. With an error, it returns
+// what it could read.
+func (t *tracker) readFile(ctx context.Context, j job) (*reading, error) {
+	if j.Err != nil || j.Format != nil {
+		return &reading{Result: scan.Result{Agent: j.Agent, Format: j.Format}}, j.Err
 	}
-	file, err := r.open(source)
+	stream, err := t.open(j.Source)
 	if err != nil {
-		return scan.Result{}, err
+		return nil, err
 	}
-	defer file.Close()
-	return r.scanner.Read(ctx, r.describe(source), io.TeeReader(file, meter))
+	defer stream.Close()
+	if file, ok := stream.(revisitable); ok && t.lasting && (j.Info == nil || j.Info.Mode().IsRegular()) {
+		return t.revisit(ctx, j, file)
+	}
+	return t.readWhole(ctx, j, stream)
 }
 
-func (r *reader) open(source *find.Source) (io.ReadCloser, error) {
+func (t *tracker) open(source *find.Source) (io.ReadCloser, error) {
 	switch {
 	case source.Path != find.Stdin:
-		return source.Open(r.opts.FS)
-	case r.opts.Stdin == nil:
+		return source.Open(t.opts.FS)
+	case t.spool != nil:
+		return t.spool.view(), nil
+	case t.opts.Stdin == nil:
 		return nil, errNoStdin
 	}
-	return io.NopCloser(r.opts.Stdin), nil
+	return io.NopCloser(t.opts.Stdin), nil
 }
 
-func (r *reader) describe(source *find.Source) format.Source {
-	return format.Source{Path: source.Full, Detail: r.opts.Detail}
+// A revisitable file can be read from any offset.
+type revisitable interface {
+	io.ReaderAt
+	Stat() (fs.FileInfo, error)
 }
 
-func (r *reader) readStore(ctx context.Context, source *find.Source, store format.Store) (parts []*transcript.Transcript, err error) {
-	if r.opts.FS != nil || source.Format == nil && source.Size() == 0 {
-		return nil, errStoreStream
+// revisit reads what is new in a file. It takes the file's marks first, so that whatever is written
+// during the read shows as a change next time.
+func (t *tracker) revisit(ctx context.Context, j job, file revisitable) (*reading, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
 	}
-	everything := func(string, string) bool { return true }
-	err = store.Read(ctx, r.describe(source), everything, func(t *transcript.Transcript) { parts = append(parts, t) })
-	return parts, err
+	stat, old := statOf(info), j.holding.live()
+	if old != nil && old.Stat == stat && t.isCurrent(old) {
+		return nil, nil
+	}
+	waitOutTick(stat)
+	sum, err := digest(file, stat.Size, j.buffer)
+	if err != nil {
+		return nil, err
+	}
+	extends := old != nil && t.extends(file, stat, old, j.buffer)
+	var r *reading
+	if extends && t.isCurrent(old) {
+		r = t.resume(ctx, j, file, stat.Size, old)
+	}
+	if r == nil {
+		if r, err = t.readWhole(ctx, j, io.NewSectionReader(file, 0, stat.Size)); err != nil {
+			return r, err
+		}
+	}
+	r.entry.Stat, r.entry.Digest, r.extends = stat, sum, extends
+	return r, nil
 }
 
-// unrecognised says that a source is no transcript, if the user had reason to expect one.
-func unrecognised(source *find.Source, res scan.Result) []*transcript.Transcript {
-	t := res.Transcript
-	if res.Unrecognised != 0 && source.Named || res.Unrecognised == scan.NoRecords && source.PromisesLines() {
-		t.Warn(scan.KindNotTranscript, res.Unrecognised.String(), 0)
+// extends reports whether a file is what old was read from, with or without more at its end.
+func (t *tracker) extends(file io.ReaderAt, now index.Stat, old *index.Entry, buffer []byte) bool {
+	grown := now.Size > old.Stat.Size && now.Inode == old.Stat.Inode && now.Modified >= old.Stat.Modified
+	// An edit that the digest misses would cost less than counting what two parsers name differently twice.
+	reparsed := !t.isCurrent(old) && now.Size >= old.Stat.Size
+	if !grown && !reparsed {
+		return false
 	}
-	if len(t.Problems) == 0 {
+	sum, err := digest(file, old.Stat.Size, buffer)
+	return err == nil && sum == old.Digest
+}
+
+// resume reads on from where old stopped. It returns nil if the file must be read whole.
+func (t *tracker) resume(ctx context.Context, j job, file io.ReaderAt, size int64, old *index.Entry) *reading {
+	if old.Offset == 0 {
 		return nil
 	}
-	return []*transcript.Transcript{t}
+	state, ok := old.State()
+	if !ok {
+		return nil
+	}
+	next, err := old.Copy()
+	if err != nil {
+		return nil
+	}
+	from := scan.Checkpoint{Resumable: true, Format: old.Format, Version: old.Version, Offset: old.Offset, Line: old.Line}
+	if len(state) > 0 {
+		from.State = bytes.Clone(state)
+	}
+	tail := &tap{Reader: io.NewSectionReader(file, old.Offset, size-old.Offset), meter: j.meter}
+	res, err := t.scanner.Resume(ctx, t.describe(j.Source), tail, next.Transcript, from)
+	if err != nil || tail.err != nil {
+		return nil
+	}
+	return &reading{Result: res, entry: next}
+}
+
+func (t *tracker) readWhole(ctx context.Context, j job, stream io.Reader) (*reading, error) {
+	whole := &tap{Reader: stream, meter: j.meter}
+	res, err := t.scanner.Read(ctx, t.describe(j.Source), whole)
+	if err != nil {
+		return nil, err
+	}
+	return &reading{Result: res, entry: &index.Entry{Transcript: res.Transcript}}, whole.err
+}
+
+func (t *tracker) describe(source *find.Source) format.Source {
+	return format.Source{Path: source.Full, Detail: t.opts.Detail}
+}
+
+// A tap meters a file, and tells a failure to read it from a fault in what it holds.
+type tap struct {
+	io.Reader
+	meter *meter
+	err   error
+}
+
+func (t *tap) Read(p []byte) (int, error) {
+	n, err := t.Reader.Read(p)
+	t.meter.advance(int64(n))
+	if err != nil && err != io.EOF { //nolint:errorlint // A reader returns EOF itself.
+		t.err = err
+	}
+	return n, err
+}
+
+// keep makes a reading the live entry of its file.
+func (t *tracker) keep(j job, r *reading) {
+	e, at := r.entry, r.Checkpoint
+	// A file that is no transcript is worth a word only if the user had reason to expect one.
+	if r.Unrecognised != 0 && j.Named || r.Unrecognised == scan.NoRecords && j.PromisesLines() {
+		e.Transcript.Warn(scan.KindNotTranscript, r.Unrecognised.String(), 0)
+	}
+	t.adopt(e.Transcript, j.Source, r.Agent)
+	t.label(e, j.Source, r.Format, "")
+	if e.Offset, e.Line = 0, 0; at.Resumable && t.lasting {
+		e.Offset, e.Line = at.Offset, at.Line
+		e.SetState(append([]byte{}, at.State...))
+	}
+	old := j.holding.live()
+	t.retireAll(j.holding, j.holding.liveParts())
+	t.replace(j.holding, old, e, r.extends)
+}
+
+// adopt fills in what a parser leaves to its caller.
+func (t *tracker) adopt(read *transcript.Transcript, source *find.Source, agent *format.Agent) {
+	read.Path = source.Path
+	for _, thread := range read.Threads {
+		thread.Agent = cmp.Or(thread.Agent, agent.Name)
+	}
+	classify(t.query.Agents, read)
+}
+
+// label says of a new entry where it comes from and what read it.
+func (t *tracker) label(e *index.Entry, source *find.Source, f *format.Format, part string) {
+	e.Name, e.Root = index.NameOf(source.Path, part), rootOf(source.Path, t.query.Roots)
+	e.Format, e.Version, e.NoExcerpts = "", t.detectorVersion, t.saver.noExcerpts()
+	if f != nil {
+		e.Format, e.Version = f.Name, f.Version
+	}
+}
+
+// replace puts next in the place of old, which may be nil. What only old knew is kept as gone,
+// unless next was read from the same content or from more of it. It returns next as it is kept.
+func (t *tracker) replace(h *holding, old, next *index.Entry, extends bool, needs ...*index.Entry) *index.Entry {
+	next = t.censor(next)
+	change := index.Change{Add: []*index.Entry{next}, Needs: needs}
+	if old != nil {
+		change.Drop = []*index.Entry{old}
+		if !extends && !covers(next, old) {
+			change.Add = append(change.Add, gone(old, old.Transcript.Threads))
+		} else {
+			next.Succeed(old)
+		}
+	}
+	t.commit(h, change)
+	return next
 }

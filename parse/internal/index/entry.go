@@ -148,7 +148,11 @@ func (e *Entry) With(t *transcript.Transcript) *Entry {
 }
 
 // Succeed lets a new reading of a source keep those pages of the old one that it repeats.
+// A copy of the old one has them already.
 func (e *Entry) Succeed(old *Entry) {
+	if e.pools != nil {
+		return
+	}
 	e.pools = slices.Clone(old.pools)
 	for i := range e.pools {
 		e.pools[i].thread = nil

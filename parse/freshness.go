@@ -1,0 +1,103 @@
+package parse
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/convo/convo/parse/internal/find"
+	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/internal/index"
+)
+
+// isUnchanged reports, without opening the source, that its entry needs no update.
+func (t *tracker) isUnchanged(source *find.Source, e *index.Entry) bool {
+	if e == nil || source.Info == nil || !t.isCurrent(e) {
+		return false
+	}
+	if _, f := t.scanner.Format(e.Format); f != nil && f.Store != nil {
+		return e.Digest != 0 && e.Digest == digestOfFiles(f.Store.Files(source.Full))
+	}
+	return e.Stat == statOf(source.Info) || isStream(*source)
+}
+
+// isCurrent reports whether reading the same bytes again would give the same entry.
+func (t *tracker) isCurrent(e *index.Entry) bool {
+	if t.reread || e.NoExcerpts != t.saver.noExcerpts() {
+		return false
+	}
+	if e.Format == "" {
+		return e.Version == t.detectorVersion
+	}
+	_, f := t.scanner.Format(e.Format)
+	return f != nil && f.Version == e.Version
+}
+
+// versionOfAll changes with any format, since a new one may recognise a file that none did before.
+func versionOfAll(agents []format.Agent) int {
+	sum := xxhash.New()
+	for _, agent := range agents {
+		for _, f := range agent.Formats {
+			fmt.Fprintln(sum, f.Name, f.Version)
+		}
+	}
+	return int(sum.Sum64() >> 33)
+}
+
+func statOf(info fs.FileInfo) index.Stat {
+	stat := index.Stat{Size: info.Size(), Modified: info.ModTime().UnixNano()}
+	stat.Inode, stat.Changed = inodeOf(info)
+	return stat
+}
+
+// clockTick is the longest time for which a kernel gives files the same timestamp.
+const clockTick = 10 * time.Millisecond
+
+// waitOutTick waits until any further write to a file would change its times.
+func waitOutTick(stat index.Stat) {
+	if age := time.Since(time.Unix(0, max(stat.Modified, stat.Changed))); age >= 0 && age < clockTick {
+		time.Sleep(clockTick - age)
+	}
+}
+
+// digest hashes the first size bytes of a file: all of them if they are few, and otherwise the two
+// ends. Hashing more would cost as much as the reading that the history saves.
+func digest(file io.ReaderAt, size int64, buffer []byte) (uint64, error) {
+	const whole, end = 256 << 10, 16 << 10
+	head, tail := size, int64(0)
+	if size > whole {
+		head, tail = end, end
+	}
+	sum := xxhash.New()
+	for _, piece := range [...]*io.SectionReader{io.NewSectionReader(file, 0, head), io.NewSectionReader(file, size-tail, tail)} {
+		if _, err := io.CopyBuffer(sum, piece, buffer); err != nil {
+			return 0, err
+		}
+	}
+	return sum.Sum64(), nil
+}
+
+// statsOf gives a zero Stat for a file that is absent. It leaves out the inode's time, which SQLite
+// changes when it merely opens a log.
+func statsOf(paths []string) []index.Stat {
+	stats := make([]index.Stat, len(paths))
+	for i, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			stats[i] = statOf(info)
+			stats[i].Changed = 0
+		}
+	}
+	return stats
+}
+
+// digestOfFiles changes when any of the files does. It is 0 if there are none.
+func digestOfFiles(paths []string) uint64 {
+	if len(paths) == 0 {
+		return 0
+	}
+	return xxhash.Sum64(fmt.Append(nil, statsOf(paths)))
+}

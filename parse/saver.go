@@ -1,0 +1,139 @@
+package parse
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/convo/convo/parse/internal/index"
+	"github.com/convo/convo/parse/transcript"
+)
+
+const (
+	// batchBytes is about how much one transaction writes: enough to be worth its wait for the
+	// disk, and little enough that other convos hardly wait for it.
+	batchBytes = 4 << 20
+	// retryAfter is how long a watch does without a history that has failed it.
+	retryAfter = 5 * time.Minute
+)
+
+// A saver writes a tracker's changes to the history while sources are still being read. A failure
+// never stops the tracker: it becomes a warning, and the rest is kept in memory.
+type saver struct {
+	// history is nil if nothing is stored.
+	history *History
+	db      *index.DB
+	// behind is true if a change was refused, so that memory and the history differ.
+	behind bool
+	// failure is why the history is not being written, since failed.
+	failure error
+	failed  time.Time
+	// problems have not been handed out yet.
+	problems []transcript.Problem
+
+	mu      sync.Mutex
+	pending []index.Change
+	size    int
+	writing sync.WaitGroup
+	// turn is held by the one batch that is being written.
+	turn sync.Mutex
+}
+
+func (s *saver) noExcerpts() bool { return s.history != nil && s.history.opts.NoExcerpts }
+
+func (s *saver) mustLoad(ctx context.Context) bool {
+	switch {
+	case s.history == nil:
+		return false
+	case s.failure != nil:
+		return time.Since(s.failed) > retryAfter
+	}
+	return s.db == nil || s.behind || s.db.Replaced() || s.db.Outdated(ctx) || errors.Is(s.db.Fault(), index.ErrDamaged)
+}
+
+func (s *saver) load(ctx context.Context, known []*index.Entry) (index.Contents, bool) {
+	loaded, err := s.history.load(ctx, known)
+	s.problems = append(s.problems, loaded.problems...)
+	s.db, s.behind, s.failure = loaded.db, false, nil
+	switch {
+	case errors.Is(err, index.ErrNewer):
+		s.fail("the history is left untouched and not used", err)
+	case err != nil:
+		s.fail("the history cannot be used, so nothing is added to it and sessions without a file are missing", err)
+	}
+	return loaded.Contents, err == nil
+}
+
+func (s *saver) fail(what string, err error) {
+	s.failure, s.failed, s.behind = err, time.Now(), false
+	s.problems = append(s.problems, historyProblem(what+": "+err.Error()))
+}
+
+// save queues a change, and starts to write a full batch unless one is being written.
+func (s *saver) save(change index.Change) {
+	if s.history == nil {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pending, s.size = append(s.pending, change), s.size+change.Size()
+	if s.size >= batchBytes && s.turn.TryLock() {
+		batch := s.pending
+		s.pending, s.size = nil, 0
+		s.writing.Go(func() {
+			defer s.turn.Unlock()
+			s.write(batch)
+		})
+	}
+}
+
+// flush returns once every change has been written or given up. No save may run beside it.
+func (s *saver) flush() {
+	s.writing.Wait()
+	if len(s.pending) > 0 {
+		s.write(s.pending)
+	}
+	s.pending, s.size = nil, 0
+}
+
+// write takes no context: what has been read is worth storing even when the run is cut short.
+func (s *saver) write(batch []index.Change) {
+	if s.failure != nil || s.db == nil {
+		return
+	}
+	refused, err := s.db.Write(context.Background(), batch)
+	switch {
+	case errors.Is(err, index.ErrDamaged):
+		s.history.condemn(s.db, err)
+		s.db, s.behind = nil, true
+	case err != nil && s.db.Replaced():
+		s.db, s.behind = nil, true
+	case err != nil:
+		s.fail("the history could not be written, so it lacks what is new", err)
+	case refused:
+		s.behind = true
+	}
+}
+
+// scrub ends work that is worthless unless it was stored, and leaves no trace of what it dropped.
+func (s *saver) scrub(ctx context.Context) error {
+	err := cmp.Or(s.failure, ctx.Err())
+	if err == nil && s.behind {
+		err = errContended
+	}
+	if err == nil {
+		err = s.db.Scrub(ctx)
+	}
+	return s.history.explain(err)
+}
+
+func (s *saver) news() []*transcript.Transcript {
+	if len(s.problems) == 0 {
+		return nil
+	}
+	t := &transcript.Transcript{Path: s.history.path, Problems: s.problems}
+	s.problems = nil
+	return []*transcript.Transcript{t}
+}

@@ -1,0 +1,115 @@
+package parse
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/internal/index"
+	"github.com/convo/convo/parse/internal/scan"
+	"github.com/convo/convo/parse/transcript"
+)
+
+var errStoreStream = errors.New("a database must be given as an uncompressed file on disk")
+
+// A storeReading is one pass over a store. The store has an entry of its own, for the state of its
+// files, and one for each part.
+type storeReading struct {
+	*tracker
+	job
+	agent  *format.Agent
+	format *format.Format
+
+	own *index.Entry
+	// unmet are the parts that the store has not offered yet.
+	unmet map[index.Name]*index.Entry
+	// wanted are those that it has been asked for, and has not yielded yet.
+	wanted map[string]wantedPart
+	added  []*index.Entry
+}
+
+type wantedPart struct {
+	old   *index.Entry
+	token uint64
+}
+
+// readStore reads the parts of a store that have changed.
+func (t *tracker) readStore(ctx context.Context, j job, agent *format.Agent, f *format.Format) error {
+	if t.opts.FS != nil || j.Format == nil && j.Size() == 0 {
+		return errStoreStream
+	}
+	s := &storeReading{
+		tracker: t, job: j, agent: agent, format: f,
+		own:   &index.Entry{Transcript: &transcript.Transcript{Path: j.Path}},
+		unmet: j.holding.liveParts(), wanted: make(map[string]wantedPart),
+	}
+	t.label(s.own, j.Source, f, "")
+	if t.lasting {
+		files := f.Store.Files(j.Full)
+		for _, stat := range statsOf(files) {
+			waitOutTick(stat)
+		}
+		s.own.Digest = digestOfFiles(files)
+	}
+	old := j.holding.live()
+	if err := f.Store.Read(ctx, t.describe(j.Source), s.want, s.take); err != nil {
+		return err
+	}
+	for part := range s.wanted {
+		s.take(&transcript.Transcript{Part: part})
+	}
+	t.retireAll(j.holding, s.unmet)
+	s.finish(old)
+	return nil
+}
+
+func (s *storeReading) want(part, token string) bool {
+	if s.parts != nil && !s.parts[part] {
+		return false
+	}
+	name, sum := index.NameOf(s.Path, part), xxhash.Sum64String(token)
+	old := s.unmet[name]
+	delete(s.unmet, name)
+	if old != nil && old.Digest == sum && old.Format == s.format.Name && s.isCurrent(old) {
+		return false
+	}
+	s.wanted[part] = wantedPart{old, sum}
+	return true
+}
+
+func (s *storeReading) take(read *transcript.Transcript) {
+	s.adopt(read, s.Source, s.agent)
+	asked := s.wanted[read.Part]
+	delete(s.wanted, read.Part)
+	// A part that could not be read in full gets no token, so that it is read again.
+	if slices.ContainsFunc(read.Problems, func(p transcript.Problem) bool { return p.Kind == scan.KindUnreadable }) {
+		asked.token, s.own.Digest = 0, 0
+	}
+	if read.Part == "" {
+		s.own.Transcript.Threads = append(s.own.Transcript.Threads, read.Threads...)
+		s.own.Transcript.Problems = append(s.own.Transcript.Problems, read.Problems...)
+		return
+	}
+	e := &index.Entry{Transcript: read}
+	s.label(e, s.Source, s.format, read.Part)
+	if asked.old == nil {
+		asked.old = s.unmet[e.Name]
+		delete(s.unmet, e.Name)
+	}
+	e.Digest = asked.token
+	same := asked.old != nil && asked.token != 0 && asked.old.Digest == asked.token
+	s.added = append(s.added, s.replace(s.holding, asked.old, e, same))
+}
+
+// finish records the state of the store's files, provided that all its parts were stored.
+func (s *storeReading) finish(old *index.Entry) {
+	own := s.own.Transcript
+	if old != nil && old.Source == s.own.Source && len(old.Transcript.Threads)+len(own.Threads) == 0 &&
+		slices.Equal(old.Transcript.Problems, own.Problems) {
+		return
+	}
+	s.replace(s.holding, old, s.own, false, s.added...)
+}
