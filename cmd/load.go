@@ -42,7 +42,27 @@ func (a *app) source(paths []string) (*source, error) {
 	if a.flags.demo {
 		s.parse.FS = demo.FS()
 	}
+	if !a.flags.noHistory && settings.DataDir != "" {
+		s.parse.History = a.openHistory(settings)
+	}
 	return s, nil
+}
+
+// openHistory returns the run's one history, which stays open until the answer has been written.
+func (a *app) openHistory(settings *config.Config) *parse.History {
+	if a.history == nil {
+		a.history = parse.NewHistory(parse.HistoryOptions{Dir: settings.DataDir, NoExcerpts: settings.NoExcerpts})
+	}
+	return a.history
+}
+
+func (a *app) closeHistory() {
+	if a.history == nil {
+		return
+	}
+	if err := a.history.Close(); err != nil {
+		a.remark("warning: %v", err)
+	}
 }
 
 // load reads a source, showing its progress if it takes long.

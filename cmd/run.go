@@ -11,19 +11,22 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/convo/convo/cmd/internal/term"
+	"github.com/convo/convo/parse"
 	"github.com/convo/convo/report"
 )
 
 // An app is one run: its world, and the flags that commands share.
 type app struct {
 	Env
-	flags flags
+	flags   flags
+	history *parse.History
 }
 
 // Run carries out the command that args name, and returns the exit code: 0 done, 1 failed,
 // 2 wrong usage, 3 a check was not met, 4 a check could not be decided.
 func Run(ctx context.Context, args []string, env Env) int {
 	a := &app{Env: env.withDefaults()}
+	defer a.closeHistory()
 	root := a.rootCommand()
 	help := &checkedWriter{w: a.Stdout}
 	// cobra would take nil for the process's own arguments.

@@ -101,7 +101,7 @@ func (s *storeReading) take(read *transcript.Transcript) {
 	}
 	e.Digest = asked.token
 	same := asked.old != nil && asked.token != 0 && asked.old.Digest == asked.token
-	s.added = append(s.added, s.replace(s.holding, asked.old, e, same))
+	s.added = append(s.added, s.replace(s.job.holding, asked.old, e, same))
 }
 
 // finish records the state of the store's files, provided that all its parts were stored.
@@ -111,5 +111,5 @@ func (s *storeReading) finish(old *index.Entry) {
 		slices.Equal(old.Transcript.Problems, own.Problems) {
 		return
 	}
-	s.replace(s.holding, old, s.own, false, s.added...)
+	s.replace(s.job.holding, old, s.own, false, s.added...)
 }
