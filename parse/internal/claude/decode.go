@@ -73,7 +73,8 @@ type record struct {
 	session, agent []byte
 	// spawnedBy is the tool use that started the subagent whose record is repeated here.
 	spawnedBy       []byte
-	cwd, entrypoint []byte
+	cwd             jsonl.String
+	entrypoint      []byte
 	branch, version []byte
 	// event marks a saved log's record, and mirrored one that was wrapped in a progress record.
 	event, mirrored bool
@@ -144,7 +145,7 @@ func (p *parser) Decode(c *jsonl.Cursor, r *record) error {
 		}
 		switch string(key) {
 		case "type":
-			r.kind = kindOf(text(c))
+			r.kind = kindOf(token(c))
 		case "message":
 			r.message.decode(c, p.detail)
 		case "toolUseResult", "tool_use_result":
@@ -177,7 +178,7 @@ func (r *record) decodeEnvelope(c *jsonl.Cursor, key []byte) bool {
 		r.uuid = text(c)
 	case "parentUuid":
 		r.root = c.Peek() == jsonl.KindNull
-		r.parent = linkOf(text(c))
+		r.parent = linkOf(token(c))
 	case "timestamp":
 		r.time = format.PlausibleTime(c.Time())
 	case "written_at":
@@ -193,9 +194,9 @@ func (r *record) decodeEnvelope(c *jsonl.Cursor, key []byte) bool {
 	case "isSidechain":
 		r.sidechain = c.Bool()
 	case "cwd":
-		r.cwd = text(c)
+		r.cwd = c.String()
 	case "entrypoint":
-		r.entrypoint = text(c)
+		r.entrypoint = token(c)
 	case "gitBranch":
 		r.branch = text(c)
 	case "version", "claude_code_version":
@@ -212,9 +213,9 @@ func (r *record) decodeMarks(c *jsonl.Cursor, key []byte) bool {
 	case "requestId", "request_id":
 		r.requestID = text(c)
 	case "requestRef", "id":
-		r.request = linkOf(text(c))
+		r.request = linkOf(token(c))
 	case "subtype":
-		r.subtype = text(c)
+		r.subtype = token(c)
 	case "isMeta", "isSynthetic":
 		r.meta = c.Bool() || r.meta
 	case "isCompactSummary":
@@ -228,7 +229,7 @@ func (r *record) decodeMarks(c *jsonl.Cursor, key []byte) bool {
 	case "origin":
 		r.origin = field(c, "kind").Bytes()
 	case "sourceToolUseID":
-		r.sourceTool = text(c)
+		r.sourceTool = token(c)
 	case "effort":
 		r.effort = text(c)
 	case "attributionSkill":
@@ -265,54 +266,5 @@ func (r *record) finish(detail bool) error {
 		return r.more().totals.check()
 	default:
 		return nil
-	}
-}
-
-// progress is the data of a progress record, which may wrap a subagent's record.
-type progress struct {
-	ofAgent     bool
-	kind        recordKind
-	agent, uuid []byte
-	time        transcript.Time
-}
-
-func (p *progress) decode(c *jsonl.Cursor, into *message, detail bool) {
-	for key := range c.Fields() {
-		switch string(key) {
-		case "type":
-			p.ofAgent = c.String().Is("agent_progress")
-		case "agentId":
-			p.agent = text(c)
-		case "message":
-			p.decodeWrapped(c, into, detail)
-		}
-	}
-}
-
-func (p *progress) decodeWrapped(c *jsonl.Cursor, into *message, detail bool) {
-	for key := range c.Fields() {
-		switch string(key) {
-		case "type":
-			p.kind = kindOf(text(c))
-		case "uuid":
-			p.uuid = text(c)
-		case "timestamp":
-			p.time = format.PlausibleTime(c.Time())
-		case "message":
-			into.decode(c, detail)
-		}
-	}
-}
-
-// unwrap turns r into the subagent's record that it wraps, if there is one.
-func (p *progress) unwrap(r *record) {
-	if !p.ofAgent || p.kind != kindUser && p.kind != kindAssistant || len(p.agent)+len(r.spawnedBy) == 0 {
-		r.kind = kindIgnored
-		return
-	}
-	r.kind, r.mirrored, r.agent, r.uuid = p.kind, true, p.agent, p.uuid
-	r.parent, r.root = 0, false
-	if p.time != 0 {
-		r.time = p.time
 	}
 }

@@ -59,6 +59,7 @@ func (a *attachment) finish(detail bool) error {
 		return nil
 	case "queued_command":
 		a.queued = decodeQueued(c)
+		return nil
 	default:
 		a.itemise(c)
 	}
@@ -109,12 +110,16 @@ func addPiece(pieces []piece, p piece) []piece {
 	return append(pieces, p)
 }
 
+func (a *attachment) renderedSize() (size int) {
+	for _, s := range a.rendered {
+		size += s.Size
+	}
+	return size
+}
+
 // fitToRendered shares the wording around the pieces among them.
 func (a *attachment) fitToRendered() {
-	var seen, itemised int64
-	for _, s := range a.rendered {
-		seen += int64(s.Size)
-	}
+	seen, itemised := int64(a.renderedSize()), int64(0)
 	for _, p := range a.pieces {
 		itemised += int64(p.size)
 	}

@@ -22,7 +22,7 @@ func (r *record) decodeRare(c *jsonl.Cursor, key []byte) {
 	case "customTitle":
 		r.more().text, r.more().named = c.String(), true
 	case "leafUuid":
-		r.more().leaf = linkOf(text(c))
+		r.more().leaf = linkOf(token(c))
 	case "prNumber":
 		r.more().pull.Number = int(clamp(number(c)))
 	case "prRepository":
@@ -72,7 +72,7 @@ func (r *record) decodeEvent(c *jsonl.Cursor, key []byte) {
 	case "description", "task_description":
 		r.more().task.description = c.String()
 	case "status":
-		r.more().task.status = text(c)
+		r.more().task.status = token(c)
 	case "report_message_uuids":
 		r.more().task.reported = true
 	}
@@ -116,10 +116,10 @@ func (m *compactMetadata) decodePreserved(c *jsonl.Cursor) {
 	for key := range c.Fields() {
 		switch string(key) {
 		case "headUuid", "head_uuid":
-			m.preserved = append(m.preserved, linkOf(text(c)))
+			m.preserved = append(m.preserved, linkOf(token(c)))
 		case "uuids":
 			for range c.Items() {
-				m.preserved = append(m.preserved, linkOf(text(c)))
+				m.preserved = append(m.preserved, linkOf(token(c)))
 			}
 		}
 	}

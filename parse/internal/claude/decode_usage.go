@@ -18,6 +18,7 @@ var (
 
 const (
 	mostSearches = 1_000_000
+	mostStated   = 1_000_000 * transcript.Dollar
 	// wideSuffix on a model's name asks for the context window of a million tokens.
 	wideSuffix = "[1m]"
 	wideWindow = 1_000_000
@@ -46,7 +47,7 @@ type counts struct {
 	written int64
 }
 
-func (n *counts) decodeField(c *jsonl.Cursor, key []byte) bool {
+func (n *counts) decodeField(c *jsonl.Cursor, key []byte) {
 	switch string(key) {
 	case "input_tokens", "inputTokens":
 		n.Input = c.Int()
@@ -66,10 +67,7 @@ func (n *counts) decodeField(c *jsonl.Cursor, key []byte) bool {
 		n.CacheWrite1h = c.Int()
 	case "thinking_tokens", "thinkingTokens":
 		n.Reasoning = c.Int()
-	default:
-		return false
 	}
-	return true
 }
 
 // settle returns the counts as usage. Writes of no stated lifetime are for five minutes.

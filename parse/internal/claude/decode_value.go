@@ -11,6 +11,15 @@ import (
 // text consumes a short string. It is nil for any other value.
 func text(c *jsonl.Cursor) []byte { return c.String().Bytes() }
 
+// token is text for a string that is only compared or hashed, and so need not be valid UTF-8.
+func token(c *jsonl.Cursor) []byte {
+	s := c.String()
+	if len(s.Raw) == s.Size {
+		return s.Raw
+	}
+	return s.Bytes()
+}
+
 // field consumes an object and returns the string that it has under name.
 func field(c *jsonl.Cursor, name string) (value jsonl.String) {
 	for key := range c.Fields() {
@@ -31,9 +40,8 @@ func number(c *jsonl.Cursor) int64 {
 
 // dollars consumes a cost that the client stated. It is 0 for one that cannot be real.
 func dollars(c *jsonl.Cursor) transcript.Money {
-	const most = 1_000_000 * transcript.Dollar
 	var amount transcript.Money
-	if err := amount.UnmarshalJSON(c.Raw()); err != nil || amount < 0 || amount > most {
+	if err := amount.UnmarshalJSON(c.Raw()); err != nil || amount < 0 || amount > mostStated {
 		return 0
 	}
 	return amount

@@ -91,7 +91,7 @@ func (c *conversation) foldShape(s *shape, sent bool) {
 		c.changeTools(s.tools)
 	}
 
-	if sent || known.System == 0 {
+	if sent && s.system > 0 || known.System == 0 {
 		known.System = s.system
 	}
 	if sent || len(known.Tools) == 0 {

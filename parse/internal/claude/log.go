@@ -36,20 +36,9 @@ func (p *parser) runOf(c *conversation) *run {
 	return c.Run
 }
 
-// family returns a logged session and its subagents.
-func (p *parser) family(session *conversation) []*conversation {
-	family := []*conversation{session}
-	for _, c := range p.Conversations[session.index+1:] {
-		if c.Role == roleLog && c.thread.Session == session.thread.ID {
-			family = append(family, c)
-		}
-	}
-	return family
-}
-
 func (p *parser) foldResult(c *conversation, r *record) {
 	const rememberedResults = 32
-	run, result, family := p.runOf(c), &r.rare.totals, p.family(c)
+	run, result, family := p.runOf(c), &r.rare.totals, append([]*conversation{c}, p.logged[c.thread.ID]...)
 	c.closeAnswer()
 	if r.link != 0 && slices.Contains(run.Results, r.link) {
 		run.Open = false

@@ -50,6 +50,13 @@ func TestTotalsOfSeveralProcesses(t *testing.T) {
 	}
 }
 
+func TestLogHasTurnsOnlyForEchoedPrompts(t *testing.T) {
+	got := session().raw(initEvent, `{"type":"user","session_id":"","isReplay":true,"uuid":"u","message":{"content":"typed"}}`, replyEvent,
+		`{"type":"user","session_id":"s","uuid":"v","message":{"content":"a skill's text"}}`, resultEvent("x", 5, 5)).thread(t)
+	same(t, "prompts", prompts(got), []string{"typed"})
+	same(t, "outcome", outcomes(got), "completed")
+}
+
 func TestResultsOfOlderClients(t *testing.T) {
 	got := session().raw(initEvent, `{"type":"result","session_id":"s","total_cost_usd":0.5,"usage":{"input_tokens":7}}`).thread(t)
 	same(t, "usage alone", lastTotal(got), []transcript.ModelTotal{{Model: "m", Usage: transcript.Usage{Input: 7}, Stated: transcript.Dollar / 2}})

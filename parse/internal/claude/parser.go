@@ -20,6 +20,8 @@ type parser struct {
 	// byName and bySpawn find conversations. They are rebuilt from the threads on resuming.
 	byName  map[name]*conversation
 	bySpawn map[transcript.Key]*conversation
+	// logged lists the subagents of each session that the source holds only in part.
+	logged map[string][]*conversation
 	// headline is a title that came before any conversation, and headlineLeaf the record it is for.
 	headline     []byte
 	headlineLeaf link
@@ -32,6 +34,9 @@ type state struct {
 	Conversations []*conversation `json:"conversations"`
 	// Current is the one that the last record of the source's own belonged to.
 	Current int `json:"current,omitempty"`
+	// Reread is true for a source that has only a headline so far. The state holds no text, since
+	// a history may be told to keep none.
+	Reread bool `json:"reread,omitempty"`
 	// Requests and SideCalls were sent, and their answers may be yet to come.
 	Requests  []request     `json:"requests,omitempty"`
 	SideCalls []sentRequest `json:"side_calls,omitempty"`
@@ -42,13 +47,14 @@ var errStaleState = errors.New("the saved state does not fit the transcript")
 func begin(src format.Source, t *transcript.Transcript, saved []byte) (format.Parser[record], error) {
 	p := &parser{out: t, path: src.Path, detail: src.Detail}
 	p.byName, p.bySpawn = map[name]*conversation{}, map[transcript.Key]*conversation{}
+	p.logged = map[string][]*conversation{}
 	if saved == nil {
 		return p, nil
 	}
 	if err := json.Unmarshal(saved, &p.state); err != nil {
 		return nil, fmt.Errorf("reading the saved state: %w", err)
 	}
-	if len(p.Conversations) != len(t.Threads) || p.Current < 0 || p.Current > max(0, len(t.Threads)-1) {
+	if p.Reread || len(p.Conversations) != len(t.Threads) || p.Current < 0 || p.Current > max(0, len(t.Threads)-1) {
 		return nil, errStaleState
 	}
 	for i, c := range p.Conversations {
@@ -57,6 +63,9 @@ func begin(src format.Source, t *transcript.Transcript, saved []byte) (format.Pa
 		}
 		c.thread, c.index = t.Threads[i], i
 		p.register(c)
+		if c.Role == roleLog && c.thread.Subagent {
+			p.logged[c.thread.Session] = append(p.logged[c.thread.Session], c)
+		}
 	}
 	return p, nil
 }
@@ -64,6 +73,7 @@ func begin(src format.Source, t *transcript.Transcript, saved []byte) (format.Pa
 // Save implements [format.Parser].
 func (p *parser) Save() ([]byte, error) {
 	p.reportMissingResults()
+	p.Reread = len(p.Conversations) == 0 && len(p.headline) > 0
 	saved, err := json.Marshal(&p.state)
 	if err != nil {
 		return nil, fmt.Errorf("saving the parser's state: %w", err)

@@ -111,6 +111,12 @@ func TestInjectedContextIsLabelled(t *testing.T) {
 	})
 }
 
+func TestWordingAroundTextIsSentToo(t *testing.T) {
+	got := session().user("go").use("A", "t", "ToolSearch", `{}`).result("t", `"content":[{"type":"tool_reference","tool_name":"Cron"}]`).
+		attach(`"type":"queued_command","prompt":"wait"`, `"rendered":[{"content":"They said: wait"}]`).thread(t)
+	same(t, "arrivals", arrivals(got)[1:], []string{"1 tool_results/t 44", "1 prompts/ 4", "1 injected/queued_command 11"})
+}
+
 func TestShapesArriveOnceAndThenAsChanges(t *testing.T) {
 	shape := func(tools string) string {
 		return `{"type":"api-request-shape","sessionId":"s","shape":{"system":[{"text":"12345"}],"tools":[` + tools + `]}}`
@@ -148,8 +154,7 @@ func TestSummaryTitlesOnlyItsOwnSession(t *testing.T) {
 	same(t, "title", got.Texts.Get(got.Title), "about r2")
 	same(t, "threads of summaries alone", len(session().raw(summary("r2")).read(t).Threads), 0)
 
-	head := session().raw(summary("r3")).user("go").say("A", "a")
-	got = readDetail(t, head).Threads[0]
+	got = session().raw(summary("r3")).user("go").say("A", "a").thread(t)
 	same(t, "title at the head", got.Texts.Get(got.Title), "about r3")
 }
 

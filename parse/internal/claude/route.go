@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"bytes"
 	"cmp"
 	"path"
 	"slices"
@@ -63,6 +64,8 @@ func (p *parser) conversationOf(r *record) *conversation {
 	switch {
 	case r.mirrored || r.event && len(r.spawnedBy) > 0:
 		return p.mirrorOf(r)
+	case r.event && len(r.session) == 0 && p.current() != nil:
+		return p.current() // a prompt that is echoed as it was sent in, without the session's id
 	case r.event:
 		c, _ = p.open(r.session, roleLog)
 	case len(r.agent) > 0:
@@ -98,12 +101,14 @@ func (p *parser) sessionOf(r *record) *conversation {
 		calls := last.thread.Calls
 		c.thread.Base = transcript.Base{Thread: last.thread.ID, Call: calls[len(calls)-1].Key}
 	}
-	c.Headline, c.HeadlineLeaf = c.thread.Texts.Add(p.headline), p.headlineLeaf
+	if last == nil {
+		c.Headline, c.HeadlineLeaf = c.thread.Texts.Add(p.headline), p.headlineLeaf
+	}
 	return c
 }
 
 func (p *parser) subagentOf(r *record) *conversation {
-	if strings.HasPrefix(string(r.agent[:min(len(r.agent), 16)]), "acompact-") && len(r.session) > 0 {
+	if bytes.HasPrefix(r.agent, []byte("acompact-")) && len(r.session) > 0 {
 		// Some clients log the request for a summary as if it were a subagent.
 		c, _ := p.open(r.session, roleSideCalls)
 		return c
@@ -171,6 +176,7 @@ func (p *parser) loggedSubagent(id, tool, session []byte) *conversation {
 	}
 	t := c.thread
 	t.Subagent, t.Session, t.State, c.Unnamed = true, string(session), transcript.StateRunning, unnamed
+	p.logged[t.Session] = append(p.logged[t.Session], c)
 	if len(tool) > 0 {
 		t.SpawnedBy = key
 		p.register(c)

@@ -55,7 +55,7 @@ func (p *parser) foldToolResult(c *conversation, r *record, b *block) {
 		return
 	}
 	t.Arrivals = append(t.Arrivals, transcript.Arrival{
-		Calls: clamp(len(t.Calls)), Bytes: clamp(b.size + b.images*transcript.ImageBytes), Ref: index, Part: transcript.PartToolResults,
+		Calls: clamp(len(t.Calls)), Bytes: clamp(b.size + b.unwritten), Ref: index, Part: transcript.PartToolResults,
 	})
 	c.extend(r.time, true)
 	shown := transcript.Message{Kind: transcript.MessageToolResult, Text: b.whole, Call: transcript.None, Tool: index}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -23,14 +24,15 @@ func addTotal(sums []transcript.ModelTotal, m transcript.ModelTotal) []transcrip
 		return slices.Insert(sums, i, m)
 	}
 	sum := &sums[i]
-	sum.Usage.Input += m.Usage.Input
-	sum.Usage.CacheRead += m.Usage.CacheRead
-	sum.Usage.CacheWrite5m += m.Usage.CacheWrite5m
-	sum.Usage.CacheWrite1h += m.Usage.CacheWrite1h
-	sum.Usage.Output += m.Usage.Output
-	sum.Usage.Reasoning += m.Usage.Reasoning
-	sum.Searches += m.Searches
-	sum.Stated += m.Stated
+	// The parts are within their limits, and no number of them may take the sum past an overflow.
+	add := func(to *int64, tokens int64) { *to = min(*to+tokens, format.MaxTokens) }
+	add(&sum.Usage.Input, m.Usage.Input)
+	add(&sum.Usage.CacheRead, m.Usage.CacheRead)
+	add(&sum.Usage.CacheWrite5m, m.Usage.CacheWrite5m)
+	add(&sum.Usage.CacheWrite1h, m.Usage.CacheWrite1h)
+	add(&sum.Usage.Output, m.Usage.Output)
+	add(&sum.Usage.Reasoning, m.Usage.Reasoning)
+	sum.Searches, sum.Stated = min(sum.Searches+m.Searches, mostSearches), min(sum.Stated+m.Stated, mostStated)
 	return sums
 }
 
