@@ -3,7 +3,6 @@ package format
 import (
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -98,13 +97,4 @@ func ErrorOfMessage(message string) transcript.ErrorKind {
 	default:
 		return transcript.ErrorUnknown
 	}
-}
-
-// Measure returns the size of a tool's result in bytes and lines.
-func Measure(result string) (size, lines int32) {
-	count := strings.Count(result, "\n")
-	if result != "" && !strings.HasSuffix(result, "\n") {
-		count++
-	}
-	return int32(min(len(result), math.MaxInt32)), int32(min(count, math.MaxInt32))
 }

@@ -2,11 +2,13 @@ package gestura
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	json "github.com/goccy/go-json"
 
 	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/internal/jsonl"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -76,6 +78,17 @@ func (s stamp) time() transcript.Time { return format.PlausibleTime(s.parse().Un
 func (s *session) inherits(at stamp) bool {
 	when := at.parse()
 	return !when.IsZero() && when.Before(s.CreatedAt.parse())
+}
+
+// textField returns the first of an object's fields that has one of the names, if it is a string.
+func textField(object []byte, names ...string) string {
+	c := jsonl.NewCursor(object)
+	for key := range c.Fields() {
+		if slices.Contains(names, string(key)) {
+			return c.String().String()
+		}
+	}
+	return ""
 }
 
 func read(src format.Source, data []byte) ([]*transcript.Thread, error) {

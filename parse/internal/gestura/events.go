@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"github.com/convo/convo/parse/internal/format"
-	"github.com/convo/convo/parse/internal/jsonl"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -39,19 +38,6 @@ func (b *builder) endTurn(outcome transcript.Outcome) {
 	}
 }
 
-// text returns the first of the payload's fields that has one of the names.
-func (e *event) text(names ...string) string {
-	c := jsonl.NewCursor(e.Payload)
-	for key := range c.Fields() {
-		for _, name := range names {
-			if string(key) == name {
-				return c.String().String()
-			}
-		}
-	}
-	return ""
-}
-
 func (b *builder) keyOfEvent(e *event) transcript.Key {
 	return keyOf(b.identify(e.Type, strconv.FormatInt(int64(e.Time.time()), 10)))
 }
@@ -59,11 +45,11 @@ func (b *builder) keyOfEvent(e *event) transcript.Key {
 func (b *builder) addCompaction(e *event) {
 	at := e.Time.time()
 	b.Compactions = append(b.Compactions, transcript.Compaction{Key: b.keyOfEvent(e), Time: at, At: b.Here(), Keep: b.Here(), Turn: b.turn()})
-	b.show(transcript.Message{Time: at, Kind: transcript.MessageCompaction, Text: e.text("summary")})
+	b.show(transcript.Message{Time: at, Kind: transcript.MessageCompaction, Text: textField(e.Payload, "summary")})
 }
 
 func (b *builder) addError(e *event, retried bool) {
-	at, cause := e.Time.time(), e.text("reason", "value", "error")
+	at, cause := e.Time.time(), textField(e.Payload, "reason", "value", "error")
 	kind := format.ErrorOfMessage(cause)
 	b.Errors = append(b.Errors, transcript.APIError{Key: b.keyOfEvent(e), Time: at, Turn: b.turn(), Kind: kind, Retried: retried})
 	b.show(transcript.Message{Time: at, Kind: transcript.MessageError, Name: kind.String(), Text: cause})

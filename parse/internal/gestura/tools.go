@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/convo/convo/parse/internal/arguments"
 	"github.com/convo/convo/parse/internal/format"
-	"github.com/convo/convo/parse/internal/shell"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -16,37 +16,39 @@ const (
 	toolBlocked = "agent-stream-tool-blocked"
 )
 
-// classify goes by the operation too, which ToolKind.Inner holds: Gestura's tools are broad.
-func classify(kind transcript.ToolKind) (transcript.Bucket, string) {
-	switch kind.Name {
-	case "shell":
-		return transcript.BucketBash, kind.Program
-	case "git":
-		return transcript.BucketBash, "git"
-	case "file":
-		return classifyFile(kind)
+// bucketOf goes by the operation too, since Gestura's tools are broad.
+func bucketOf(tool, operation string) transcript.Bucket {
+	switch tool {
+	case "shell", "git":
+		return transcript.BucketBash
 	case "web", "web_search":
-		return transcript.BucketWeb, kind.Name
+		return transcript.BucketWeb
 	case "task", "tasks":
-		return transcript.BucketTask, kind.Name
+		return transcript.BucketTask
+	case "file":
+		switch operation {
+		case "read":
+			return transcript.BucketRead
+		case "write", "edit", "append", "delete":
+			return transcript.BucketEdit
+		case "list", "tree", "search":
+			return transcript.BucketSearch
+		}
 	}
-	if kind.Subject != "" {
-		return transcript.BucketMCP, kind.Subject
-	}
-	return transcript.BucketOther, kind.Name
+	return transcript.BucketOther
 }
 
-func classifyFile(kind transcript.ToolKind) (transcript.Bucket, string) {
-	switch kind.Inner {
-	case "read":
-		return transcript.BucketRead, kind.Extension
-	case "write", "edit", "append", "delete":
-		return transcript.BucketEdit, kind.Extension
-	case "list", "tree", "search":
-		return transcript.BucketSearch, kind.Name
-	default:
-		return transcript.BucketOther, kind.Name
+// classify finds a use's operation in Inner.
+func classify(kind transcript.ToolKind) (transcript.Bucket, string) {
+	if rest, isMCP := strings.CutPrefix(kind.Name, "mcp__"); isMCP {
+		server, _, _ := strings.Cut(rest, "__")
+		return transcript.BucketMCP, server
 	}
+	if kind.Name == "git" {
+		kind.Program = "git"
+	}
+	bucket := bucketOf(kind.Name, kind.Inner)
+	return bucket, arguments.Label(kind, bucket)
 }
 
 // toolCalls returns each tool call once. Some revisions do not fill the session's own list, so the
@@ -89,7 +91,7 @@ func (s *session) loggedToolCalls() []*toolCall {
 	var calls []*toolCall
 	// A refusal names only the tool, so it is taken for that tool's latest call.
 	byID, latest := map[string]*toolCall{}, map[string]*toolCall{}
-	arguments := map[string][]string{}
+	pieces := map[string][]string{}
 	for i := range s.State.Log {
 		var p toolEvent
 		e := &s.State.Log[i]
@@ -103,7 +105,7 @@ func (s *session) loggedToolCalls() []*toolCall {
 		}
 		switch refused := cmp.Or(call, latest[p.ToolName]); {
 		case e.Type == toolArgs:
-			arguments[p.ID] = append(arguments[p.ID], p.Args)
+			pieces[p.ID] = append(pieces[p.ID], p.Args)
 		case e.Type == toolResult && call != nil:
 			call.Result, call.Success, call.Millis = &p.Output, p.Success, p.Millis
 		case e.Type == toolBlocked && refused != nil && refused.Result == nil:
@@ -111,32 +113,20 @@ func (s *session) loggedToolCalls() []*toolCall {
 		}
 	}
 	for _, call := range calls {
-		call.Arguments = strings.Join(arguments[call.ID], "")
+		call.Arguments = strings.Join(pieces[call.ID], "")
 	}
 	return calls
 }
 
-// arguments are the inputs of a tool that say what it was used for.
-type arguments struct {
-	Operation string `json:"operation"`
-	Command   string `json:"command"`
-	Path      string `json:"path"`
-	Query     string `json:"query"`
-	URL       string `json:"url"`
-}
-
 func (b *builder) addTool(call *toolCall) {
-	var args arguments
-	if format.Unmarshal([]byte(call.Arguments), &args) != nil {
-		args = arguments{} // the model wrote them, and may have got them wrong
-	}
+	args, operation := arguments.Read([]byte(call.Arguments)), textField([]byte(call.Arguments), "operation")
+	operation = string(format.Excerpt([]byte(operation), format.SummaryLength))
+	kind, target := args.Describe(call.Name, bucketOf(call.Name, operation))
+	kind.Inner = operation
 	tool := transcript.ToolUse{
 		Key: keyOf(b.identify("tool", call.ID)), Time: call.Time.time(), ID: b.IDs.Add([]byte(call.ID)),
-		Summary: b.excerpt(cmp.Or(args.Command, args.Path, args.Query, args.URL, args.Operation), format.SummaryLength),
-		Kind:    b.AddKind(kindOf(call.Name, &args)), Call: transcript.None, Turn: b.turn(),
-	}
-	if call.Name == "file" && args.Path != "" {
-		tool.Target = transcript.Fingerprint([]byte(args.Path))
+		Summary: b.excerpt(cmp.Or(args.Summary(), operation), format.SummaryLength), Target: target,
+		Kind: b.AddKind(kind), Call: transcript.None, Turn: b.turn(),
 	}
 	if call.Millis != nil {
 		tool.Duration = transcript.Millis(*call.Millis)
@@ -151,22 +141,8 @@ func (b *builder) addTool(call *toolCall) {
 	b.showTool(transcript.Message{Time: tool.Time, Kind: transcript.MessageToolCall, Name: call.Name, Text: call.Arguments}, index)
 	if call.Result != nil {
 		tool.Flags |= transcript.Answered
-		tool.Bytes, tool.Lines = format.Measure(*call.Result)
+		tool.Bytes, tool.Lines = format.Size(len(*call.Result)), format.Size(format.Lines(*call.Result))
 		b.showTool(transcript.Message{Time: tool.Time, Kind: transcript.MessageToolResult, Name: call.Name, Text: *call.Result}, index)
 	}
 	b.Tools = append(b.Tools, tool)
-}
-
-func kindOf(tool string, args *arguments) transcript.ToolKind {
-	const longestOperation = 24
-	kind := transcript.ToolKind{Name: tool}
-	switch rest, isMCP := strings.CutPrefix(tool, "mcp__"); {
-	case isMCP:
-		kind.Subject, _, _ = strings.Cut(rest, "__")
-	case tool == "shell":
-		kind.Program = shell.Program([]byte(args.Command))
-	case tool == "file" && len(args.Operation) <= longestOperation:
-		kind.Inner, kind.Extension = args.Operation, format.Extension([]byte(args.Path))
-	}
-	return kind
 }

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/convo/convo/parse/internal/arguments"
 	"github.com/convo/convo/parse/internal/claude"
 	"github.com/convo/convo/parse/internal/format"
-	"github.com/convo/convo/parse/internal/shell"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -32,19 +32,12 @@ func childMode(tool string) string {
 	}
 }
 
-// arguments are the inputs of a tool that say what it was used for.
-type arguments struct {
-	Command      string `json:"command"`
-	FilePath     string `json:"file_path"`
-	NotebookPath string `json:"notebook_path"`
-	Pattern      string `json:"pattern"`
-	Query        string `json:"query"`
-	URL          string `json:"url"`
-	Skill        string `json:"skill"`
-	SubagentType string `json:"subagent_type"`
-	Prompt       string `json:"prompt"`
-	Message      string `json:"message"`
-	Todos        []struct {
+// extras are the inputs that only Claude Code's and OpenSwarm's own tools have.
+type extras struct {
+	Skill   string `json:"skill"`
+	Prompt  string `json:"prompt"`
+	Message string `json:"message"`
+	Todos   []struct {
 		Content string `json:"content"`
 		Status  string `json:"status"`
 	} `json:"todos"`
@@ -53,25 +46,18 @@ type arguments struct {
 var childNamed = regexp.MustCompile(`^[^\n]*\(session: ([\w-]+)\)`)
 
 func (b *builder) addToolCall(u *use, m *message, at transcript.Time) {
-	var args arguments
-	if format.Unmarshal(u.call.Input, &args) != nil {
-		args = arguments{} // an MCP tool may mean anything by these names
+	var extra extras
+	if format.Unmarshal(u.call.Input, &extra) != nil {
+		extra = extras{} // an MCP tool may mean anything by these names
 	}
-	file, task := cmp.Or(args.FilePath, args.NotebookPath), cmp.Or(args.Prompt, args.Message)
-	kind := transcript.ToolKind{Name: u.call.Tool, Extension: format.Extension([]byte(file))}
-	switch kind.Name {
-	case "Bash":
-		kind.Program = shell.Program([]byte(args.Command))
-	case "Skill", "Agent", "Task":
-		kind.Subject = cmp.Or(args.Skill, args.SubagentType)
-	}
+	args, task := arguments.Read(u.call.Input), cmp.Or(extra.Prompt, extra.Message)
+	args.Subject = cmp.Or(extra.Skill, args.Subject)
+	bucket, _ := classify(transcript.ToolKind{Name: u.call.Tool})
+	kind, target := args.Describe(u.call.Tool, bucket)
 	tool := transcript.ToolUse{
 		Key: b.keyOfMessage(m), Time: at, ID: b.IDs.Add([]byte(cmp.Or(u.call.ID, m.ID))),
+		Summary: excerpt(b.Thread, cmp.Or(args.Summary(), task), format.SummaryLength), Target: target,
 		Kind: b.AddKind(kind), Call: transcript.None, Turn: b.turn(),
-		Summary: excerpt(b.Thread, cmp.Or(args.Command, file, args.Pattern, args.Query, args.URL, args.Skill, task), format.SummaryLength),
-	}
-	if file != "" {
-		tool.Target = transcript.Fingerprint([]byte(file))
 	}
 	if u.denied {
 		tool.Flags |= transcript.Denied
@@ -79,7 +65,7 @@ func (b *builder) addToolCall(u *use, m *message, at transcript.Time) {
 	if u.result != nil {
 		tool.Flags |= transcript.Answered
 		tool.Duration = elapsed(u.result.Millis)
-		tool.Bytes, tool.Lines = format.Measure(u.result.Text)
+		tool.Bytes, tool.Lines = format.Size(len(u.result.Text)), format.Size(format.Lines(u.result.Text))
 	}
 	u.index = int32(len(b.Tools))
 	b.Tools = append(b.Tools, tool)
@@ -90,7 +76,7 @@ func (b *builder) addToolCall(u *use, m *message, at transcript.Time) {
 	}
 	if b.detail && kind.Name == "TodoWrite" {
 		b.Tasks = nil
-		for i, todo := range args.Todos {
+		for i, todo := range extra.Todos {
 			b.Tasks = append(b.Tasks, transcript.Task{ID: strconv.Itoa(i + 1), Subject: todo.Content, Status: todo.Status})
 		}
 	}
