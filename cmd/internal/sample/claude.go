@@ -97,9 +97,12 @@ func (c *claude) defineTools() {
 // instruct injects what opens a context.
 func (c *claude) instruct() {
 	dir := c.session.project.dir()
-	rules, skills := c.prose(c.session.project.instructions), "- release: cut a release\n- migrate: write a migration\n"+c.prose(1500)
+	rules, skills := c.prose(c.session.project.instructions), ""
+	for _, skill := range []string{"release", "migrate", "triage"} {
+		skills += "- " + skill + ": " + strings.Join(strings.Fields(c.prose(500)), " ") + "\n"
+	}
 	c.attach(fmt.Sprintf(`"type":"environment","snapshot":{"workingDirectory":%q}`, dir), "Working directory: "+dir+"\n"+c.prose(700))
-	c.attach(fmt.Sprintf(`"type":"skill_listing","content":%s,"names":["release","migrate"]`, quote(skills)), skills)
+	c.attach(fmt.Sprintf(`"type":"skill_listing","content":%s,"names":["release","migrate","triage"]`, quote(skills)), skills)
 	c.attach(fmt.Sprintf(`"type":"instructions","files":[{"path":"%s/CLAUDE.md","type":"Project","content":%s}]`, dir, quote(rules)), rules)
 }
 
