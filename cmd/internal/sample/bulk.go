@@ -7,7 +7,7 @@ import (
 )
 
 // ManySessions writes at least that many bytes of Claude Code and Codex sessions. Their make-up
-// follows published transcripts: about 13 KB for each call, most of it copies of tool results.
+// follows published transcripts: over 10 KB for each call, mostly tool results and their copies.
 func ManySessions(create Create, bytes int64) (Totals, error) {
 	h := newHome(create)
 	full := func() bool { return h.written >= bytes || h.err != nil }
