@@ -2,6 +2,7 @@ package format
 
 import (
 	"math"
+	"strings"
 
 	"github.com/convo/convo/parse/transcript"
 )
@@ -17,3 +18,12 @@ func Dollars(amount float64) transcript.Money {
 
 // Size returns a count of bytes or lines as the model keeps it, capped so that it cannot overflow.
 func Size(n int) int32 { return int32(min(n, math.MaxInt32)) }
+
+// Measure returns the size of a tool's result in bytes and lines.
+func Measure(result string) (size, lines int32) {
+	count := strings.Count(result, "\n")
+	if result != "" && !strings.HasSuffix(result, "\n") {
+		count++
+	}
+	return Size(len(result)), Size(count)
+}

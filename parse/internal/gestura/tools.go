@@ -141,7 +141,7 @@ func (b *builder) addTool(call *toolCall) {
 	b.showTool(transcript.Message{Time: tool.Time, Kind: transcript.MessageToolCall, Name: call.Name, Text: call.Arguments}, index)
 	if call.Result != nil {
 		tool.Flags |= transcript.Answered
-		tool.Bytes, tool.Lines = format.Size(len(*call.Result)), format.Size(format.Lines(*call.Result))
+		tool.Bytes, tool.Lines = format.Measure(*call.Result)
 		b.showTool(transcript.Message{Time: tool.Time, Kind: transcript.MessageToolResult, Name: call.Name, Text: *call.Result}, index)
 	}
 	b.Tools = append(b.Tools, tool)

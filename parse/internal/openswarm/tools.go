@@ -65,7 +65,7 @@ func (b *builder) addToolCall(u *use, m *message, at transcript.Time) {
 	if u.result != nil {
 		tool.Flags |= transcript.Answered
 		tool.Duration = elapsed(u.result.Millis)
-		tool.Bytes, tool.Lines = format.Size(len(u.result.Text)), format.Size(format.Lines(u.result.Text))
+		tool.Bytes, tool.Lines = format.Measure(u.result.Text)
 	}
 	u.index = int32(len(b.Tools))
 	b.Tools = append(b.Tools, tool)
