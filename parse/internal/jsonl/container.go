@@ -1,9 +1,6 @@
 package jsonl
 
-import (
-	"encoding/binary"
-	"iter"
-)
+import "iter"
 
 // Fields consumes an object and yields each key, decoded, with the cursor at its value. What the
 // loop's body does not consume is skipped, as is a value that is no object.
@@ -39,7 +36,7 @@ func (c *Cursor) Items() func(yield func() bool) {
 func (c *Cursor) Skip() {
 	switch c.next() {
 	case '"':
-		c.text()
+		c.skipString()
 	case '{':
 		if c.firstField() != nil {
 			c.skipFields(c.pos)
@@ -90,31 +87,28 @@ func (c *Cursor) enter(opening, closing byte) bool {
 	return true
 }
 
-// advance passes the member that starts at an offset, unless it was consumed already, and reports
-// whether another follows.
-func (c *Cursor) advance(member int, closing byte) bool {
-	if c.pos == member {
-		c.Skip()
-	}
-	switch c.next() {
-	case ',':
-		c.pos++
-		return true
-	case closing:
-		c.pos++
-		c.depth--
-	default:
+func (c *Cursor) leave(closing byte) {
+	if c.next() != closing {
 		c.fail(c.pos, errComma)
+		return
 	}
-	return false
+	c.pos++
+	c.depth--
 }
 
 func (c *Cursor) firstItem() bool { return c.enter('[', ']') }
 
+// nextItem passes the item that starts at an offset, unless it was consumed already, and reports
+// whether another follows.
 func (c *Cursor) nextItem(item int) bool {
-	if !c.advance(item, ']') {
+	if c.pos == item {
+		c.Skip()
+	}
+	if c.next() != ',' {
+		c.leave(']')
 		return false
 	}
+	c.pos++
 	c.next()
 	return true
 }
@@ -137,11 +131,11 @@ func (c *Cursor) nextField(value int) []byte {
 	if c.pos == value {
 		c.Skip()
 	}
-	if c.at() == ',' {
-		c.pos++
-	} else if !c.advance(-1, '}') {
+	if c.next() != ',' {
+		c.leave('}')
 		return nil
 	}
+	c.pos++
 	return c.key()
 }
 
@@ -153,20 +147,11 @@ func (c *Cursor) skipFields(value int) {
 
 // key consumes a key and its colon. Nearly all keys are short, plain and tightly set.
 func (c *Cursor) key() []byte {
-	const words = 4
-	const reach = 1 + words*wordSize + len(`": `)
+	const reach = 1 + keyReach + len(`": `)
 	if rest := c.data[c.pos:]; len(rest) >= reach && rest[0] == '"' {
 		b := (*[reach]byte)(rest)
-		for i := 1; i < words*wordSize; i += wordSize {
-			word := binary.LittleEndian.Uint64(b[i:])
-			stops := special(word) | word&highBits
-			if stops == 0 {
-				continue
-			}
-			end := i + firstByte(stops)
-			if b[end] != '"' || b[end+1] != ':' {
-				break
-			}
+		end := 1 + plainKey((*[keyReach]byte)(b[1:]))
+		if b[end] == '"' && b[end+1] == ':' {
 			c.pos += end + len(`":`)
 			if b[end+2] <= ' ' {
 				c.skipSpace()
@@ -182,7 +167,7 @@ func (c *Cursor) anyKey() []byte {
 		c.fail(c.pos, errKey)
 		return nil
 	}
-	key := c.text()
+	key := c.String()
 	if c.next() != ':' {
 		c.fail(c.pos, errColon)
 		return nil

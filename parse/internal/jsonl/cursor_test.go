@@ -75,10 +75,19 @@ func TestInt(t *testing.T) {
 		{"9223372036854775807", math.MaxInt64, nil}, {"9223372036854775808", 0, errOverflow}, {"1e999", 0, errOverflow},
 		{"1.5", 0, errFraction}, {`"12"`, 0, errQuoted}, {"[1]", 0, errNotNumber}, {`"12`, 0, ErrUnfinished},
 	} {
-		c := NewCursor([]byte(test.text))
-		if got := c.Int(); got != test.want || !errors.Is(c.Err(), test.err) {
-			t.Errorf("%s: got %d, %v; want %d, %v", test.text, got, c.Err(), test.want, test.err)
+		for _, after := range []string{"", ",", "}"} {
+			c := NewCursor([]byte(test.text + after))
+			if got := c.Int(); got != test.want || !errors.Is(c.Err(), test.err) {
+				t.Errorf("%s: got %d, %v; want %d, %v", test.text+after, got, c.Err(), test.want, test.err)
+			}
 		}
+	}
+	c := NewCursor([]byte(`{"n":012}`))
+	for range c.Fields() {
+		c.Int()
+	}
+	if c.Err() == nil {
+		t.Error("a leading zero passed")
 	}
 }
 

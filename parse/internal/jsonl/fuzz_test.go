@@ -109,6 +109,9 @@ func checkKernel(t *testing.T, text []byte) {
 	if len(text) < kernelReach {
 		return
 	}
+	if key := (*[keyReach]byte)(text); plainKey(key) != plainWords(key) {
+		t.Fatalf("%q: a key of %d bytes, want %d", key, plainKey(key), plainWords(key))
+	}
 	n, escapes, newlines := measureBlocks(text)
 	if len(text)-n < kernelReach {
 		more, moreEscapes, moreNewlines := measureWords(text[n:])

@@ -86,6 +86,7 @@ long:
 	MOVQ           $0xaaaaaaaaaaaaaaaa, R13
 
 block:
+	PREFETCHT0 512(SI)
 	VMOVDQU  (SI), Y0
 	VMOVDQU  32(SI), Y1
 	VPCMPEQB Y8, Y0, Y2
@@ -152,4 +153,30 @@ done:
 	MOVQ R8, escapes+32(FP)
 	MOVQ R9, newlines+40(FP)
 	VZEROUPPER
+	RET
+
+// PLAIN flags printable ASCII other than quotes and backslashes. The comparison is signed, so
+// bytes above ASCII fail it along with control characters.
+#define PLAIN(offset, dst) \
+	MOVOU    offset(SI), X0 \
+	MOVO     X0, X1 \
+	PCMPEQB  X2, X1 \
+	PXOR     X3, X0 \
+	PCMPGTB  X4, X0 \
+	PANDN    X0, X1 \
+	PMOVMSKB X1, dst
+
+// func plainKey(b *[keyReach]byte) int
+TEXT ·plainKey(SB), NOSPLIT, $0-16
+	MOVQ  b+0(FP), SI
+	MOVOU backslash<>(SB), X2
+	MOVOU bit1<>(SB), X3
+	MOVOU space<>(SB), X4
+	PLAIN(0, AX)
+	PLAIN(16, DX)
+	SHLL $16, DX
+	ORL  DX, AX
+	NOTQ AX
+	BSFQ AX, AX
+	MOVQ AX, ret+8(FP)
 	RET

@@ -6,11 +6,20 @@ import (
 	"unicode/utf8"
 )
 
-// kernelReach is how many bytes the vector kernel looks at in one step.
-const kernelReach = 65
+const (
+	// kernelReach is how many bytes the vector kernel looks at in one step.
+	kernelReach = 65
+	// keyReach is the length of the longest key that takes the quick path.
+	keyReach = 32
+)
 
-// text consumes the string whose opening quote is at the cursor.
-func (c *Cursor) text() String {
+// String consumes a value. It returns the zero String unless that is a string.
+func (c *Cursor) String() String {
+	if c.next() != '"' {
+		c.Skip()
+		return String{}
+	}
+	// This is measure by hand: most strings are so short that one more call would show.
 	rest := c.data[c.pos+1:]
 	var n, saved, newlines int
 	if hasKernel && len(rest) >= kernelReach {
@@ -23,6 +32,21 @@ func (c *Cursor) text() String {
 		return String{Raw: rest[:n:n], Size: n - saved, Newlines: newlines}
 	}
 	return c.restOfText(n, saved, newlines)
+}
+
+// skipString is String without the cost of building its result.
+func (c *Cursor) skipString() {
+	rest, n := c.data[c.pos+1:], 0
+	if hasKernel && len(rest) >= kernelReach {
+		n, _, _ = measureBlocks(rest)
+	} else {
+		n, _, _ = measureWords(rest)
+	}
+	if uint(n) < uint(len(rest)) && rest[n] == '"' {
+		c.pos += n + len(`""`)
+		return
+	}
+	c.restOfText(n, 0, 0)
 }
 
 // restOfText carries on n bytes into a string, where measuring stopped short of a quote. Escapes
@@ -92,11 +116,22 @@ func measureWords(b []byte) (n, escapes, newlines int) {
 	return n, escapes, newlines
 }
 
+// plainWords returns how many bytes come before a quote, a backslash or anything but printable ASCII.
+func plainWords(b *[keyReach]byte) (n int) {
+	for ; n < keyReach; n += wordSize {
+		word := binary.LittleEndian.Uint64(b[n:])
+		if stops := special(word) | word&highBits; stops != 0 {
+			return n + firstByte(stops)
+		}
+	}
+	return n
+}
+
 // asciiRun returns the length of the start of a string's content that needs no decoding or checking.
 func asciiRun(b []byte) (n int) {
 	for ; len(b)-n >= wordSize; n += wordSize {
 		word := binary.LittleEndian.Uint64(b[n:])
-		if stops := special(word) | word&highBits; stops != 0 {
+		if stops := ((word ^ lowBits*'\\') - lowBits | word) & highBits; stops != 0 {
 			return n + firstByte(stops)
 		}
 	}
@@ -104,6 +139,26 @@ func asciiRun(b []byte) (n int) {
 		n++
 	}
 	return n
+}
+
+// isShortASCII is a quick test for names and ids. It says no to anything long.
+func isShortASCII(b []byte) bool {
+	const short = 16 * wordSize
+	var seen uint64
+	switch {
+	case len(b) > short:
+		return false
+	case len(b) >= wordSize:
+		seen = binary.LittleEndian.Uint64(b[len(b)-wordSize:])
+		for ; len(b) > wordSize; b = b[wordSize:] {
+			seen |= binary.LittleEndian.Uint64(b)
+		}
+	default:
+		for _, char := range b {
+			seen |= uint64(char)
+		}
+	}
+	return seen&highBits == 0
 }
 
 // Text is examined a word at a time, with one flag in the high bit of each byte.

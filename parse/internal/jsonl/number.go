@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"bytes"
 	"errors"
 	"math"
 	"strconv"
@@ -16,20 +17,32 @@ var (
 // Int consumes a whole number, however it is written. Null gives 0, and anything else is a fault.
 func (c *Cursor) Int() int64 {
 	const safeDigits = 18
-	text := c.numberText()
 	var n int64
-	for i, b := range text {
-		if b-'0' > 9 || i == safeDigits {
-			return c.unusualInt(text)
+	for i, b := range c.data[c.pos:] {
+		// A token count is a few digits, with no leading zero, right before the next field.
+		if (b == ',' || b == '}') && i > 0 {
+			c.pos += i
+			return n
+		}
+		if b-'0' > 9 || i == safeDigits || i == 1 && n == 0 {
+			break
 		}
 		n = n*10 + int64(b-'0')
 	}
-	return n
+	return c.anyInt()
 }
 
-func (c *Cursor) unusualInt(text []byte) int64 {
-	if n, err := strconv.ParseInt(string(text), 10, 64); err == nil {
-		return n
+func (c *Cursor) anyInt() int64 {
+	text := c.numberText()
+	if text == nil {
+		return 0
+	}
+	// A float would lose the last digits of a long integer.
+	if !bytes.ContainsAny(text, ".eE") {
+		n, err := strconv.ParseInt(string(text), 10, 64)
+		if err == nil {
+			return n
+		}
 	}
 	f := c.parseFloat(text)
 	switch {

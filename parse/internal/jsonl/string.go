@@ -15,15 +15,6 @@ type String struct {
 	Newlines int
 }
 
-// String consumes a value. It returns the zero String unless that is a string.
-func (c *Cursor) String() String {
-	if c.next() != '"' {
-		c.Skip()
-		return String{}
-	}
-	return c.text()
-}
-
 // IsZero reports whether s is empty or was no string at all. Only the latter has a nil Raw.
 func (s String) IsZero() bool { return len(s.Raw) == 0 }
 
@@ -62,7 +53,7 @@ func (s String) HasPrefix(prefix string) bool {
 
 // Bytes returns the decoded text, which is Raw itself when nothing needs decoding.
 func (s String) Bytes() []byte {
-	if len(s.Raw) == s.Size && utf8.Valid(s.Raw) {
+	if len(s.Raw) == s.Size && (isShortASCII(s.Raw) || utf8.Valid(s.Raw)) {
 		return s.Raw
 	}
 	return s.Append(make([]byte, 0, s.Size), -1)
@@ -81,6 +72,10 @@ func (s String) Append(dst []byte, limit int) []byte {
 	for full := len(dst) + limit; len(raw) > 0 && len(dst) <= full; {
 		if n := asciiRun(raw[:min(len(raw), full+1-len(dst))]); n > 0 {
 			dst, raw = append(dst, raw[:n]...), raw[n:]
+			continue
+		}
+		if raw[0] == '\\' && raw[1] != 'u' {
+			dst, raw = append(dst, shortEscapes[raw[1]]), raw[2:]
 			continue
 		}
 		r, width := utf8.DecodeRune(raw)
