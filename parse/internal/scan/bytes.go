@@ -31,9 +31,9 @@ func Growing(agent format.Agent, src format.Source, data []byte, sizes ...int) (
 
 func (s *Scanner) grow(src format.Source, data []byte, sizes []int) (res Result, err error) {
 	for _, size := range append(sizes[:len(sizes):len(sizes)], len(data)) {
-		if from := res.Checkpoint; from.Resumable {
-			res, err = s.Resume(context.Background(), src, bytes.NewReader(data[from.Offset:size]), res.Transcript, from)
-		} else {
+		from := res.Checkpoint
+		res, err = s.Resume(context.Background(), src, bytes.NewReader(data[from.Offset:size]), res.Transcript, from)
+		if errors.Is(err, ErrStale) {
 			res, err = s.Read(context.Background(), src, bytes.NewReader(data[:size]))
 		}
 		if err != nil {

@@ -26,7 +26,8 @@ func (f *framer) damaged(data []byte, sawAll, final bool) int {
 	}
 	indented := opensIndented(data)
 	if ranOut && !closed {
-		f.tear(indented)
+		f.torn, f.tornIndented = true, indented
+		f.provisional = f.provisional || indented
 		return 0
 	}
 	f.provisional = f.provisional || ranOut || !closed
@@ -44,16 +45,9 @@ func (f *framer) damaged(data []byte, sawAll, final bool) int {
 	return n
 }
 
-// tear notes that the source ends inside a record. That is how a log looks while it is written,
-// but a document that is cut short has lost everything.
-func (f *framer) tear(indented bool) {
-	f.torn = true
-	f.provisional = f.provisional || indented
-	if indented && !f.sawRecord {
-		f.halfDocument = true
-		f.transcript.Warn(KindIncomplete, halfDocumentMessage, 0)
-	}
-}
+// halfDocument reports whether the source ends inside its only record, an indented one. A torn
+// line is how a log looks while it is written, but a document that is cut short has lost everything.
+func (f *framer) halfDocument() bool { return f.tornIndented && !f.sawRecord }
 
 // extent judges by layout alone how far the record at the start of data goes: to the end of its
 // line or, if it is indented, to the next brace that is no deeper than its own. If data ends

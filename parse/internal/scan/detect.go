@@ -10,10 +10,10 @@ const (
 	// headSize is the length of [format.Probe.Head].
 	headSize = 4 * kib
 	// The search for a format ends after probeRecords records, or after probeBytes unless those
-	// held only a few long records.
+	// held only a few long lines.
 	probeRecords = 500
 	probeBytes   = 8 * mib
-	fewRecords   = 16
+	fewLines     = 16
 )
 
 // A Reason says why a source is no transcript.
@@ -100,7 +100,7 @@ func (d *detector) search(win *window) *framer {
 	for seen := 0; ; win.fill() {
 		d.probe.Head = win.data[:min(len(win.data), headSize)]
 		seen += f.frame(win.lines()[seen:], win.ended())
-		if d.decided() || win.ended() || seen >= probeBytes && (d.records == 0 || d.records > fewRecords) {
+		if d.decided() || win.ended() || seen >= probeBytes && f.line+d.records > fewLines {
 			return f
 		}
 		if win.overflows() {
@@ -122,7 +122,7 @@ func (d *detector) explain(win *window, f *framer) {
 	case len(d.Transcript.Problems) > 0:
 	case d.records > 0:
 		d.Unrecognised = Foreign
-	case f.halfDocument:
+	case f.halfDocument():
 		d.Transcript.Warn(KindIncomplete, halfDocumentMessage, 0)
 		d.Incomplete = true
 	case f.sawText || len(f.transcript.Problems) > 0:

@@ -38,7 +38,7 @@ type framer struct {
 
 	// These describe the source's end. A torn record waits for its rest. A provisional verdict was
 	// passed on bytes that may yet turn out to be something else.
-	torn, halfDocument, provisional bool
+	torn, tornIndented, provisional bool
 }
 
 // isRegular reports whether a fresh framer could take over from here.

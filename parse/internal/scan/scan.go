@@ -146,11 +146,15 @@ func (s *Scanner) run(ctx context.Context, res Result, reader format.Reader, win
 		}
 	}
 	win.report(res.Transcript)
+	if !f.sawRecord && len(res.Transcript.Problems) == 0 {
+		// The format knew the file by its place or its beginning alone.
+		res.Transcript.Warn(KindIncomplete, halfDocumentMessage, 0)
+	}
 	state, err := reader.Save()
 	if err != nil {
 		return Result{}, err
 	}
-	res.Incomplete = f.halfDocument || win.failure() != nil
+	res.Incomplete = !f.sawRecord || win.failure() != nil
 	res.Checkpoint = Checkpoint{Format: res.Format.Name, Version: res.Format.Version}
 	if !win.recoded && !res.Incomplete && f.isRegular() && !f.provisional {
 		res.Checkpoint.Resumable, res.Checkpoint.State = true, state

@@ -115,6 +115,16 @@ func TestUnrecognised(t *testing.T) {
 	}
 }
 
+func TestDocumentKnownByItsPlace(t *testing.T) {
+	agent := toy()
+	agent.Formats[0].Recognises = func(format.Probe) bool { return true }
+	for data, want := range map[string]string{"": "incomplete@0", `{"n":1,`: "incomplete@0", "{\n\"n\":1,\n": "incomplete@0", "{\n?\n}\n": "bad_line@1"} {
+		if res := read(t, New([]format.Agent{agent}, 1), data); summary(res) != want || !res.Incomplete || res.Checkpoint.Resumable {
+			t.Errorf("%q: got %s, %+v", data, summary(res), res)
+		}
+	}
+}
+
 // endless repeats its byte for ever.
 type endless byte
 
