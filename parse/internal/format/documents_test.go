@@ -38,3 +38,11 @@ func TestHasFieldLooksOnlyAtTheTop(t *testing.T) {
 		t.Error("want b, and not inner")
 	}
 }
+
+func TestMeasureCountsALastLineWithoutItsEnd(t *testing.T) {
+	for text, want := range map[string]int32{"": 0, "a": 1, "a\n": 1, "a\né": 2} {
+		if size, lines := Measure(text); int(size) != len(text) || lines != want {
+			t.Errorf("%q has %d bytes and %d lines, want %d lines", text, size, lines, want)
+		}
+	}
+}
