@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -115,6 +116,12 @@ func FuzzOrder(f *testing.F) {
 		eventLine("thread_rolled_back", `,"num_turns":1`), eventLine("entered_review_mode", ""), eventLine("exited_review_mode", ""),
 	}
 	f.Add([]byte{2, 5, 12, 15, 20, 22, 30, 31, 6, 13, 16, 21, 24, 23, 26, 17, 28, 9, 31})
+	random := rand.NewChaCha8([32]byte{})
+	for range 100 {
+		picks := make([]byte, 40)
+		_, _ = random.Read(picks) // it never fails
+		f.Add(picks)
+	}
 	f.Fuzz(func(t *testing.T, picks []byte) {
 		if picks = picks[:min(len(picks), 40)]; len(picks) > 0 {
 			read(t, rolloutOf(each(picks, func(pick byte) string { return lines[int(pick)%len(lines)] })...))

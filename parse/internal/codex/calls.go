@@ -61,7 +61,7 @@ func (p *rollout) foldUsageRecord(r *record) {
 func (p *rollout) foldTokenCount(r *record) {
 	e, b := &r.event, &p.Billing
 	if !p.Inheriting {
-		p.foldLimits(r)
+		p.noticeLimits(r)
 	}
 	if !e.counted {
 		return

@@ -116,10 +116,12 @@ func TestUndatedCallTakesTheTimeOfItsTurnID(t *testing.T) {
 func TestLatestLimitsAreKept(t *testing.T) {
 	limits := func(fields string) string { return eventLine("token_count", `,"info":null,"rate_limits":{`+fields+`}`) }
 	thread := threadOf(t, metaLine(""),
-		limits(`"primary":{"used_percent":1},"secondary":{"used_percent":40.5,"window_minutes":10080,"resets_at":1798498800}`),
-		limits(`"primary":{"used_percent":2,"window_minutes":300,"resets_in_seconds":60},"secondary":null`))
+		limits(`"primary":{"used_percent":1},"secondary":null`),
+		limits(`"secondary":{"used_percent":40.5,"window_minutes":10080,"resets_at":1798498800},`+
+			`"primary":{"used_percent":2,"window_minutes":300,"resets_in_seconds":60}`),
+		limits(`"primary":null,"secondary":null`))
 	primary := transcript.Limit{Name: "primary", Time: secondsIn(2), UsedPercent: 2, WindowMinutes: 300, Resets: secondsIn(62)}
-	secondary := transcript.Limit{Name: "secondary", Time: secondsIn(1), UsedPercent: 40.5, WindowMinutes: 10080, Resets: 1798498800_000}
+	secondary := transcript.Limit{Name: "secondary", Time: secondsIn(2), UsedPercent: 40.5, WindowMinutes: 10080, Resets: 1798498800_000}
 	if len(thread.Limits) != 2 || thread.Limits[0] != primary || thread.Limits[1] != secondary {
 		t.Errorf("the limits are %+v", thread.Limits)
 	}

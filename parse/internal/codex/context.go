@@ -92,10 +92,9 @@ func (p *rollout) foldInput(r *record) {
 	switch {
 	case r.bare && isTyped(it):
 		p.addPrompt(r, it.parts, p.confirmPrompt(it.parts))
-	case in.Typed && t.Subagent && p.Task.Prompted:
-		// An approval reviewer's task has no event.
-		p.nameTurn(it.parts)
-		p.showParts(r, transcript.MessagePrompt, "", it.parts)
+	case in.Typed && t.Type == approvalReviewer && p.Task.Prompted:
+		// Its task has no event.
+		p.notePrompt(r, it.parts)
 	}
 }
 
@@ -200,8 +199,7 @@ func (p *rollout) foldAgentMessage(r *record) {
 		if isSealed(text[0].text) {
 			text = []part{{text: field(r.payload, "recipient").String()}}
 		}
-		p.nameTurn(text)
-		p.showParts(r, transcript.MessagePrompt, "", text)
+		p.notePrompt(r, text)
 	}
 }
 

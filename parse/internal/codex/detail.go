@@ -2,7 +2,6 @@ package codex
 
 import (
 	"bytes"
-	"slices"
 	"strconv"
 
 	"github.com/convo/convo/parse/internal/jsonl"
@@ -76,8 +75,8 @@ func (v *invoker) planOfScript(call []byte) []transcript.Task {
 	var tasks []transcript.Task
 	call, _, _ = bytes.Cut(call, []byte("})"))
 	for entry := range bytes.SplitSeq(call, []byte("}")) {
-		if step := slices.Clone(v.property(entry, "step")); step != nil {
-			tasks = appendTask(tasks, string(step), string(v.property(entry, "status")))
+		if step := string(v.property(entry, "step")); step != "" {
+			tasks = appendTask(tasks, step, string(v.property(entry, "status")))
 		}
 	}
 	return tasks

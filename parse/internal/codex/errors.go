@@ -8,8 +8,6 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-func isFailure(c *jsonl.Cursor) bool { return c.Peek() == jsonl.KindObject }
-
 // failTask takes the error that ends a task, from its own event or from task_complete.
 func (p *rollout) failTask(r *record, failure jsonl.Cursor) {
 	p.addError(r, failure, false)

@@ -22,14 +22,8 @@ type event struct {
 	text        jsonl.String
 	last, total counts
 	window      int64
-	limits      [2]limit
-}
-
-// A limit is one window of the account's usage limits.
-type limit struct {
-	logged                      bool
-	usedPercent                 float64
-	minutes, resetsAt, resetsIn int64
+	// limits is the rate_limits object.
+	limits []byte
 }
 
 type eventKind uint8
@@ -107,7 +101,7 @@ func (e *event) decode(c *jsonl.Cursor, in recordKind) error {
 		switch string(key) {
 		case "type":
 			// An item that came first has already named the kind.
-			if kind := eventKindOf(word(c)); in == recordEvent && kind != eventWrapper {
+			if kind := eventKindOf(keyword(c)); in == recordEvent && kind != eventWrapper {
 				e.kind = kind
 			}
 		case "item":
@@ -130,7 +124,7 @@ func (e *event) decode(c *jsonl.Cursor, in recordKind) error {
 			hasInfo = c.Peek() == jsonl.KindObject
 			e.decodeInfo(c)
 		case "rate_limits":
-			e.decodeLimits(c)
+			e.limits = c.Raw()
 		default:
 			e.decodeStatus(key, c)
 		}
@@ -150,7 +144,7 @@ func (e *event) decodeItem(c *jsonl.Cursor) {
 	for key := range c.Fields() {
 		switch string(key) {
 		case "type":
-			if kind := eventKindOf(word(c)); e.kind == eventUnread {
+			if kind := eventKindOf(keyword(c)); e.kind == eventUnread {
 				e.kind, e.nested = kind, true
 			}
 		case "id":
@@ -192,39 +186,6 @@ func (e *event) decodeInfo(c *jsonl.Cursor) {
 			e.total.decode(c)
 		case "model_context_window":
 			e.window = integer(c)
-		}
-	}
-}
-
-func (e *event) decodeLimits(c *jsonl.Cursor) {
-	for key := range c.Fields() {
-		switch string(key) {
-		case limitNames[0]:
-			e.limits[0].decode(c)
-		case limitNames[1]:
-			e.limits[1].decode(c)
-		}
-	}
-}
-
-var limitNames = [2]string{"primary", "secondary"}
-
-func (l *limit) decode(c *jsonl.Cursor) {
-	for key := range c.Fields() {
-		switch string(key) {
-		case "used_percent":
-			l.logged = c.Peek() == jsonl.KindNumber
-			l.usedPercent = number(c)
-		case "window_minutes":
-			l.minutes = integer(c)
-		case "resets_at":
-			if c.Peek() == jsonl.KindString {
-				l.resetsAt = c.Time() / 1000
-			} else {
-				l.resetsAt = integer(c)
-			}
-		case "resets_in_seconds":
-			l.resetsIn = integer(c)
 		}
 	}
 }

@@ -22,6 +22,9 @@ type invocation struct {
 	arguments []byte
 }
 
+// argumentReach is how much of an argument is decoded: enough for an excerpt, or a patch's first path.
+const argumentReach = 400
+
 // An invoker reads invocations, reusing its buffers.
 type invoker struct{ decoded, argument []byte }
 
@@ -40,7 +43,7 @@ func (v *invoker) read(it *item) invocation {
 		v.decoded = it.text.Append(v.decoded[:0], -1)
 		v.readScript(&in, v.decoded)
 	default:
-		v.decoded = it.text.Append(v.decoded[:0], shell.Reach/4)
+		v.decoded = it.text.Append(v.decoded[:0], argumentReach)
 		in.summary = v.decoded
 		if buckets[in.kind.Name] == transcript.BucketEdit {
 			in.setFile(patchedFile(v.decoded))
@@ -97,7 +100,7 @@ func (v *invoker) readArguments(in *invocation, builtIn bool) {
 		}
 		return
 	}
-	v.argument = text.Append(v.argument[:0], shell.Reach/4)
+	v.argument = text.Append(v.argument[:0], argumentReach)
 	in.summary = v.argument
 	switch bucket {
 	case transcript.BucketRead:

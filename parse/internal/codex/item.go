@@ -99,9 +99,9 @@ func (it *item) decode(c *jsonl.Cursor) {
 	for key := range c.Fields() {
 		switch string(key) {
 		case "type":
-			it.kind = itemKindOf(word(c))
+			it.kind = itemKindOf(keyword(c))
 		case "role":
-			switch string(word(c)) {
+			switch string(keyword(c)) {
 			case "user":
 				it.role = roleUser
 			case "assistant":

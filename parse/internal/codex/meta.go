@@ -125,6 +125,7 @@ func threadInName(name string) string {
 
 // beginThread starts a thread. The file's name stands in for its id in case the first line is lost.
 func (p *rollout) beginThread() {
+	p.settleLimits()
 	p.thread = &transcript.Thread{Agent: agentName, ID: threadInName(path.Base(p.src.Path))}
 	p.state, p.lookups = state{}, lookups{}
 	p.transcript.Threads = append(p.transcript.Threads, p.thread)
@@ -134,7 +135,7 @@ func (p *rollout) foldMeta(r *record, line int) {
 	var m meta
 	payload := r.payload
 	m.decode(&payload)
-	if p.thread == nil || p.Described && p.beginsAnotherFile(&m, r.time) {
+	if p.thread == nil || p.beginsAnotherFile(&m, r.time) {
 		p.beginThread()
 	}
 	switch {
@@ -152,6 +153,9 @@ func (p *rollout) foldMeta(r *record, line int) {
 // from the copies of a session_meta that one rollout holds.
 func (p *rollout) beginsAnotherFile(m *meta, at transcript.Time) bool {
 	t := p.thread
+	if !p.Described {
+		return len(t.Turns)+len(t.Calls)+len(t.Tools)+len(t.Compactions)+len(t.Arrivals) > 0
+	}
 	if m.id == t.ID {
 		sameFileAgain := at == p.Opened && t.End > at
 		return sameFileAgain || m.base != t.Base && m.base.Thread != ""
@@ -222,31 +226,4 @@ func (p *rollout) foldSettings(r *record) {
 	if model := field(settings, "model").String().String(); p.Setting.Model == "" {
 		p.Setting.Model = model
 	}
-}
-
-func (p *rollout) foldLimits(r *record) {
-	for i := range r.event.limits {
-		l := &r.event.limits[i]
-		if !l.logged {
-			continue
-		}
-		resets := l.resetsAt * 1000
-		if resets == 0 && l.resetsIn > 0 {
-			resets = int64(r.time) + l.resetsIn*1000
-		}
-		p.setLimit(transcript.Limit{
-			Name: limitNames[i], Time: r.time, UsedPercent: l.usedPercent,
-			WindowMinutes: int(l.minutes), Resets: format.PlausibleTime(resets),
-		})
-	}
-}
-
-func (p *rollout) setLimit(latest transcript.Limit) {
-	for i := range p.thread.Limits {
-		if p.thread.Limits[i].Name == latest.Name {
-			p.thread.Limits[i] = latest
-			return
-		}
-	}
-	p.thread.Limits = append(p.thread.Limits, latest)
 }

@@ -62,7 +62,7 @@ func (r *record) decode(c *jsonl.Cursor) error {
 		case "ordinal":
 			r.ordinal = integer(c)
 		case "type":
-			r.kind, typed = recordKindOf(word(c)), true
+			r.kind, typed = recordKindOf(keyword(c)), true
 		case "instructions":
 			header = true
 		case "payload":
@@ -106,7 +106,7 @@ func isRollout(probe format.Probe) bool {
 	for key := range c.Fields() {
 		switch string(key) {
 		case "type":
-			kind, typed = recordKindOf(word(c)), true
+			kind, typed = recordKindOf(keyword(c)), true
 		case "payload":
 			enveloped = c.Peek() == jsonl.KindObject
 		case "id":

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/convo/convo/parse/transcript"
 )
@@ -27,40 +28,36 @@ func verdict(parts []part) transcript.ToolFlags {
 		return 0
 	}
 	text := parts[0].text
-	head := text.Raw[:min(len(text.Raw), framing)]
-	switch {
-	case text.HasPrefix("Chunk ID: ") || text.HasPrefix("Wall time") || text.HasPrefix("Process exited") || text.HasPrefix("Exit code: "):
-		header, _, _ := bytes.Cut(head, []byte(`\nOutput:`))
-		return exitVerdict(header, "Process exited with code ") | exitVerdict(header, "Exit code: ")
-	case text.HasPrefix(`{"output":`):
+	if text.HasPrefix(`{"output":`) {
 		tail := text.Raw[max(0, len(text.Raw)-framing):]
-		return exitVerdict(tail[max(0, bytes.LastIndex(tail, []byte(`\"metadata\":`))):], `\"exit_code\":`)
-	}
-	for _, refusal := range refusals {
-		if text.HasPrefix(refusal) {
-			return transcript.Failed | transcript.Denied
+		if exitedBadly(tail, `\"exit_code\":`) {
+			return transcript.Failed
 		}
 	}
-	for _, failure := range failures {
-		if !text.HasPrefix(failure) {
-			continue
-		}
-		// A refusal may come wrapped in a failure, after the command that it is about.
-		if text.Newlines == 0 && bytes.Contains(text.Raw, []byte("rejected by user")) {
-			return transcript.Failed | transcript.Denied
-		}
+	header, _, framed := bytes.Cut(text.Raw[:min(len(text.Raw), framing)], []byte(`\nOutput:`))
+	if framed && (exitedBadly(header, "Process exited with code ") || exitedBadly(header, "Exit code: ")) {
+		return transcript.Failed
+	}
+	failed := slices.ContainsFunc(failures, text.HasPrefix)
+	// A refusal may come wrapped in a failure, after the command that it is about.
+	wrapped := failed && text.Newlines == 0 && bytes.Contains(text.Raw, []byte("rejected by user"))
+	switch {
+	case wrapped || slices.ContainsFunc(refusals, text.HasPrefix):
+		return transcript.Failed | transcript.Denied
+	case failed:
 		return transcript.Failed
 	}
 	return 0
 }
 
-// exitVerdict reads the exit code that follows a mark.
-func exitVerdict(text []byte, mark string) transcript.ToolFlags {
-	_, code, _ := bytes.Cut(text, []byte(mark))
-	if code = bytes.TrimLeft(code, " -"); len(code) > 0 && code[0] >= '1' && code[0] <= '9' {
-		return transcript.Failed
+// exitedBadly reports whether a mark is followed by an exit code other than 0.
+func exitedBadly(text []byte, mark string) bool {
+	at := bytes.LastIndex(text, []byte(mark))
+	if at < 0 {
+		return false
 	}
-	return 0
+	code := bytes.TrimLeft(text[at+len(mark):], " -")
+	return len(code) > 0 && code[0] >= '1' && code[0] <= '9'
 }
 
 // measure returns the size and the number of lines of the text in parts.

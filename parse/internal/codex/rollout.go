@@ -21,6 +21,7 @@ type rollout struct {
 	thread *transcript.Thread
 	state
 	lookups
+	limits loggedLimits
 	// scratch holds decoded text, and id a key being spelled, until their next use.
 	scratch, id []byte
 	pieces      []piece
@@ -83,6 +84,7 @@ func (p *rollout) Save() ([]byte, error) {
 	if p.thread == nil {
 		return nil, nil
 	}
+	p.settleLimits()
 	return json.Marshal(&p.state)
 }
 

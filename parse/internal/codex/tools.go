@@ -13,7 +13,7 @@ const recentTools = 32
 
 func (p *rollout) foldToolCall(r *record) {
 	t, it := p.thread, &r.item
-	p.Task.Busy = !p.Inheriting
+	p.Task.Busy = p.Task.Logged
 	p.beginOutput(r.time)
 	in := p.invoker.read(it)
 	if in.kind.Name == toolSpawn && in.kind.Subject == "" {

@@ -66,6 +66,7 @@ func TestFailuresAndRefusals(t *testing.T) {
 		`{"output":"","metadata":{"exit_code":127}}`:                                   failed,
 		"apply_patch verification failed: no such line":                                failed,
 		"Script failed\nWall time 0.0 seconds":                                         failed,
+		"Total: 1\nProcess exited with code 1\nOutput:\n":                              failed,
 		"exec command rejected by user":                                                denied,
 		`exec_command failed: Rejected("rejected by user")`:                            denied,
 		"Wall time: 1.5 seconds\naborted by user":                                      ok,

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/internal/jsonl"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -14,7 +15,7 @@ type task struct {
 	Logged bool
 	// Prompted is true while the task is working on the last turn.
 	Prompted bool
-	// Busy is true once a task without a prompt has called a tool, and so is more than a command.
+	// Busy is true once the task has called a tool. One without a prompt is then more than a command.
 	Busy bool
 	// HasOutput is true once the model has said something, and Replied once that was an answer.
 	HasOutput, Replied bool
@@ -23,6 +24,9 @@ type task struct {
 	// Calls, Compactions and Messages are the lengths of those lists when the task began.
 	Calls, Compactions, Messages int
 }
+
+// approvalReviewer is the type of the subagent that judges requests to run a tool.
+const approvalReviewer = "guardian"
 
 // review is how far a /review has come. Its subagent's events are mirrored here meanwhile.
 type review uint8
@@ -123,7 +127,7 @@ func (p *rollout) completeTask(r *record) {
 			t.Replies = append(t.Replies, p.excerpt(answer, format.AnswerLength))
 		}
 	}
-	if failure := field(r.payload, "error"); isFailure(failure) && !p.Task.Failed {
+	if failure := field(r.payload, "error"); failure.Peek() == jsonl.KindObject && !p.Task.Failed {
 		p.failTask(r, *failure)
 	}
 	outcome := transcript.OutcomeCompleted
@@ -158,30 +162,28 @@ func (p *rollout) foldPrompt(r *record) {
 func (p *rollout) addPrompt(r *record, parts []part, at transcript.Mark) {
 	const rememberedTurns = 32
 	t := p.thread
-	switch {
-	case p.Inheriting:
+	if p.Inheriting {
 		p.InheritedTurns = append(p.InheritedTurns[max(0, len(p.InheritedTurns)-rememberedTurns):], at.Arrivals)
 		return
-	case t.Subagent && p.Task.Logged && p.Task.Prompted:
-		// The task began this turn, and the prompt's own message has been shown.
-		p.nameTurn(parts)
-		return
-	default:
+	}
+	// A subagent's task has begun its turn already.
+	if !t.Subagent || !p.Task.Logged || !p.Task.Prompted {
 		p.beginTurn(r, at, parts)
 	}
-	p.nameTurn(parts)
-	p.showParts(r, transcript.MessagePrompt, "", parts)
+	p.notePrompt(r, parts)
 }
 
-// nameTurn gives the last turn its prompt, if it has none.
-func (p *rollout) nameTurn(parts []part) {
+// notePrompt gives the last turn its prompt, if it has none.
+func (p *rollout) notePrompt(r *record, parts []part) {
 	t, turn := p.thread, p.turn()
 	if turn.Prompt == 0 {
 		turn.Prompt = p.excerptParts(parts, format.PromptLength)
 	}
-	if t.Subagent && t.Description == 0 {
+	// An approval reviewer's prompt is the client's own boilerplate.
+	if t.Subagent && t.Description == 0 && t.Type != approvalReviewer {
 		t.Description = p.excerptParts(parts, format.SummaryLength)
 	}
+	p.showParts(r, transcript.MessagePrompt, "", parts)
 }
 
 func (p *rollout) beginTurn(r *record, at transcript.Mark, prompt []part) {

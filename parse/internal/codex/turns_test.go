@@ -83,6 +83,9 @@ func TestCompactionsHaveTheirTriggerPlaceTurnAndCall(t *testing.T) {
 	expect(t, "turns", each(thread.Calls, func(c transcript.Call) int32 { return c.Turn }), "[0 0 1 1]")
 	expect(t, "flags", each(thread.Calls, func(c transcript.Call) transcript.CallFlags { return c.Flags }), "[0 0 0 0]")
 	expect(t, "reply", thread.Texts.Get(thread.Turns[0].Reply), "hi")
+
+	old := threadOf(t, metaLine(""), typed("a"), called("c", "shell", "{}"), returned("c", ""), local, said("assistant", "done"), local)
+	expect(t, "triggers without tasks", each(old.Compactions, func(c transcript.Compaction) transcript.Trigger { return c.Trigger }), "[auto manual]")
 }
 
 func TestErrorKinds(t *testing.T) {

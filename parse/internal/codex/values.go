@@ -9,23 +9,21 @@ import (
 // word reads a short string, such as a name or an id. Any other value gives nil.
 func word(c *jsonl.Cursor) []byte { return c.String().Bytes() }
 
-// number reads a value that is no part of the bill, so that a strange one gives 0 and not a fault.
-func number(c *jsonl.Cursor) float64 {
-	if c.Peek() != jsonl.KindNumber {
-		return 0
+// keyword is word for a string that is only compared, and so need not be valid UTF-8.
+func keyword(c *jsonl.Cursor) []byte {
+	text := c.String()
+	if len(text.Raw) == text.Size {
+		return text.Raw
 	}
-	trial := *c
-	if value := trial.Float(); trial.Err() == nil {
-		*c = trial
-		return value
-	}
-	return 0
+	return text.Bytes()
 }
 
-// integer is number for a whole value. It gives 0 for one too large to be exact.
+// integer reads a number that is no part of the bill, so that a strange one gives 0 and not a fault.
 func integer(c *jsonl.Cursor) int64 {
-	if value := number(c); math.Abs(value) < 1<<53 {
-		return int64(value)
+	trial := *c
+	if value := trial.Int(); trial.Err() == nil {
+		*c = trial
+		return value
 	}
 	return 0
 }
