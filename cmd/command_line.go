@@ -7,7 +7,8 @@ import (
 )
 
 // commandLine returns a command that can be pasted into a shell, and that reads and picks what this
-// run does. A flag among the words takes the place of the run's own.
+// run does. A flag among the words takes the place of the run's own. --no-history is left out, so
+// that an answer is the same, byte for byte, with and without it.
 func (a *app) commandLine(words, paths []string) string {
 	f := &a.flags
 	line := slices.Concat([]string{"convo"}, words)
@@ -23,9 +24,6 @@ func (a *app) commandLine(words, paths []string) string {
 	}
 	if f.demo {
 		line = append(line, "--demo")
-	}
-	if f.noHistory && len(paths) == 0 {
-		line = append(line, "--no-history")
 	}
 	if slices.ContainsFunc(paths, func(path string) bool { return len(path) > 1 && path[0] == '-' }) {
 		line = append(line, "--")

@@ -38,6 +38,8 @@ func (a *app) commands() []*cobra.Command {
 		a.subagentsCommand(),
 		a.compactionsCommand(),
 		a.pricesCommand(),
+		a.historyCommand(),
+		a.doctorCommand(),
 	}
 }
 

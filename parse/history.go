@@ -20,6 +20,9 @@ const (
 	smallHistory = 2 << 20
 )
 
+// HistoryProblem is the kind of the problem that a history raises when it cannot be read or written.
+const HistoryProblem = "history"
+
 var errNoDataDir = errors.New("there is no folder to keep it in")
 
 // HistoryOptions say where a history is and what it keeps.
@@ -42,13 +45,14 @@ type History struct {
 	mu sync.Mutex
 	db *index.DB
 	// damage is why db must be set aside.
-	damage error
+	damage     error
+	writeError error
 	// earlier are files that were replaced, and from which transcripts may still read.
 	earlier []*index.DB
 }
 
 // NewHistory returns the history in a folder, without touching it yet. A history that cannot be
-// used never fails a [Load], whose result then has a problem of the kind "history".
+// used never fails a [Load], whose result then has a [HistoryProblem].
 func NewHistory(opts HistoryOptions) *History {
 	h := &History{opts: opts}
 	if opts.Dir != "" {
@@ -106,6 +110,8 @@ type HistoryReport struct {
 	Forgotten int
 	// SetAside lists the files of earlier histories that were found damaged.
 	SetAside []string
+	// WriteError is why this History's last write failed, or nil.
+	WriteError error
 }
 
 // Inspect checks the whole history and says what it holds. It reads no source. With an error, the
@@ -118,7 +124,7 @@ func (h *History) Inspect(ctx context.Context) (HistoryReport, error) {
 			loaded, err = h.load(ctx, nil)
 		}
 	}
-	report := HistoryReport{Path: h.path, SetAside: index.SetAsideCopies(h.path)}
+	report := HistoryReport{Path: h.path, SetAside: index.SetAsideCopies(h.path), WriteError: h.writeError}
 	if info, err := os.Stat(h.path); err == nil {
 		report.Size = info.Size()
 	}
@@ -145,7 +151,7 @@ func (h *History) explain(err error) error {
 }
 
 func historyProblem(message string) transcript.Problem {
-	return transcript.Problem{Kind: "history", Message: message, Count: 1}
+	return transcript.Problem{Kind: HistoryProblem, Message: message, Count: 1}
 }
 
 // isAt reports whether a source is the history's own file.

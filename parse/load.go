@@ -104,11 +104,7 @@ func (o *Options) query() find.Query {
 	case o.FS != nil:
 		q.Paths = []string{"."}
 	default:
-		home := format.Home{Dir: o.Home, OS: cmp.Or(o.OS, runtime.GOOS), Getenv: o.Getenv}
-		if home.Getenv == nil {
-			home.Getenv = func(string) string { return "" }
-		}
-		q.Roots = append(find.Roots(q.Agents, home), o.Roots...)
+		q.Roots = append(find.Roots(q.Agents, o.home()), o.Roots...)
 		// The history knows a source by its path, which must not depend on where convo is run.
 		for i, root := range q.Roots {
 			if abs, err := filepath.Abs(root); err == nil {
@@ -117,6 +113,14 @@ func (o *Options) query() find.Query {
 		}
 	}
 	return q
+}
+
+func (o *Options) home() format.Home {
+	home := format.Home{Dir: o.Home, OS: cmp.Or(o.OS, runtime.GOOS), Getenv: o.Getenv}
+	if home.Getenv == nil {
+		home.Getenv = func(string) string { return "" }
+	}
+	return home
 }
 
 func sortTranscripts(transcripts []*transcript.Transcript) {

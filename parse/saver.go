@@ -104,6 +104,7 @@ func (s *saver) write(batch []index.Change) {
 		return
 	}
 	refused, err := s.db.Write(context.Background(), batch)
+	s.history.writeError = err
 	switch {
 	case errors.Is(err, index.ErrDamaged):
 		s.history.condemn(s.db, err)

@@ -84,8 +84,10 @@ func (s *storeReading) take(read *transcript.Transcript) {
 	s.adopt(read, s.Source, s.agent)
 	asked := s.wanted[read.Part]
 	delete(s.wanted, read.Part)
-	// A part that could not be read in full gets no token, so that it is read again.
-	if slices.ContainsFunc(read.Problems, func(p transcript.Problem) bool { return p.Kind == scan.KindUnreadable }) {
+	// A part that may have been caught half-written gets no token, so that it is read again. A
+	// database's transactions rule that out, but not a failure to read.
+	inTree := s.Format != nil
+	if slices.ContainsFunc(read.Problems, func(p transcript.Problem) bool { return inTree || p.Kind == scan.KindUnreadable }) {
 		asked.token, s.own.Digest = 0, 0
 	}
 	if read.Part == "" {

@@ -20,10 +20,11 @@ const agentName = "claude"
 // Agent describes Claude Code.
 func Agent() format.Agent {
 	return format.Agent{
-		Name:     agentName,
-		Roots:    roots,
-		Ignores:  ignores,
-		Classify: classify,
+		Name:      agentName,
+		Roots:     roots,
+		Ignores:   ignores,
+		Classify:  classify,
+		Retention: retention,
 		Formats: []format.Format{
 			// Each record says whether it is from a transcript or a saved log, so a pipe may mix them.
 			{Name: "claude", Version: 1, Recognises: isConversation, Records: format.Parse[record](begin)},

@@ -20,6 +20,15 @@ type Agent struct {
 	// also improves the history.
 	Classify func(transcript.ToolKind) (transcript.Bucket, string)
 	Formats  []Format
+	// Retention, if set, says when the agent deletes its own transcripts.
+	Retention func(Home) []Retention
+}
+
+// A Retention is how long an agent keeps the transcripts of one installation.
+type Retention struct {
+	Days int
+	// Setting names what changes it, in File.
+	Setting, File string
 }
 
 // Home is the environment in which an agent's folders are found.
