@@ -55,6 +55,11 @@ func (c *conversation) tallies() (billed []tally, running tally) {
 	slices.SortStableFunc(billed, func(x, y tally) int {
 		return cmp.Or(cmp.Compare(x.tokens(), y.tokens()), compareBools(x.isWithheld(), y.isWithheld()))
 	})
+	// The largest total of a whole session holds the others.
+	if last := len(billed) - 1; last > 0 && billed[last].Grain == transcript.GrainSession {
+		largest := slices.IndexFunc(billed, func(t tally) bool { return t.tokens() == billed[last].tokens() })
+		billed = billed[largest : largest+1]
+	}
 	return billed, running
 }
 
@@ -197,7 +202,7 @@ func (b *builder) bookGap(t tally, entries *[]int32) {
 		b.remainders[g.from] = int32(len(b.entries))
 		*entries = append(*entries, int32(len(b.entries)))
 		b.entries = append(b.entries, entry{
-			call: call, plan: new(b.planFor(s, &setting)), turn: b.turnOf(s, t.Turn, at),
+			call: call, plan: new(b.planFor(s, &setting)), turn: b.turnOfCall(s, call),
 			index: transcript.None, firstUse: transcript.None,
 		})
 		c.missing = false

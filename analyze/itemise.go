@@ -11,7 +11,9 @@ import (
 type Item struct {
 	Call
 	// Values has one for each dimension that was asked for.
-	Values   []string
+	Values []string
+	// Tags are those of the export that it came from.
+	Tags     []transcript.Tag
 	Activity []Line
 	// Context is by part alone.
 	Context []Line
@@ -39,7 +41,7 @@ func (v *View) Itemise(dimensions []string, visit func(*Item) error) error {
 		if err != nil {
 			return
 		}
-		item = Item{Call: v.callRow(r.family, e), Values: item.Values[:0], Activity: item.Activity[:0], Context: item.Context[:0]}
+		item = Item{Call: v.callRow(r.family, e), Tags: e.plan.stamp.Tags, Values: item.Values[:0], Activity: item.Activity[:0], Context: item.Context[:0]}
 		for _, valueOf := range valuers {
 			item.Values = append(item.Values, valueOf(e))
 		}

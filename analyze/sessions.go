@@ -12,10 +12,12 @@ import (
 type Session struct {
 	Spend
 	ID, Agent, Title, Project, Branch, CWD string
-	State, ForkedFrom                      string
-	Start, End                             transcript.Time
-	Turns                                  int
-	SubagentCost, Unlogged                 transcript.Money
+	// Prompt is the first one.
+	Prompt                 string
+	State, ForkedFrom      string
+	Start, End             transcript.Time
+	Turns                  int
+	SubagentCost, Unlogged transcript.Money
 	// Models are dearest first. The other lists are sorted.
 	Models, Efforts, Skills, SubagentTypes []string
 	PullRequests                           []int
@@ -90,6 +92,9 @@ func (s *session) describe() Session {
 		CWD:   stated(s.conversation, func(t *strand) string { return t.CWD }),
 		State: s.state().String(), Start: s.start, End: s.lastHeard(),
 		Gone: len(s.strands) > 0 && !slices.ContainsFunc(s.strands, func(t *strand) bool { return !t.source.Gone && !t.Sidecar }),
+	}
+	if len(s.turns) > 0 {
+		row.Prompt = s.turns[0].prompt()
 	}
 	if len(s.turns) > 0 && s.forked {
 		// A fork's copied records are older than the fork.

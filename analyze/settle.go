@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/convo/convo/parse/transcript"
@@ -104,8 +105,9 @@ func (e *entry) absorb(other *transcript.Call, from *strand) {
 		e.plan = new(*e.plan)
 		e.plan.stamp = &from.Stamp
 	}
-	if more := other.Usage.Output - merged.Usage.Output; more > 0 || more == 0 && other.Usage.Total() > merged.Usage.Total() {
+	if isFuller(other, &merged) {
 		merged.Usage, merged.Context = other.Usage, other.Context
+		merged.Flags = merged.Flags&^transcript.Ambiguous | other.Flags&transcript.Ambiguous
 	}
 	if other.Flags&transcript.Unfinished == 0 && other.Usage.Output >= merged.Usage.Output {
 		merged.Flags &^= transcript.Unfinished
@@ -116,6 +118,14 @@ func (e *entry) absorb(other *transcript.Call, from *strand) {
 	if merged != *e.call {
 		e.call = new(merged)
 	}
+}
+
+// isFuller reports whether a's usage is to be trusted over b's.
+func isFuller(a, b *transcript.Call) bool {
+	if (a.Flags^b.Flags)&transcript.Ambiguous != 0 && (a.Flags|b.Flags)&transcript.Unfinished == 0 {
+		return b.Flags&transcript.Ambiguous != 0
+	}
+	return cmp.Or(cmp.Compare(a.Usage.Output, b.Usage.Output), cmp.Compare(a.Usage.Total(), b.Usage.Total())) > 0
 }
 
 func (b *builder) takeTools(s *strand) {

@@ -100,6 +100,10 @@ func (b *builder) turnAt(s *session, at transcript.Time) *turn {
 	if t := s.promptedAt(at); t != nil {
 		return t
 	}
+	return b.preludeOf(s, at)
+}
+
+func (b *builder) preludeOf(s *session, at transcript.Time) *turn {
 	if s.prelude == nil {
 		s.prelude = &turn{session: s, index: int32(len(b.turns)), start: at, firstEntry: transcript.None}
 		b.turns = append(b.turns, s.prelude)
@@ -119,6 +123,14 @@ func (b *builder) turnOf(s *strand, index int32, at transcript.Time) *turn {
 		return c.turn
 	}
 	return b.turnAt(s.conversation.session, at)
+}
+
+// turnOfCall puts usage that is known only for a session of several turns in none of them.
+func (b *builder) turnOfCall(s *strand, call *transcript.Call) *turn {
+	if c := s.conversation; call.Grain == transcript.GrainSession && c.parent == nil && len(c.session.turns) > 1 {
+		return b.preludeOf(c.session, c.start)
+	}
+	return b.turnOf(s, call.Turn, call.Time)
 }
 
 // assignSubagent ties a subagent to the turn that started it, and each later task to the turn that gave it.
@@ -196,7 +208,7 @@ func (b *builder) assignWork() {
 	var previous *entry
 	for i := range b.entries {
 		e := &b.entries[i]
-		e.turn = b.turnOf(e.plan.strand, e.call.Turn, e.call.Time)
+		e.turn = b.turnOfCall(e.plan.strand, e.call)
 		if e.turn.firstEntry == transcript.None {
 			e.turn.firstEntry = int32(i)
 		}

@@ -187,7 +187,7 @@ func (n *narrator) untold() []Step {
 	for i := 0; c.parent == nil && i < len(c.session.turns); i++ {
 		if t := c.session.turns[i]; !n.prompted[t] {
 			steps = append(steps, Step{
-				Turn: int(t.number), Time: t.start, Role: "user", Kind: transcript.MessagePrompt.String(), Text: t.strand.Texts.Get(t.said.Prompt),
+				Turn: int(t.number), Time: t.start, Role: "user", Kind: transcript.MessagePrompt.String(), Text: t.prompt(),
 			})
 		}
 	}

@@ -142,11 +142,20 @@ func (v *View) sumApprovals(sums *activitySums, f *family) {
 		if len(byTool[name]) == 0 {
 			continue
 		}
-		if ms, known := byTool[name][0].Waited.Millis(); known && v.hasUse(f, u) {
-			row := sums.rowOfUse(u)
-			row.waitedMS += ms
-			row.Waited = transcript.Millis(row.waitedMS)
+		if v.hasUse(f, u) {
+			sums.rowOfUse(u).approve(u, byTool[name][0])
 		}
 		byTool[name] = byTool[name][1:]
+	}
+}
+
+func (a *Activity) approve(u *use, approval transcript.Approval) {
+	if ms, known := approval.Waited.Millis(); known {
+		a.waitedMS += ms
+		a.Waited = transcript.Millis(a.waitedMS)
+	}
+	// A driven conversation does not know why its tool failed.
+	if approval.Denied && len(u.strand.Approvals) == 0 && u.tool.Flags&transcript.Denied == 0 {
+		a.Denied++
 	}
 }

@@ -25,7 +25,7 @@ type Caveat struct {
 	// LowerBound is false for an estimate.
 	LowerBound bool
 	Cause      string
-	// Calls is how many logged calls it touches.
+	// Calls is how many logged calls it touches. For a missing subagent, that is the call that started it.
 	Calls int
 }
 
@@ -76,9 +76,12 @@ func (v *View) unloggedOf(f *family, s *session) transcript.Money {
 
 // totalConversations counts the subagents, and the calls that each caveat touches.
 func (v *View) totalConversations(totals *Totals, f *family, caveats map[Caveat]int) {
-	calls := make([]int, len(f.conversations))
+	picked, calls := make([]bool, len(f.conversations)), make([]int, len(f.conversations))
 	for e := range v.picked(f) {
-		calls[e.conversation().order]++
+		order := e.conversation().order
+		if picked[order] = true; e.call.Grain == transcript.GrainCall {
+			calls[order]++
+		}
 		if at := e.call.Time; at != 0 {
 			totals.First, totals.Last = min(cmp.Or(totals.First, at), at), max(totals.Last, at)
 		}
@@ -92,14 +95,14 @@ func (v *View) totalConversations(totals *Totals, f *family, caveats map[Caveat]
 		}
 	}
 	for _, c := range f.conversations {
-		if !v.hasConversation(f, c, calls[c.order] > 0) {
+		if !v.hasConversation(f, c, picked[c.order]) {
 			continue
 		}
 		if c.incomplete != "" {
 			caveats[Caveat{LowerBound: true, Cause: c.incomplete}] += calls[c.order]
 		}
 		if c.missing && !c.covered {
-			caveats[Caveat{LowerBound: true, Cause: "a subagent was started and left no usage"}] += 0
+			caveats[Caveat{LowerBound: true, Cause: "a subagent was started and left no usage"}]++
 		} else if c.parent != nil {
 			totals.Subagents++
 		}

@@ -56,7 +56,7 @@ func (v *View) Turns() Rows[Turn] {
 			SubagentCost: it.sums.subagents, BackgroundCost: it.sums.background,
 		}
 		if t.said != nil {
-			row.Prompt, row.Reply = t.strand.Texts.Get(t.said.Prompt), t.strand.Texts.Get(t.said.Reply)
+			row.Prompt, row.Reply = t.prompt(), t.strand.Texts.Get(t.said.Reply)
 		}
 		return row
 	})
@@ -73,6 +73,8 @@ func (v *View) cacheReadsByTurn(f *family) []transcript.Money {
 	}
 	return costs
 }
+
+func (t *turn) prompt() string { return t.strand.Texts.Get(t.said.Prompt) }
 
 // duration runs from the prompt to the turn's last record, less its long pauses.
 func (t *turn) duration() transcript.Elapsed {

@@ -37,6 +37,7 @@ func (a *app) commands() []*cobra.Command {
 		a.cacheCommand(),
 		a.subagentsCommand(),
 		a.compactionsCommand(),
+		a.exportCommand(),
 		a.pricesCommand(),
 		a.historyCommand(),
 		a.doctorCommand(),

@@ -66,6 +66,9 @@ func Load(ctx context.Context, opts Options) (*Result, error) {
 		return nil, err
 	}
 	result := t.news()
+	if err := refuseNewerExports(result.Transcripts); err != nil {
+		return nil, err
+	}
 	if len(opts.Extra) == 0 {
 		return result, nil
 	}

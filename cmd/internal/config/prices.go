@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/convo/convo/analyze/price"
+	"github.com/convo/convo/cmd/internal/atomicfile"
 )
 
 // UpdateFile returns where downloaded prices are kept, or "" if there is no data folder.
@@ -53,14 +54,5 @@ func (c *Config) StorePrices(download price.File, now time.Time) (int, error) {
 	if err := os.MkdirAll(c.DataDir, 0o700); err != nil {
 		return 0, err
 	}
-	temp, err := os.CreateTemp(c.DataDir, "prices-*.tmp")
-	if err != nil {
-		return 0, err
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(stored)
-	if err := errors.Join(err, temp.Sync(), temp.Close()); err != nil {
-		return 0, err
-	}
-	return models, os.Rename(temp.Name(), c.UpdateFile())
+	return models, atomicfile.Write(c.UpdateFile(), 0o600, atomicfile.Bytes(stored))
 }

@@ -1,0 +1,150 @@
+package cmd
+
+import (
+	"context"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/convo/convo/cmd/internal/atomicfile"
+	"github.com/convo/convo/cmd/internal/lake"
+	"github.com/convo/convo/cmd/internal/term"
+	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/parse"
+	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/report"
+)
+
+const parquetFormat report.Format = "parquet"
+
+type exportFlags struct {
+	parse.ExportOptions
+	output string
+	tags   []string
+}
+
+func (a *app) exportCommand() *cobra.Command {
+	var flags exportFlags
+	c := &cobra.Command{
+		Use:     "export [PATH...]",
+		Short:   "Data to merge with others', or to query in SQL",
+		GroupID: groupShare,
+		Long: `Write what the transcripts said as NDJSON, which every command reads like any
+other source and prices afresh. Exports that overlap count once. An export holds
+no prompts, titles, replies, commands or absolute paths without --with-text.
+
+With --format parquet, write priced calls and both splits into a folder of tables,
+by day. Each user and machine has files of its own, which a second run replaces.`,
+		Example: `  convo export --user "$USER" --tag team=payments -o exports/mine.ndjson
+  convo stats --by user exports/
+  convo export --format parquet --user "$USER" -o /shared/agent-costs`,
+		RunE: func(c *cobra.Command, paths []string) error { return a.export(c.Context(), paths, flags) },
+	}
+	a.commonFlags(c, report.NDJSON, parquetFormat)
+	set := c.Flags()
+	set.StringVarP(&flags.output, "output", "o", "", "write to `PATH`: a file, or for Parquet a folder")
+	set.StringVar(&flags.Stamp.User, "user", "", "stamp the data as the work of `NAME`")
+	set.StringVar(&flags.Stamp.Machine, "machine", "", "stamp the data as from the machine `NAME`")
+	set.StringArrayVar(&flags.tags, "tag", nil, "stamp the data with `NAME=VALUE`, for --by tag.NAME")
+	set.BoolVar(&flags.WithText, "with-text", false, "include excerpts of prompts, titles, replies and commands, and paths")
+	return c
+}
+
+func (a *app) export(ctx context.Context, paths []string, flags exportFlags) error {
+	for _, text := range flags.tags {
+		name, value, found := strings.Cut(text, "=")
+		if !found || name == "" {
+			return usageErrorf("--tag %q: want NAME=VALUE, such as team=payments", text)
+		}
+		flags.Stamp.Tags = append(flags.Stamp.Tags, transcript.Tag{Name: name, Value: value})
+	}
+	if slices.ContainsFunc(a.flags.where, func(text string) bool { return strings.HasPrefix(text, "bucket=") }) {
+		return usageErrorf("--where bucket picks parts of calls, and an export holds whole ones")
+	}
+	write := a.exportFacts
+	if a.flags.format == parquetFormat {
+		if flags.output == "" || flags.output == "-" {
+			return usageErrorf("--format parquet writes a folder of tables: name it with -o DIR")
+		}
+		if flags.WithText {
+			return usageErrorf("the Parquet tables hold no text, so they take no --with-text")
+		}
+		write = a.exportTables
+	} else {
+		a.flags.format = report.NDJSON
+	}
+	q, err := a.query(ctx, paths)
+	if err == nil {
+		err = write(q, flags)
+	}
+	if err != nil {
+		return err
+	}
+	return a.conclude(q, q.View.Warnings())
+}
+
+func (a *app) exportFacts(q *query, flags exportFlags) error {
+	facts, err := q.View.Facts()
+	if err != nil {
+		return err
+	}
+	return a.writeTo(flags.output, func(w io.Writer) error { return parse.WriteExport(w, facts, flags.ExportOptions) })
+}
+
+// writeTo writes a file whole or not at all, or to stdout if path is empty or "-".
+func (a *app) writeTo(path string, write func(io.Writer) error) error {
+	if path != "" && path != "-" {
+		return atomicfile.Write(path, 0o666, write)
+	}
+	if err := write(a.Stdout); !term.PipeClosed(err) {
+		return err
+	}
+	return nil
+}
+
+func (a *app) exportTables(q *query, flags exportFlags) error {
+	// A file is a whole day, so a range that began or ended within one would lose the rest of it.
+	filter, first, last := q.filter, "", "9999"
+	if filter.Since != 0 {
+		first, filter.Since = a.dayAround(filter.Since, 0)
+	}
+	if filter.Until != 0 {
+		last, filter.Until = a.dayAround(filter.Until, 1)
+		filter.Until--
+	}
+	picked, err := pick(q.ledger, filter)
+	if err != nil {
+		return err
+	}
+
+	// Without a name for the machine, homes that share a folder must still not replace each other's files.
+	place := ""
+	if flags.Stamp.Machine == "" {
+		host, _ := os.Hostname()
+		place = host + "\x00" + a.Home
+	}
+	source := lake.SourceName(flags.Stamp.User, flags.Stamp.Machine, place)
+	batch := lake.NewBatch(flags.output, source)
+	defer batch.Discard()
+	if err := report.WriteParquet(picked, source, flags.Stamp, batch.Add); err != nil {
+		return err
+	}
+	dated := filter.Since != 0 || filter.Until != 0
+	if err := batch.Commit(func(day string) bool { return !dated || day != "" && day >= first && day <= last }); err != nil {
+		return err
+	}
+	a.remark("wrote %s to %s, in %s named %s.parquet",
+		view.Counted(picked.Totals().Calls, "call"), flags.output, view.Counted(batch.Len(), "file"), source)
+	return nil
+}
+
+// dayAround returns the name of a moment's day, and the start of the day so many days after that.
+func (a *app) dayAround(at transcript.Time, later int) (string, transcript.Time) {
+	local := time.UnixMilli(int64(at)).In(a.flags.zone)
+	start := time.Date(local.Year(), local.Month(), local.Day()+later, 0, 0, 0, 0, a.flags.zone)
+	return local.Format(time.DateOnly), max(1, transcript.Time(start.UnixMilli()))
+}
