@@ -4,14 +4,17 @@ import (
 	"bytes"
 	"io/fs"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	json "github.com/goccy/go-json"
 
 	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/internal/formattest"
 	"github.com/convo/convo/parse/internal/scan"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -158,62 +161,54 @@ func TestDetailAddsTextsAndTasksAlone(t *testing.T) {
 	}
 }
 
-func FuzzParser(f *testing.F) {
-	for _, dir := range caseDirs(f) {
-		for _, data := range caseFiles(f, dir) {
-			var short []byte
-			for line := range bytes.Lines(data) {
-				if len(line) < 1500 && len(short) < 8000 {
-					short = append(short, line...)
+// shortLines returns the lines of all cases' transcripts and logs, less the few that are long.
+func shortLines(tb testing.TB) (lines [][]byte) {
+	tb.Helper()
+	for _, dir := range caseDirs(tb) {
+		files := caseFiles(tb, dir)
+		for _, path := range slices.Sorted(maps.Keys(files)) {
+			for line := range bytes.Lines(files[path]) {
+				if len(line) < 3000 && json.Valid(line) && bytes.HasSuffix(line, []byte("\n")) && isConversation(format.Probe{Record: line}) {
+					lines = append(lines, line)
 				}
 			}
-			f.Add(short)
 		}
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		got, err := scan.Growing(Agent(), format.Source{Path: "s.jsonl", Detail: len(data)%2 == 0}, data, len(data)/2)
-		if err != nil {
-			return
-		}
-		for _, thread := range got.Threads {
-			checkIndexes(t, thread)
-		}
-	})
+	return lines
 }
 
-// checkIndexes holds a thread to what its readers rely on.
-func checkIndexes(t *testing.T, thread *transcript.Thread) {
+func TestJumbledRecordsGiveSoundThreads(t *testing.T) {
+	lines, random := shortLines(t), rand.New(rand.NewPCG(1, 2))
+	for range 100 {
+		var data []byte
+		from := random.IntN(len(lines))
+		for range 40 {
+			data = append(data, lines[(from+random.IntN(60))%len(lines)]...)
+		}
+		got := readResuming(t, "s.jsonl", data)
+		formattest.CheckSound(t, got)
+		for _, thread := range got.Threads {
+			checkContext(t, thread)
+		}
+	}
+}
+
+func checkContext(t *testing.T, thread *transcript.Thread) {
 	t.Helper()
-	within := func(what string, index int32, least, limit int) {
-		if int(index) < least || int(index) >= limit {
-			t.Errorf("%s is %d, outside [%d, %d)", what, index, least, limit)
+	for _, c := range thread.Compactions {
+		if c.Keep.Calls > c.At.Calls || c.Keep.Arrivals > c.At.Arrivals {
+			t.Errorf("a compaction at %v keeps from %v", c.At, c.Keep)
 		}
 	}
-	for _, call := range thread.Calls {
-		within("a call's setting", call.Setting, 0, len(thread.Settings))
-		within("a call's turn", call.Turn, transcript.None, len(thread.Turns))
-		if err := format.CheckUsage(&call.Usage); err != nil {
-			t.Error(err)
-		}
+	if !slices.IsSortedFunc(thread.Arrivals, func(a, b transcript.Arrival) int { return int(a.Calls - b.Calls) }) {
+		t.Errorf("arrivals are out of order: %v", arrivals(thread))
 	}
-	for _, use := range thread.Tools {
-		within("a tool's call", use.Call, transcript.None, len(thread.Calls))
-		within("a tool's kind", use.Kind, 0, len(thread.Kinds))
+}
+
+func FuzzParser(f *testing.F) {
+	var seeds [][]byte
+	for i, lines := 0, shortLines(f); i+3 < len(lines); i += 12 {
+		seeds = append(seeds, bytes.Join(lines[i:i+3], nil))
 	}
-	for _, spawn := range thread.Spawns {
-		within("a spawn's tool", spawn.Tool, 0, len(thread.Tools))
-	}
-	for _, compaction := range thread.Compactions {
-		within("what a compaction keeps", compaction.Keep.Arrivals, 0, int(compaction.At.Arrivals)+1)
-	}
-	calls := 0
-	for _, arrival := range thread.Arrivals {
-		within("the calls before an arrival", arrival.Calls, calls, len(thread.Calls)+1)
-		calls = int(arrival.Calls)
-		if arrival.Part == transcript.PartToolResults {
-			within("a result's tool", arrival.Ref, transcript.None, len(thread.Tools))
-		} else {
-			within("an arrival's label", arrival.Ref, transcript.None, len(thread.Labels))
-		}
-	}
+	formattest.Fuzz(f, Agent(), seeds...)
 }

@@ -3,6 +3,7 @@ package claude
 import (
 	"bytes"
 
+	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -136,16 +137,7 @@ func (c *conversation) setOutcome(outcome transcript.Outcome) {
 	if turn := c.turn(); turn != nil {
 		turn.Outcome = outcome
 	}
-	switch outcome {
-	case transcript.OutcomeCompleted:
-		c.thread.State = transcript.StateFinished
-	case transcript.OutcomeInterrupted:
-		c.thread.State = transcript.StateStopped
-	case transcript.OutcomeFailed:
-		c.thread.State = transcript.StateFailed
-	default:
-		c.thread.State = transcript.StateRunning
-	}
+	c.thread.State = format.StateAfter(outcome)
 }
 
 // extend counts the time up to a record as a part of the current turn.

@@ -40,11 +40,10 @@ func number(c *jsonl.Cursor) int64 {
 
 // dollars consumes a cost that the client stated. It is 0 for one that cannot be real.
 func dollars(c *jsonl.Cursor) transcript.Money {
-	var amount transcript.Money
-	if err := amount.UnmarshalJSON(c.Raw()); err != nil || amount < 0 || amount > mostStated {
+	if c.Peek() != jsonl.KindNumber {
 		return 0
 	}
-	return amount
+	return format.Dollars(c.Float())
 }
 
 // weigh consumes a value and returns its size as compact JSON with nothing escaped, which is the

@@ -2,7 +2,6 @@ package claude
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -111,10 +110,6 @@ func readResuming(t *testing.T, path string, data []byte) *transcript.Transcript
 		cuts = append(cuts, end)
 	}
 	resumed, err := scan.Growing(Agent(), src, data, cuts...)
-	// A file of nothing but early titles is read again whole.
-	for ; errors.Is(err, scan.ErrStale) && len(cuts) > 0 && bytes.Contains(data[:cuts[0]], []byte("leafUuid")); cuts = cuts[1:] {
-		resumed, err = scan.Growing(Agent(), src, data, cuts[1:]...)
-	}
 	if err != nil {
 		t.Fatalf("%s: %v", path, err)
 	}
