@@ -156,7 +156,7 @@ func (b *builder) addTool(use *tool, key transcript.Key, call int32) int32 {
 		Flags:    use.Flags,
 	})
 	if use.Flags&transcript.Answered != 0 {
-		b.arrive(transcript.PartToolResults, index, int(use.Result.Size)+use.Images*transcript.ImageBytes)
+		b.arrive(transcript.PartToolResults, index, int(use.Result.Size)+use.Extra)
 	}
 	return index
 }

@@ -100,6 +100,9 @@ func (r *replay) tool(e *event) *message {
 		m.Items = append(m.Items, item{ID: id, Kind: itemTool, Tool: use})
 		it = &m.Items[len(m.Items)-1]
 	}
+	if it.Tool.Flags&transcript.Answered != 0 {
+		return nil
+	}
 	state := toolState{Metadata: d.Metadata, Error: d.Error, Content: d.Content, Structured: d.Structured}
 	switch e.name {
 	case "tool.called":

@@ -3,6 +3,7 @@ package opencode
 import (
 	"cmp"
 	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/convo/convo/parse/transcript"
@@ -11,8 +12,10 @@ import (
 const (
 	// sessionPrefix begins the id of every session.
 	sessionPrefix = "ses_"
-	// badRecord is the kind of problem of a row, file or message that could not be read.
+	// badRecord is the kind of problem of a row or message that could not be decoded.
 	badRecord = "bad_record"
+	// unreadable is that of a file, which may be half written. Its session is read again on the next run.
+	unreadable = "unreadable"
 )
 
 var errNoSession = errors.New("a record names no session")
@@ -76,6 +79,18 @@ func (info *sessionInfo) session() session {
 		s.Directory, s.Running = cmp.Or(info.Location.Directory, s.Directory), new(info.bill)
 	}
 	return s
+}
+
+// createdWithin returns the time in a session's id, if that lies between first and last, or else 0.
+// The id holds only the low 36 bits of the time, inverted.
+func createdWithin(id string, first, last transcript.Time) transcript.Time {
+	const digits, mask = 9, 1<<36 - 1
+	id = strings.TrimPrefix(id, sessionPrefix)
+	inverted, err := strconv.ParseUint(id[:min(digits, len(id))], 16, 36)
+	if created := first + (^transcript.Time(inverted)-first)&mask; err == nil && created <= last {
+		return created
+	}
+	return 0
 }
 
 // titleOf drops the placeholder that a session has until a model names it, and the type that 1.x

@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/goccy/go-json"
@@ -49,14 +50,15 @@ func classify(kind transcript.ToolKind) (transcript.Bucket, string) {
 
 // A tool is one tool use and its result.
 type tool struct {
-	CallID     loggedID
-	Kind       transcript.ToolKind
-	Target     uint32
-	Summary    text
-	Input      text
-	Result     text
-	Lines      int32
-	Images     int
+	CallID  loggedID
+	Kind    transcript.ToolKind
+	Target  uint32
+	Summary text
+	Input   text
+	Result  text
+	Lines   int32
+	// Extra is what the model is sent beside the result's text: images, or the wrapping of an error.
+	Extra      int
 	Start, End transcript.Time
 	Flags      transcript.ToolFlags
 	// Aborted is true when a person stopped the tool.
@@ -111,16 +113,10 @@ func (t *tool) settle(state *toolState, end moment) {
 	if state.Status != "completed" && state.Status != "error" {
 		return
 	}
-	t.Flags, t.End, t.Images = transcript.Answered, end.time(), len(state.Attachments)
+	t.Flags, t.End, t.Extra = transcript.Answered, end.time(), len(state.Attachments)*transcript.ImageBytes
 	result := state.Output
 	if state.Status == "error" {
-		t.Flags |= transcript.Failed
-		if state.Error != nil {
-			result, t.Aborted = state.Error.message, state.Error.aborted()
-			if state.Error.denied() {
-				t.Flags |= transcript.Denied
-			}
-		}
+		result = t.fail(cmp.Or(state.Error, &fault{}))
 	}
 	var texts []string
 	if result != "" {
@@ -130,14 +126,27 @@ func (t *tool) settle(state *toolState, end moment) {
 		if content.Type == "text" {
 			texts = append(texts, content.Text)
 		} else {
-			t.Images++
+			t.Extra += transcript.ImageBytes
 		}
 	}
 	t.Result = textOf(strings.Join(texts, "\n"))
 	_, t.Lines = format.Measure(t.Result.body)
-	if len(texts) == 0 && t.Images == 0 && len(state.Structured) > 0 {
+	if len(texts) == 0 && t.Extra == 0 && len(state.Structured) > 0 {
 		t.Result, t.Lines = text{Size: format.Size(arguments.Size(state.Structured)), body: string(state.Structured)}, 1
 	}
+}
+
+// fail marks the tool use as failed, and returns its result.
+func (t *tool) fail(f *fault) string {
+	t.Flags, t.Aborted = t.Flags|transcript.Failed, f.aborted()
+	if f.denied() {
+		t.Flags |= transcript.Denied
+	}
+	// 1.x sends the bare message, and 2.x the whole error.
+	if f.name != "" {
+		t.Extra += len(`{"error":{"type":"","message":""},"content":[]}`) + len(f.name)
+	}
+	return f.message
 }
 
 func (t *tool) findChild(metadata json.RawMessage) {

@@ -135,8 +135,13 @@ func (s *treeSession) read(files []string, detail bool) {
 	// The counter in ids wraps about every two years.
 	slices.SortStableFunc(messages, func(a, b *message) int { return cmp.Compare(a.Created, b.Created) })
 
+	info := s.session()
+	if info.Created == 0 && len(messages) > 0 {
+		// Without its time, a fork whose own file is lost would be billed for its copies.
+		info.Created = createdWithin(s.id, messages[0].Created, messages[len(messages)-1].Created)
+	}
 	thread := new(transcript.Thread)
-	b := newBuilder(thread, new(s.session()), detail)
+	b := newBuilder(thread, &info, detail)
 	for i, m := range messages {
 		for _, file := range s.parts(m.ID.Value) {
 			s.decode(file, func(data []byte) error { return m.decodePart(idOf(file), data) })
@@ -213,5 +218,5 @@ func (s *treeSession) warn(file string, err error) {
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inner.Err
 	}
-	s.out.Warn(badRecord, file+": "+err.Error(), 0)
+	s.out.Warn(unreadable, file+": "+err.Error(), 0)
 }

@@ -1,0 +1,46 @@
+package opencode_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/convo/convo/parse/internal/formattest"
+)
+
+func TestATreeRereadsOnlyTheSessionThatChanged(t *testing.T) {
+	tree := follower{path: dataFolder(t, "opencode-json-tree") + "/storage"}
+	equal(t, "at first", len(tree.changed(t)), 3)
+	equal(t, "unchanged", tree.changed(t), nil)
+
+	check(t, os.WriteFile(tree.path+"/message/"+forkTree+"/msg_z.json", []byte(`{"role":"user"}`), 0o600))
+	equal(t, "after a message", tree.changed(t), []string{forkTree})
+	check(t, os.Mkdir(tree.path+"/part/msg_z", 0o700))
+	check(t, os.WriteFile(tree.path+"/part/msg_z/prt_z.json", []byte(`{"type":"text"}`), 0o600))
+	equal(t, "after a part", tree.changed(t), []string{forkTree})
+}
+
+func TestAHalfWrittenFileIsNamedAndTheRestCounts(t *testing.T) {
+	want := formattest.Expect[expectation](t, "opencode-json-tree").Totals
+	// Neither the fork's own file nor a part with a prompt holds any usage.
+	for _, pattern := range []string{"/session/*/" + forkTree + ".json", "/part/*/*.json"} {
+		storage := dataFolder(t, "opencode-json-tree") + "/storage"
+		file := must(filepath.Glob(storage + pattern))[0]
+		check(t, os.Truncate(file, 40))
+		threads, problems := readStore(t, storage)
+		equal(t, "tokens", totalsOf(threads).Tokens, want.Tokens)
+		if len(problems) != 1 || problems[0].Kind != "unreadable" || !strings.HasSuffix(problems[0].Message, filepath.Base(file)+": not valid JSON") {
+			t.Errorf("problems: %+v", problems)
+		}
+	}
+}
+
+func TestATreeThatAnEditorSaved(t *testing.T) {
+	storage := dataFolder(t, "opencode-json-tree") + "/storage"
+	for _, file := range must(filepath.Glob(storage + "/message/" + sourceTree + "/*")) {
+		saved := "\uFEFF" + strings.ReplaceAll(string(must(os.ReadFile(file))), "\n", "\r\n")
+		check(t, os.WriteFile(file, []byte(saved), 0o600))
+	}
+	equal(t, "totals", totalsOf(readClean(t, storage)), formattest.Expect[expectation](t, "opencode-json-tree").Totals)
+}
