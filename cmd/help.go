@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,8 +28,8 @@ func helpCommand() *cobra.Command {
 	}
 }
 
-// usage follows a command's description in its help.
-func (a *app) usage(c *cobra.Command) error {
+// usage follows a command's description in its help. Commands come in the given order, and not by name.
+func (a *app) usage(c *cobra.Command, order []*cobra.Command) error {
 	var text strings.Builder
 	section := func(title, body string) {
 		if body = strings.TrimRight(body, "\n"); body != "" {
@@ -42,20 +43,21 @@ func (a *app) usage(c *cobra.Command) error {
 		fmt.Fprintf(&text, "  %s COMMAND [flags]\n", c.CommandPath())
 	}
 	section("Examples", c.Example)
+	children := slices.Concat(order, c.Commands())
 	for _, group := range c.Groups() {
-		section(group.Title, commandList(c, group.ID))
+		section(group.Title, commandList(c, children, group.ID))
 	}
-	section("Commands", commandList(c, ""))
+	section("Commands", commandList(c, children, ""))
 	section("Flags", c.LocalNonPersistentFlags().FlagUsagesWrapped(width))
 	section("Flags of every command", c.Root().PersistentFlags().FlagUsagesWrapped(width))
 	_, err := io.WriteString(c.OutOrStdout(), text.String())
 	return err
 }
 
-func commandList(parent *cobra.Command, group string) string {
+func commandList(parent *cobra.Command, commands []*cobra.Command, group string) string {
 	var list strings.Builder
-	for _, c := range parent.Commands() {
-		if c.GroupID == group && !c.Hidden {
+	for i, c := range commands {
+		if c.Parent() == parent && c.GroupID == group && !c.Hidden && slices.Index(commands, c) == i {
 			fmt.Fprintf(&list, "  %-12s %s\n", c.Name(), c.Short)
 		}
 	}

@@ -65,7 +65,6 @@ or - for standard input. Without a command it shows the overview, as stats does.
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentPreRunE = func(*cobra.Command, []string) error { return a.settleFlags() }
 	root.SetVersionTemplate("convo {{.Version}}\n")
-	root.SetUsageFunc(a.usage)
 	a.globalFlags(root)
 
 	root.AddGroup(
@@ -75,7 +74,9 @@ or - for standard input. Without a command it shows the overview, as stats does.
 		&cobra.Group{ID: groupShare, Title: "For CI and other tools"},
 		&cobra.Group{ID: groupUpkeep, Title: "Upkeep"},
 	)
-	root.AddCommand(a.commands()...)
+	commands := a.commands()
+	root.AddCommand(commands...)
+	root.SetUsageFunc(func(c *cobra.Command) error { return a.usage(c, commands) })
 	root.SetHelpCommand(helpCommand())
 	root.SetCompletionCommandGroupID(groupUpkeep)
 	return root

@@ -35,6 +35,7 @@ func Run(ctx context.Context, args []string, env Env) int {
 	root.SetOut(help)
 	root.SetErr(a.Stderr)
 	root.InitDefaultCompletionCmd()
+	rejectUnknownSubcommands(root)
 	began := false
 	noteBeginning(root, &began)
 
@@ -51,6 +52,16 @@ func Run(ctx context.Context, args []string, env Env) int {
 		fmt.Fprintf(a.Stderr, "See '%s --help'.\n", command.CommandPath())
 	}
 	return code
+}
+
+// rejectUnknownSubcommands makes a command that only holds others fail on a word that is none of
+// them, where cobra would print its help and succeed.
+func rejectUnknownSubcommands(root *cobra.Command) {
+	for _, c := range root.Commands() {
+		if !c.Runnable() {
+			c.Args, c.RunE = cobra.NoArgs, func(c *cobra.Command, _ []string) error { return c.Help() }
+		}
+	}
 }
 
 // noteBeginning tells a command's own errors from cobra's, which have no type: whatever goes

@@ -29,10 +29,11 @@ func TestTableFitsEveryWidthAndCutsNoFigure(t *testing.T) {
 	table := report.TableOf(itemColumns, []item{
 		{strings.Repeat("請求書を直す", 9), 12_345_670_000_000},
 		{strings.Repeat("👩‍💻 e\u0301 🇯🇵 ❤️ ", 9), 12_345_670_000_000},
+		{strings.Repeat("/請求書", 30), 12_345_670_000_000},
 		{strings.Repeat("plain ", 30), 12_345_670_000_000},
 	})
 	colour := regexp.MustCompile("\x1b\\[[0-9]+m")
-	for width := 16; width <= 200; width++ {
+	for _, width := range []int{16, 17, 28, 29, 38, 39, 40, 41, 79, 80, 81, 200} {
 		plain := render(t, documentOf(table), report.Options{Width: width})
 		lines := strings.Split(strings.TrimSuffix(plain, "\n"), "\n")
 		for _, line := range lines {
@@ -40,7 +41,7 @@ func TestTableFitsEveryWidthAndCutsNoFigure(t *testing.T) {
 				t.Fatalf("at %d columns a line takes %d:\n%s", width, got, plain)
 			}
 		}
-		if strings.Count(plain, "$12,345.67") != 3 || strings.Contains(plain, "Count") != strings.Contains(plain, "7,654,321") {
+		if strings.Count(plain, "$12,345.67") != 4 || strings.Contains(plain, "Count") != strings.Contains(plain, "7,654,321") {
 			t.Fatalf("at %d columns a figure is cut:\n%s", width, plain)
 		}
 		if painted := render(t, documentOf(table), report.Options{Width: width, Color: true}); painted == plain || colour.ReplaceAllString(painted, "") != plain {

@@ -33,7 +33,7 @@ func resultColumns(ids IDs) []report.Column[analyze.Result] {
 		{Name: "subagent", Cell: func(t *row) report.Cell { return report.Text(t.Subagent) }},
 		{Name: "turn", Heading: "Turn", Drop: 1, Cell: func(t *row) report.Cell { return report.Int(t.Turn) }},
 		{Name: "time", Heading: "Time", Drop: 6, Cell: func(t *row) report.Cell { return report.Time(t.Time) }},
-		{Name: "tool", Heading: "Tool", Drop: 2, Width: 10, Cell: func(t *row) report.Cell { return report.Text(t.Tool) }},
+		{Name: "tool", Heading: "Tool", Drop: 2, Width: 12, Cell: func(t *row) report.Cell { return report.Text(t.Tool) }},
 		{Name: "bucket", Cell: func(t *row) report.Cell { return report.Text(t.Bucket) }},
 		{Name: "label", Cell: func(t *row) report.Cell { return report.Text(t.Label) }},
 		{Name: "failed", Cell: func(t *row) report.Cell { return report.Bool(t.Failed) }},

@@ -1,0 +1,134 @@
+package cmd
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/goccy/go-json"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+// A recordedCase is a case's expect.json, and a copy of its home.
+type recordedCase struct {
+	Args    []string       `json:"args"`
+	Totals  map[string]any `json:"totals"`
+	ByModel map[string]any `json:"by_model"`
+
+	env Env
+}
+
+func openCase(t *testing.T, folder string) *recordedCase {
+	t.Helper()
+	c := &recordedCase{env: Env{Home: t.TempDir(), OS: "linux"}}
+	expect, err := os.ReadFile(filepath.Join(folder, "expect.json"))
+	if err == nil {
+		err = json.Unmarshal(expect, c)
+	}
+	if err == nil {
+		err = os.CopyFS(c.env.Home, os.DirFS(filepath.Join(folder, "home")))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.Args = append(c.Args, "--no-history")
+	savedLog := filepath.Join(c.env.Home, "run.jsonl")
+	if _, err := os.Stat(savedLog); err == nil {
+		c.Args = append(c.Args, savedLog)
+	}
+	return c
+}
+
+func (c *recordedCase) args(command string) []string {
+	return slices.Concat(strings.Fields(command), c.Args)
+}
+
+func TestEveryCase(t *testing.T) {
+	expectations, err := filepath.Glob(filepath.Join(casesFolder, "*", "expect.json"))
+	if err != nil || len(expectations) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	for _, path := range expectations {
+		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
+			t.Parallel()
+			c := openCase(t, filepath.Dir(path))
+			c.checkTotals(t)
+			c.checkSums(t)
+			c.checkCounts(t)
+		})
+	}
+}
+
+func (c *recordedCase) checkTotals(t *testing.T) {
+	answer := decodeAnswer[struct {
+		Totals map[string]any
+		Rows   []struct {
+			Model  string
+			Tokens map[string]any
+		}
+	}](t, c.env, c.args("stats --by model")...)
+	byModel := map[string]any{}
+	for _, row := range answer.Rows {
+		byModel[row.Model] = row.Tokens
+	}
+	checkStated(t, "totals", c.Totals, answer.Totals)
+	checkStated(t, "by_model", c.ByModel, byModel)
+}
+
+// checkStated compares only what want states. Expected costs are rounded, so they may be off by a millionth.
+func checkStated(t *testing.T, name string, want, got any) {
+	t.Helper()
+	if members, isObject := want.(map[string]any); isObject {
+		object, _ := got.(map[string]any)
+		for key, member := range members {
+			checkStated(t, name+"."+key, member, object[key])
+		}
+		return
+	}
+	wanted, _ := want.(float64)
+	if number, isNumber := got.(float64); isNumber && strings.HasSuffix(name, "_usd") && math.Abs(number-wanted) <= 1e-6 {
+		return
+	}
+	if got != want {
+		t.Errorf("%s is %v, want %v", name, got, want)
+	}
+}
+
+type costed struct {
+	Cost transcript.Money `json:"cost_usd"`
+}
+
+func (c *recordedCase) checkSums(t *testing.T) {
+	for _, command := range []string{"sessions", "turns", "calls", "tools", "context", "daily", "stats --by project,bucket"} {
+		answer := decodeAnswer[struct {
+			Totals costed
+			Rows   []costed
+		}](t, c.env, c.args(command)...)
+		var sum transcript.Money
+		for _, row := range answer.Rows {
+			sum += row.Cost
+		}
+		if sum != answer.Totals.Cost {
+			t.Errorf("the rows of %s add up to %v, and the bill is %v", command, sum, answer.Totals.Cost)
+		}
+	}
+}
+
+func (c *recordedCase) checkCounts(t *testing.T) {
+	for command, total := range map[string]string{"results": "tool_calls", "subagents": "subagents", "compactions": "compactions"} {
+		want, stated := c.Totals[total]
+		if !stated {
+			continue
+		}
+		type row struct{ Missing bool }
+		rows := decodeAnswer[struct{ Rows []row }](t, c.env, c.args(command)...).Rows
+		if got := len(slices.DeleteFunc(rows, func(r row) bool { return r.Missing })); fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Errorf("%s has %d rows, want %v", command, got, want)
+		}
+	}
+}
