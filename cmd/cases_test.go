@@ -125,9 +125,7 @@ func (c *recordedCase) checkCounts(t *testing.T) {
 		if !stated {
 			continue
 		}
-		type row struct{ Missing bool }
-		rows := decodeAnswer[struct{ Rows []row }](t, c.env, c.args(command)...).Rows
-		if got := len(slices.DeleteFunc(rows, func(r row) bool { return r.Missing })); fmt.Sprint(got) != fmt.Sprint(want) {
+		if got := len(decodeAnswer[struct{ Rows []costed }](t, c.env, c.args(command)...).Rows); fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Errorf("%s has %d rows, want %v", command, got, want)
 		}
 	}

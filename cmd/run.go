@@ -43,7 +43,7 @@ func Run(ctx context.Context, args []string, env Env) int {
 	if err != nil && !began {
 		err = &exitError{exitUsage, err}
 	}
-	if err = cmp.Or(err, help.err); err == nil || term.PipeClosed(err) {
+	if err = cmp.Or(help.err, err); err == nil || term.PipeClosed(err) {
 		return exitDone
 	}
 	a.remark("%v", err)

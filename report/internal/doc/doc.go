@@ -2,6 +2,7 @@
 package doc
 
 import (
+	"slices"
 	"time"
 
 	"github.com/convo/convo/parse/transcript"
@@ -129,8 +130,19 @@ type Table struct {
 // Named returns the indexes of the columns that programs read.
 func (t *Table) Named() []int { return t.columns(func(c *Column) bool { return c.Name != "" }) }
 
-// Headed returns the indexes of the columns that people read.
-func (t *Table) Headed() []int { return t.columns(func(c *Column) bool { return c.Heading != "" }) }
+// Headed returns the indexes of the columns that people read, less optional ones that are empty.
+func (t *Table) Headed() []int {
+	empty := t.columns(func(c *Column) bool { return c.Heading != "" && c.Drop > 0 })
+	for row := 0; row < t.Len && len(empty) > 0; row++ {
+		cellOf := t.Row(row)
+		empty = slices.DeleteFunc(empty, func(column int) bool {
+			cell := cellOf(column)
+			return cell.Valid || cell.Shown != ""
+		})
+	}
+	headed := t.columns(func(c *Column) bool { return c.Heading != "" })
+	return slices.DeleteFunc(headed, func(column int) bool { return slices.Contains(empty, column) })
+}
 
 func (t *Table) columns(wanted func(*Column) bool) []int {
 	var indexes []int

@@ -27,10 +27,9 @@ type column struct {
 	full, least, floor int
 	width              int
 	numeric, bar       bool
-	filled             bool
 }
 
-// measure finds the widths that each column could take. It leaves out optional ones that are empty.
+// measure finds the widths that each column could take.
 func (p *printer) measure(t *doc.Table) []column {
 	var columns []column
 	for _, index := range t.Headed() {
@@ -44,7 +43,6 @@ func (p *printer) measure(t *doc.Table) []column {
 		cellOf := t.Row(row)
 		for i := range columns {
 			cell := cellOf(columns[i].index)
-			columns[i].filled = columns[i].filled || cell.Valid || cell.Shown != ""
 			p.widen(&columns[i], &cell)
 		}
 	}
@@ -61,7 +59,7 @@ func (p *printer) measure(t *doc.Table) []column {
 		c.full = max(c.full, c.floor)
 		c.least = max(c.floor, min(c.full, cmp.Or(t.Columns[c.index].Width, readableText)))
 	}
-	return slices.DeleteFunc(columns, func(c column) bool { return c.drop > 0 && !c.filled })
+	return columns
 }
 
 func (p *printer) widen(c *column, cell *doc.Cell) {
