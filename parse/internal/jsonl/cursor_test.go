@@ -144,7 +144,8 @@ func readSample(c *Cursor) (sum int64) {
 
 func TestReadingDoesNotAllocate(t *testing.T) {
 	record, c := sampleRecord(), new(Cursor)
-	if n := testing.AllocsPerRun(10, func() { c.Reset(record); readSample(c) }); n != 0 || c.Err() != nil {
+	var sum int64
+	if n := testing.AllocsPerRun(10, func() { c.Reset(record); sum = readSample(c) }); n != 0 || sum == 0 {
 		t.Errorf("%v allocations, %v", n, c.Err())
 	}
 }

@@ -36,7 +36,8 @@ func (c *Cursor) String() String {
 
 // skipString is String without the cost of building its result.
 func (c *Cursor) skipString() {
-	rest, n := c.data[c.pos+1:], 0
+	rest := c.data[c.pos+1:]
+	var n int
 	if hasKernel && len(rest) >= kernelReach {
 		n, _, _ = measureBlocks(rest)
 	} else {

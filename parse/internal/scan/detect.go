@@ -41,6 +41,11 @@ func (r Reason) String() string {
 	}[r]
 }
 
+// recognise returns the first format of records that says yes to a probe, and its agent.
+func recognise(agents []format.Agent, p format.Probe) (*format.Agent, *format.Format) {
+	return format.Find(agents, func(f *format.Format) bool { return f.Records != nil && f.Recognises(p) })
+}
+
 // A detector stands in for a parser's batch, and shows each record to the formats.
 type detector struct {
 	Result
@@ -61,16 +66,14 @@ func (d *detector) Drop() {}
 func (d *detector) Fold() {
 	d.records++
 	if d.Format == nil {
-		d.Agent, d.Format = format.Find(d.agents, func(f *format.Format) bool { return f.Records != nil && f.Recognises(d.probe) })
+		d.Agent, d.Format = recognise(d.agents, d.probe)
 	}
 }
 
 func (d *detector) decided() bool { return d.Format != nil || d.records >= probeRecords }
 
 func (d *detector) isRecord(record []byte) bool {
-	_, f := format.Find(d.agents, func(f *format.Format) bool {
-		return f.Records != nil && f.Recognises(format.Probe{Path: d.probe.Path, Record: record})
-	})
+	_, f := recognise(d.agents, format.Probe{Path: d.probe.Path, Record: record})
 	return f != nil
 }
 
@@ -87,7 +90,7 @@ func (s *Scanner) detect(path string, win *window, t *transcript.Transcript) *de
 	if d.Format == nil && d.records == 0 {
 		// A damaged document may still be known by its beginning.
 		d.probe.Record = nil
-		d.Agent, d.Format = format.Find(s.agents, func(f *format.Format) bool { return f.Records != nil && f.Recognises(d.probe) })
+		d.Agent, d.Format = recognise(s.agents, d.probe)
 	}
 	if d.Format == nil {
 		d.explain(win, f)

@@ -22,7 +22,9 @@ type framer struct {
 	isRecord func([]byte) bool
 	// satisfied, if set, stops the framing early.
 	satisfied func() bool
-	cursor    jsonl.Cursor
+	// isStray, if set, tells a sound record that the parser would pass over though it matters.
+	isStray func([]byte) bool
+	cursor  jsonl.Cursor
 
 	// line is the current line, and indent the space that was passed on it.
 	line, indent int
@@ -125,6 +127,9 @@ func (f *framer) record(data []byte, final bool) int {
 	err := decode(f.batch, c, room, f.line)
 	if err == nil {
 		f.batch.Fold()
+		if f.isStray != nil && f.isStray(room[:c.Offset()]) {
+			f.warn(errStray)
+		}
 		return f.passRecord()
 	}
 	// The parser may have refused a record of sound grammar, or stopped short of the damage.

@@ -121,16 +121,7 @@ func (s *Scanner) Format(name string) (*format.Agent, *format.Format) {
 
 // run frames all that is left in the window, from the place in res.Checkpoint.
 func (s *Scanner) run(ctx context.Context, res Result, reader format.Reader, win *window) (Result, error) {
-	f := &framer{
-		batch:      reader.NewBatch(),
-		transcript: res.Transcript,
-		line:       res.Checkpoint.Line,
-		started:    res.Checkpoint.Resumable,
-		sawRecord:  res.Checkpoint.Resumable,
-		isRecord: func(record []byte) bool {
-			return res.Format.Recognises(format.Probe{Path: res.Transcript.Path, Record: record})
-		},
-	}
+	f := s.framer(&res, reader)
 	for start := win.offset; ; win.fill() {
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
@@ -141,7 +132,7 @@ func (s *Scanner) run(ctx context.Context, res Result, reader format.Reader, win
 		}
 		if win.overflows() {
 			f.skipLongRecord(win)
-		} else if win.offset-start >= s.limits.alone && f.isRegular() {
+		} else if win.offset-start >= s.limits.alone && f.isRegular() && f.isStray == nil {
 			s.share(ctx, reader, win, f)
 		}
 	}
@@ -161,6 +152,29 @@ func (s *Scanner) run(ctx context.Context, res Result, reader format.Reader, win
 		res.Checkpoint.Offset, res.Checkpoint.Line = win.offset, f.line
 	}
 	return res, nil
+}
+
+func (s *Scanner) framer(res *Result, reader format.Reader) *framer {
+	probe := func(record []byte) format.Probe { return format.Probe{Path: res.Transcript.Path, Record: record} }
+	f := &framer{
+		batch:      reader.NewBatch(),
+		transcript: res.Transcript,
+		isRecord:   func(record []byte) bool { return res.Format.Recognises(probe(record)) },
+		line:       res.Checkpoint.Line,
+		started:    res.Checkpoint.Resumable,
+		sawRecord:  res.Checkpoint.Resumable,
+	}
+	// A second look at every record pays only where people join files of several agents.
+	if res.Transcript.Path == "-" {
+		f.isStray = func(record []byte) bool {
+			if f.isRecord(record) {
+				return false
+			}
+			agent, _ := recognise(s.agents, probe(record))
+			return agent != nil && agent != res.Agent
+		}
+	}
+	return f
 }
 
 func (s *Scanner) release(w *worker) {
