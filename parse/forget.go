@@ -123,7 +123,7 @@ func (t *tracker) erase(keys keySet) {
 
 // forgetRelatives forgets by their own names the conversations that were left out for their
 // parent's sake, so that their sidecars and subagents follow. It spares one that a remembered
-// session has too, as a fork has its ancestor's subagents.
+// session has too, as a fork has its ancestor's subagents and a copy its original's work.
 func (t *tracker) forgetRelatives() {
 	for len(t.left) > 0 {
 		relatives := t.left
@@ -131,6 +131,7 @@ func (t *tracker) forgetRelatives() {
 		for _, h := range t.holdings {
 			for _, e := range h.entries {
 				for _, thread := range e.Transcript.Threads {
+					delete(relatives, conversationKey(thread.Drives.Agent, thread.Drives.ID))
 					if thread.Subagent && !thread.Sidecar && cmp.Or(thread.Parent, thread.Session) != "" {
 						delete(relatives, conversationKey(thread.Agent, thread.ID))
 					}

@@ -5,10 +5,15 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"sync/atomic"
 )
 
 // A spool keeps what has arrived on standard input, so that it can be followed like a growing file.
-type spool struct{ file *os.File }
+type spool struct {
+	file *os.File
+	// ended is true once all of the stream is in the file.
+	ended atomic.Bool
+}
 
 // startSpool copies a stream until it ends or the spool is closed, and nudges after each piece.
 func startSpool(stream io.Reader, nudge func()) (*spool, error) {
@@ -18,11 +23,14 @@ func startSpool(stream io.Reader, nudge func()) (*spool, error) {
 	}
 	// Where an open file can lose its name, not even a killed process leaves it behind.
 	_ = os.Remove(file.Name())
+	s := &spool{file: file}
 	go func() {
 		// What arrived before an error is still counted.
 		_, _ = io.Copy(nudgingWriter{file, nudge}, stream)
+		s.ended.Store(true)
+		nudge()
 	}()
-	return &spool{file}, nil
+	return s, nil
 }
 
 func (s *spool) close() {

@@ -26,7 +26,8 @@ const (
 
 var errWatchFS = errors.New("only the disk can be watched")
 
-// Watch is [Load], over and over, until ctx ends or changed returns an error. Paths need not exist yet.
+// Watch is [Load], over and over, until ctx ends, changed returns an error, or Stdin is the only
+// path and has ended. Paths need not exist yet.
 //
 // The first call of changed has every transcript. Each later one has only those that differ: all
 // that share a Path, Part and Gone come together and replace the earlier ones, and one without
@@ -97,6 +98,10 @@ func (w *watcher) run(ctx context.Context, changed func(*Result) error) error {
 		case <-w.signals.ready:
 			time.Sleep(settleTime)
 		}
+		last := len(w.paths) == 1 && w.spool != nil && w.spool.ended.Load()
+		if last {
+			w.signals.written(find.Stdin)
+		}
 		if err := w.respond(ctx); err != nil {
 			return err
 		}
@@ -104,6 +109,9 @@ func (w *watcher) run(ctx context.Context, changed func(*Result) error) error {
 			if err := changed(news); err != nil {
 				return err
 			}
+		}
+		if last {
+			return nil
 		}
 	}
 }

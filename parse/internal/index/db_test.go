@@ -197,10 +197,11 @@ func TestFullDiskKeepsWhatWasStored(t *testing.T) {
 func TestSalvageKeepsSoundEntries(t *testing.T) {
 	path := tempPath(t)
 	db, _ := openAt(t, path)
+	all := Change{Forget: []transcript.Key{{Lo: 7}}}
 	for i := range 200 {
-		mustWrite(t, db, add(newEntry(fmt.Sprintf("source-%03d", i), "first", 20)))
+		all.Add = append(all.Add, newEntry(fmt.Sprintf("source-%03d", i), "first", 20))
 	}
-	mustWrite(t, db, Change{Forget: []transcript.Key{{Lo: 7}}})
+	mustWrite(t, db, all)
 	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
