@@ -99,6 +99,7 @@ func (b *builder) relative(c *conversation, id string) *conversation {
 func (b *builder) gatherConversations() {
 	for _, m := range b.members {
 		c := b.named(transcript.Conversation{Agent: m.thread.Agent, ID: m.thread.ID})
+		m.conversation = c
 		c.strands = append(c.strands, &strand{Thread: m.thread, source: m.source, conversation: c, worked: true, narrated: true})
 	}
 	for _, c := range b.conversations {

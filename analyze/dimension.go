@@ -99,10 +99,11 @@ func (e *entry) purpose() string {
 	return e.call.Purpose.String()
 }
 
-// stamped returns a field of the stamp on the entry, or else on another strand of its conversation.
+// stamped returns a field of the stamp on the entry. A call read from a transcript takes that of
+// an export of the same conversation.
 func (e *entry) stamped(field func(*transcript.Stamp) string) string {
-	if own := field(e.plan.stamp); own != "" {
-		return own
+	if own := e.plan.stamp; own.User != "" || own.Machine != "" || len(own.Tags) > 0 {
+		return field(own)
 	}
 	return stated(e.conversation(), func(s *strand) string { return field(&s.Stamp) })
 }

@@ -29,9 +29,10 @@ type family struct {
 
 // A member is a thread, as kinship sees it.
 type member struct {
-	thread *transcript.Thread
-	source *transcript.Transcript
-	family *family
+	thread       *transcript.Thread
+	source       *transcript.Transcript
+	family       *family
+	conversation *conversation
 	// leader is the next member towards the one that stands for its group. It is nil for that one.
 	leader *member
 	// number is the member's place in kinship.members, from 1, or 0 before it has one.

@@ -87,12 +87,23 @@ func (f *family) baseOf(s *strand) (*strand, transcript.Mark) {
 		} else if base != nil {
 			return base, base.Here()
 		}
-	case len(s.Calls) > 0 && s.Calls[0].Key == s.Base.Call:
-		if e := &f.entries[s.entryOf[0]]; e.plan.strand != s {
+	default:
+		var at int
+		if s.repeatsBase() {
+			at = int(s.entryOf[0])
+		} else if at = slices.IndexFunc(f.entries, func(e entry) bool { return e.call.Key == s.Base.Call }); at < 0 {
+			break
+		}
+		if e := &f.entries[at]; e.plan.strand != s {
 			return e.plan.strand, e.plan.strand.after(e.index)
 		}
 	}
 	return nil, transcript.Mark{}
+}
+
+// repeatsBase reports whether a strand opens with a copy of the last call that it inherited.
+func (s *strand) repeatsBase() bool {
+	return !s.Base.Call.IsZero() && len(s.Calls) > 0 && s.Calls[0].Key == s.Base.Call
 }
 
 // after returns the point just after a call.
@@ -171,7 +182,7 @@ func (r *replayer) begin(s *strand) transcript.Mark {
 	p.step.pieces, p.opened, p.compacted, p.habit = p.step.pieces[:0], false, false, habitUnknown
 	if base := r.bases[s]; base != nil && base.taken != nil {
 		p.restore(base.taken, true)
-		if !s.Base.Call.IsZero() {
+		if s.repeatsBase() {
 			return s.after(0)
 		}
 	}

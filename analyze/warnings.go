@@ -24,6 +24,9 @@ func (v *View) Warnings() []Warning {
 	var warnings []Warning
 	for _, src := range v.ledger.sources {
 		for _, p := range src.transcript.Problems {
+			if p.Kind == transcript.NoResult && src.isCompleted() {
+				continue
+			}
 			warnings = append(warnings, Warning{Kind: p.Kind, Message: p.Message, Path: src.transcript.Path, Line: p.Line, Count: max(1, p.Count)})
 		}
 	}
@@ -45,6 +48,11 @@ func (v *View) Warnings() []Warning {
 	}
 	slices.SortStableFunc(folded, func(a, b Warning) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
 	return folded
+}
+
+// isCompleted reports whether other sources tell all that this one breaks off from.
+func (s *source) isCompleted() bool {
+	return len(s.members) > 0 && !slices.ContainsFunc(s.members, func(m *member) bool { return m.conversation.incomplete != "" })
 }
 
 func (v *View) unpricedWarnings() []Warning {

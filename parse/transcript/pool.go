@@ -44,16 +44,19 @@ func (p *Pool[R]) Add(s []byte) R {
 	last := len(p.pages) - 1
 	// A stored page that comes back empty is left so: older references still point into it.
 	if last < 0 || len(p.Page(last)) == 0 || len(p.pages[last])+len(s) > longestRef {
-		var page []byte
-		if last >= 0 && len(p.pages[last]) > 0 {
-			page = make([]byte, 0, pageSize)
-		}
-		p.pages = append(p.pages, page)
-		last++
+		p.pages, last = append(p.pages, nil), last+1
 	}
-	ref := R(last<<pageBits + len(p.pages[last]) + 1)
-	p.pages[last] = append(binary.AppendUvarint(p.pages[last], uint64(len(s))), s...)
-	return ref
+	page := p.pages[last]
+	if needed := len(page) + binary.MaxVarintLen16 + len(s); needed > cap(page) {
+		// Most pools stay small, and one that has filled a page will likely fill the next.
+		room := min(max(2*needed, 512), pageSize)
+		if last > 0 {
+			room = pageSize
+		}
+		page = append(make([]byte, 0, room), page...)
+	}
+	p.pages[last] = append(binary.AppendUvarint(page, uint64(len(s))), s...)
+	return R(last<<pageBits + len(page) + 1)
 }
 
 // Get returns the string that ref names. It is safe to call from several goroutines.

@@ -32,6 +32,10 @@ type Problem struct {
 	Count int
 }
 
+// NoResult is the kind of the problem of a saved log that stops before its result. It goes with
+// [Thread.Incomplete], and is dropped where another source tells the rest.
+const NoResult = "no_result"
+
 // Warn records a problem, folding it into an earlier one of the same kind and cause.
 func (t *Transcript) Warn(kind, message string, line int) {
 	for i := range t.Problems {

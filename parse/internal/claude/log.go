@@ -21,7 +21,7 @@ type run struct {
 }
 
 const (
-	problemNoResult = "no_result"
+	problemNoResult = transcript.NoResult
 	reasonNoResult  = "the log ends without its result, so most output tokens are missing"
 )
 

@@ -126,7 +126,7 @@ func (p *execLog) Fold(r *logRecord, line int) {
 
 // Save marks the threads whose last run has not ended. More lines may yet end it.
 func (p *execLog) Save() ([]byte, error) {
-	const noResult = "no_result"
+	const noResult = transcript.NoResult
 	all := p.transcript
 	all.Problems = slices.DeleteFunc(all.Problems, func(problem transcript.Problem) bool { return problem.Kind == noResult })
 	for _, t := range all.Threads {
