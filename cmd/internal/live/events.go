@@ -1,0 +1,91 @@
+// Package live shows what is happening now: as a screen, as a stream of events, or as a status line.
+package live
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/report"
+)
+
+// An Output is told what a watch sees. When a method returns, all that it had to say is written.
+type Output interface {
+	// Ready comes first, with the totals at the start.
+	Ready(totals *analyze.Totals) error
+	News(news *analyze.News) error
+	// Budget says that spend has passed its limit. Nothing follows it.
+	Budget(spent, limit transcript.Money) error
+}
+
+// Events writes each event as a line of JSON: its name, and the row of the command that lists its kind.
+type Events struct {
+	Out   io.Writer
+	Style report.Options
+}
+
+// Ready gives the totals flat, as other events give their rows, and again as the envelope has them.
+func (e *Events) Ready(totals *analyze.Totals) error {
+	fields := append(view.TotalsFields(totals), report.Field{Name: "totals", Value: view.TotalsCell(totals)})
+	return e.single("ready", fields...)
+}
+
+// Budget writes the last event.
+func (e *Events) Budget(spent, limit transcript.Money) error {
+	return e.single("budget", report.Field{Name: "cost_usd", Value: report.Money(spent)}, report.Field{Name: "max_cost_usd", Value: report.Money(limit)})
+}
+
+// News writes an event for each row. Ids are unique across kinds, so one table can hold them all.
+func (e *Events) News(news *analyze.News) error {
+	var whole view.IDs
+	compactionColumns := view.Lift(view.CompactionColumns(whole), func(c *analyze.NamedCompaction) *analyze.Compaction { return &c.Compaction })
+	return e.write(
+		eventTable("call", nil, view.CallColumns(whole), news.Calls),
+		eventTable("cache_miss", missID, view.MissColumns(whole), news.Misses),
+		eventTable("compaction", compactionID, compactionColumns, news.Compactions),
+		eventTable("subagent", nil, view.SubagentColumns(whole), news.Subagents),
+		eventTable("turn", turnID, view.TurnColumns(whole), news.Turns),
+		eventTable("warning", warningID, view.WarningColumns(), news.Warnings),
+	)
+}
+
+func turnID(t *analyze.Turn) string                  { return fmt.Sprintf("turn:%s:%d", t.Session, t.Number) }
+func missID(m *analyze.Miss) string                  { return "cache_miss:" + m.Call }
+func compactionID(c *analyze.NamedCompaction) string { return "compaction:" + c.ID }
+
+func warningID(w *analyze.Warning) string {
+	return fmt.Sprintf("warning:%016x", transcript.KeyOf([]byte(w.Kind+"\x00"+w.Path+"\x00"+w.Message)).Lo)
+}
+
+// eventTable puts the event's name before each row, and an id unless that is nil, for rows that have their own.
+func eventTable[R any](event string, id func(*R) string, columns []report.Column[R], rows []R) report.Table {
+	lead := []report.Column[R]{{Name: "event", Cell: func(*R) report.Cell { return report.Text(event) }}}
+	if id != nil {
+		lead = append(lead, report.Column[R]{Name: "id", Cell: func(row *R) report.Cell { return report.Text(id(row)) }})
+	}
+	return report.TableOf(slices.Concat(lead, columns), rows)
+}
+
+// single writes an event of which there is only one, so that its name is its id.
+func (e *Events) single(event string, fields ...report.Field) error {
+	columns := make([]report.Column[string], len(fields))
+	for i, field := range fields {
+		columns[i] = report.Column[string]{Name: field.Name, Cell: func(*string) report.Cell { return field.Value }}
+	}
+	return e.write(eventTable(event, func(name *string) string { return *name }, columns, []string{event}))
+}
+
+func (e *Events) write(tables ...report.Table) error {
+	for _, rows := range tables {
+		if rows.Len() == 0 {
+			continue
+		}
+		if err := report.Write(e.Out, report.Document{Rows: rows}, e.Style); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package live
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/goccy/go-json"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/report"
+)
+
+const (
+	longestInput   = 1 << 20
+	longestModel   = 40
+	longestProblem = 160
+)
+
+// Input is what a client tells its status line. Any of it may be missing.
+type Input struct {
+	SessionID      lenient[string] `json:"session_id"`
+	TranscriptPath lenient[string] `json:"transcript_path"`
+	Model          lenient[struct {
+		ID   string `json:"id"`
+		Name string `json:"display_name"`
+	}] `json:"model"`
+	Cost lenient[struct {
+		Total transcript.Money `json:"total_cost_usd"`
+	}] `json:"cost"`
+	Context lenient[struct {
+		Input  uint32 `json:"total_input_tokens"`
+		Output uint32 `json:"total_output_tokens"`
+		Size   uint32 `json:"context_window_size"`
+	}] `json:"context_window"`
+	Cache lenient[struct {
+		Warm *bool `json:"warm"`
+		// Expires is in seconds since 1970.
+		Expires uint32 `json:"expires_at"`
+	}] `json:"prompt_cache"`
+}
+
+// A lenient value is zero if it has an unexpected shape, which then costs none of its neighbours.
+type lenient[T any] struct{ Value T }
+
+func (l *lenient[T]) UnmarshalJSON(data []byte) error {
+	var value T
+	if json.Unmarshal(data, &value) == nil {
+		l.Value = value
+	}
+	return nil
+}
+
+// ReadInput reads one JSON object, and does not wait for what follows it. Anything else is no input.
+func ReadInput(r io.Reader) Input {
+	var input Input
+	text := transform.NewReader(io.LimitReader(r, longestInput), unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	if json.NewDecoder(text).Decode(&input) != nil {
+		return Input{}
+	}
+	return input
+}
+
+// A StatusLine is one session at a glance.
+type StatusLine struct {
+	Input Input
+	Now   transcript.Time
+	// Session and Today are nil where they are unknown.
+	Session *analyze.Standing
+	Today   *analyze.Spend
+	// Problem says what kept the figures from being worked out.
+	Problem error
+}
+
+// String returns one line, without its end. A figure that is unknown is a dash.
+func (s *StatusLine) String() string {
+	var turn, session, today report.Cell
+	standing := cmp.Or(s.Session, &analyze.Standing{})
+	if s.Session != nil {
+		turn, session = costSoFar(&standing.Turn), costSoFar(&standing.Spend)
+	} else if stated := s.Input.Cost.Value.Total; stated > 0 {
+		session = report.Money(stated).Marked(true, false)
+	}
+	if s.Today != nil {
+		today = costSoFar(s.Today)
+	}
+	model, context := &s.Input.Model.Value, &s.Input.Context.Value
+	parts := []string{
+		clip(cmp.Or(strings.TrimSpace(model.Name), model.ID, standing.Model, "convo"), longestModel),
+		"turn " + turn.String(), "session " + session.String(), "today " + today.String(),
+		"context " + contextCell(
+			cmp.Or(int64(context.Input)+int64(context.Output), orZero(standing.ContextTokens)),
+			cmp.Or(int64(context.Size), orZero(standing.ContextWindow)),
+		).String(),
+		"cache " + s.cache(standing).String(),
+	}
+	if s.Problem != nil {
+		parts = append(parts, "convo: "+clip(s.Problem.Error(), longestProblem))
+	}
+	return report.Text(strings.Join(parts, " · ")).String()
+}
+
+// cache goes by the later of two expiries, since either the client or its transcript may lag.
+func (s *StatusLine) cache(standing *analyze.Standing) report.Cell {
+	said := &s.Input.Cache.Value
+	expires := max(transcript.Time(said.Expires)*1000, standing.CacheExpires)
+	switch left := time.Duration(min(expires-s.Now, 1<<40)) * time.Millisecond; {
+	case said.Warm != nil && !*said.Warm:
+		return report.Text("cold")
+	case left > 0:
+		return report.Text(fmt.Sprintf("warm %dm", int64(math.Ceil(left.Minutes()))))
+	case said.Warm != nil && said.Expires == 0:
+		return report.Text("warm")
+	default:
+		return report.Text("cold").If(expires != 0)
+	}
+}
+
+func clip(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most-1]) + "…"
+	}
+	return text
+}
