@@ -175,8 +175,3 @@ func choiceFlag[T ~string](c *cobra.Command, into *T, name, usage string, choice
 	}}, name, usage+list)
 	complete(c, name, words...)
 }
-
-func complete(c *cobra.Command, flag string, words ...string) {
-	// It fails only for a flag that does not exist, which then has nothing to complete.
-	_ = c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
-}

@@ -35,6 +35,9 @@ func Run(ctx context.Context, args []string, env Env) int {
 	root.SetOut(help)
 	root.SetErr(a.Stderr)
 	root.InitDefaultCompletionCmd()
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		registerCompletions(root)
+	}
 	rejectUnknownSubcommands(root)
 	began := false
 	noteBeginning(root, &began)

@@ -40,8 +40,8 @@ func (r *Request) screen(s *Sections) []report.Block {
 			section("Cost by "+unit, report.Chart(chartLines, points))
 		}
 	}
-	if len(s.Turns) > 0 {
-		section("Dearest turns", r.Order.Cut(report.TableOf(r.turnLineColumns(), s.Turns), r.lines(turnLines)).Bare().Block())
+	if turns := slices.DeleteFunc(s.Turns, func(t analyze.Turn) bool { return !hasUsage(&t.Spend) }); len(turns) > 0 {
+		section("Dearest turns", r.Order.Cut(report.TableOf(r.turnLineColumns(), turns), r.lines(turnLines)).Bare().Block())
 	}
 	if len(s.Findings) > 0 {
 		section("Worth a look", r.findingBlocks(s.Findings)...)
@@ -59,9 +59,13 @@ func (r *Request) lines(onScreen int) int {
 
 func (r *Request) headline() []report.Block {
 	t := &r.Totals
-	bill := []report.Cell{Cost(&t.Spend).In(report.Strong)}
-	if t.Priced {
-		bill = append(bill, report.Text(" at API list prices").In(report.Faint))
+	bill := []report.Cell{Cost(&t.Spend).In(report.Strong), report.Text(" at API list prices").In(report.Faint)}
+	switch {
+	case t.Priced:
+	case t.UnpricedTokens > 0:
+		bill = []report.Cell{report.Text("All usage is unpriced").In(report.Caution)}
+	default:
+		bill = []report.Cell{report.Text("No usage was logged").In(report.Caution)}
 	}
 	if t.Unlogged > 0 {
 		bill = append(bill, report.Text(", and "+report.Money(t.Unlogged).String()+" unlogged").In(report.Faint))
@@ -69,17 +73,29 @@ func (r *Request) headline() []report.Block {
 	if t.First != 0 {
 		bill = append(bill, report.Text("   "+dateRange(time.UnixMilli(int64(t.First)).In(r.Zone), time.UnixMilli(int64(t.Last)).In(r.Zone))))
 	}
-	counts := fmt.Sprintf("%s · %s · %s · %s tokens",
-		Counted(t.Sessions, "session"), Counted(t.Turns, "turn"), Counted(t.Calls, "call"), report.Quantity(t.TotalTokens))
-	if prompt := t.Tokens.Prompt(); prompt > 0 {
-		counts += fmt.Sprintf(", %s cached", report.Share(float64(t.Tokens.CacheRead)/float64(prompt)))
-	}
-	return []report.Block{report.Line(bill...), report.Line(report.Text(counts))}
+	return []report.Block{report.Line(bill...), report.Line(report.Text(counts(t)))}
 }
+
+// counts leaves out calls and tokens where there are none, as the source then did not record them.
+func counts(t *analyze.Totals) string {
+	line := Counted(t.Sessions, "session") + " · " + Counted(t.Turns, "turn")
+	if t.Calls > 0 {
+		line += " · " + Counted(t.Calls, "call")
+	}
+	if t.TotalTokens > 0 {
+		line += fmt.Sprintf(" · %s tokens", report.Quantity(t.TotalTokens))
+	}
+	if prompt := t.Tokens.Prompt(); prompt > 0 {
+		line += fmt.Sprintf(", %s cached", report.Share(float64(t.Tokens.CacheRead)/float64(prompt)))
+	}
+	return line
+}
+
+func hasUsage(s *analyze.Spend) bool { return s.Priced || s.UnpricedTokens > 0 }
 
 func (r *Request) panes(s *Sections) [][]report.Block {
 	var panes [][]report.Block
-	if buckets := r.View.Buckets(); len(buckets) > 0 {
+	if buckets := slices.DeleteFunc(r.View.Buckets(), func(a analyze.Activity) bool { return !hasUsage(&a.Spend) }); len(buckets) > 0 {
 		panes = append(panes, pane(r, "Activity", splitLines, showing(ActivityColumns(), "bucket", costField), buckets, activityCost))
 	}
 	if parts := r.View.Parts(); len(parts) > 0 {
@@ -103,7 +119,6 @@ func pane[R any](r *Request, title string, lines int, columns []report.Column[R]
 	if lines = r.lines(lines); len(rows) > lines {
 		lines--
 	}
-	columns[0].Width = 18
 	table := r.Order.Cut(r.arranged(report.TableOf(append(columns, barColumn(1, rows, cost)), rows)), lines)
 	if table.Len() < len(rows) {
 		table = (&Listing[R]{Rows: RowsOf(rows), Cost: cost}).withRest(table, &r.Totals.Spend)

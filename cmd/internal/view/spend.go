@@ -35,6 +35,16 @@ func SpendColumns[R any](drop int, spend func(*R) *analyze.Spend) []report.Colum
 	return Lift(spendColumns(drop, report.Money), spend)
 }
 
+// wholeSpendColumns is for rows that hold whole calls, and not shares of them. A cost without tokens
+// is then one that the source only stated, and the tokens are unknown.
+func wholeSpendColumns(drop int, money func(transcript.Money) report.Cell) []report.Column[analyze.Spend] {
+	columns := spendColumns(drop, money)
+	columns[0].Cell = func(s *analyze.Spend) report.Cell {
+		return report.Tokens(s.Tokens, s.TotalTokens).If(s.TotalTokens > 0 || s.Cost == 0 || !s.LowerBound)
+	}
+	return columns
+}
+
 // loggedSpendColumns is for work that surely used tokens: where none were logged, they are unknown.
 func loggedSpendColumns[R any](drop int, spend func(*R) *analyze.Spend) []report.Column[R] {
 	columns := spendColumns(drop, report.Money)

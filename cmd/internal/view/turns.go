@@ -30,7 +30,7 @@ func TurnColumns(ids IDs) []report.Column[analyze.Turn] {
 		{Name: "duration_ms", Heading: "Took", Drop: 5, Cell: func(t *row) report.Cell { return report.Elapsed(t.Duration) }},
 		{Name: "calls", Heading: "Calls", Drop: 2, Cell: func(t *row) report.Cell { return report.Int(t.Calls) }},
 		{Name: "tool_calls", Heading: "Tools", Drop: 6, Cell: func(t *row) report.Cell { return report.Int(t.ToolCalls) }},
-	}, SpendColumns(3, func(t *row) *analyze.Spend { return &t.Spend }), []report.Column[row]{
+	}, Lift(wholeSpendColumns(3, report.Money), func(t *row) *analyze.Spend { return &t.Spend }), []report.Column[row]{
 		{Name: "cache_read_usd", Cell: func(t *row) report.Cell { return partOf(&t.Spend, t.CacheReadCost) }},
 		{Name: "subagent_cost_usd", Cell: func(t *row) report.Cell { return partOf(&t.Spend, t.SubagentCost) }},
 		{Name: "background_usd", Cell: func(t *row) report.Cell { return partOf(&t.Spend, t.BackgroundCost) }},
