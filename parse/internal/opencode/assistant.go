@@ -54,6 +54,8 @@ func (b *builder) answer(m *message) {
 	call := b.call(m, transcript.PurposeWork)
 	if call == transcript.None {
 		b.arrive(transcript.PartReplies, transcript.None, m.replyBytes())
+	} else {
+		b.context = b.thread.Calls[call].Usage.Total()
 	}
 	first := len(b.thread.Tools)
 	for i := range m.Items {

@@ -24,6 +24,8 @@ type builder struct {
 	background bool
 	// reverted is true from [session.RevertedFrom] on.
 	reverted bool
+	// context is the tokens of the latest answer since any compaction, sent and received.
+	context int64
 	// explained is the part of the session's running total that its messages account for.
 	explained bill
 }

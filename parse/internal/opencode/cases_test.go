@@ -241,6 +241,11 @@ func TestACompactionKeepsItsRecentMessages(t *testing.T) {
 	equal(t, "the arrival after", thread.Arrivals[compaction.At.Arrivals].Part, transcript.PartSummary)
 }
 
+func TestAnOlderCompactionIsSizedByTheAnswerBeforeIt(t *testing.T) {
+	thread := threadOf(t, readHome(t, "opencode-v1-fork"), sourceV1)
+	equal(t, "tokens before", thread.Compactions[0].Before, 3+9527+41+7)
+}
+
 func TestForksCarryOnFromTheirSource(t *testing.T) {
 	for _, tc := range []struct {
 		threads             []*transcript.Thread

@@ -21,16 +21,27 @@ func (b *builder) compaction(m *message) {
 		Time:    request.Created,
 		At:      t.Here(),
 		Keep:    b.kept(m),
+		Before:  b.sizeBefore(m),
 		Turn:    b.turnIndex(),
 		Trigger: request.Trigger,
 		Place:   m.Place,
 	})
+	b.context = 0
 	b.arrive(transcript.PartSummary, transcript.None, m.replyBytes())
 	for i := range m.Items {
 		if it := &m.Items[i]; it.Kind == itemText {
 			b.show(m.step(transcript.MessageCompaction, it, call))
 		}
 	}
+}
+
+// sizeBefore returns the tokens of the last answer, by which 1.x measures the context. Its call for
+// a summary sends an abridged conversation, so that call's size would say too little.
+func (b *builder) sizeBefore(compaction *message) int64 {
+	if compaction.Request == "" {
+		return 0
+	}
+	return b.context
 }
 
 // requestFor returns the message that says why a compaction was done and what it keeps.

@@ -138,7 +138,7 @@ func (r *rowReader) readContent(m *message) error {
 		return nil
 	}, &kind, &callID, &data)
 	if len(rows.Items) > 0 {
-		m.Items = append(rows.Items, slices.DeleteFunc(m.Items, func(it item) bool { return it.Kind != itemError })...)
+		m.Items = slices.Concat(rows.Items, slices.DeleteFunc(m.Items, func(it item) bool { return it.Kind != itemError }))
 	}
 	return err
 }
@@ -169,6 +169,10 @@ func (r *rowReader) readEvents() error {
 	selection := "SELECT id, type, " + r.tables.count(tableEvent, "created") + ", data FROM event WHERE aggregate_id = ? ORDER BY seq"
 	return r.each(tableEvent, selection, func() error {
 		e := event{id: id.String, name: eventName(kind.String), created: created}
+		// Snapshots of parts are most of the table, and matter only once a message has gone missing.
+		if e.name == "message.part.updated" && len(r.events.Messages) == 0 {
+			return nil
+		}
 		if !r.skips(tableEvent, e.decodeData(data)) && e.name != "" {
 			r.events.apply(&e)
 		}
