@@ -19,6 +19,8 @@ type share struct {
 	whole bool
 	// any is false for an entry that a filter leaves out altogether.
 	any bool
+	// kind is that of the tool whose share it is, or nil.
+	kind *transcript.ToolKind
 }
 
 func wholeOf(e *entry) share { return share{cost: e.cost, whole: true, any: true} }
@@ -59,20 +61,28 @@ func (f *family) shares(e *entry) iter.Seq2[activity, share] {
 		if e.injected > 0 && !yield(activity{bucket: transcript.BucketContext}, share{cost: e.injected, any: true}) {
 			return
 		}
-		first, tools := f.activityOf(e), transcript.Money(1)
-		if first.bucket <= transcript.BucketWait {
-			for i := f.uses[e.firstUse].next; i != transcript.None; i = f.uses[i].next {
-				tools++
-			}
+		left := e.cost - e.injected
+		if !e.paysForTools() {
+			yield(f.activityOf(e), share{cost: left, whole: true, any: true})
+			return
 		}
-		left, at := e.cost-e.injected, e.firstUse
-		for next, whole := first, true; ; whole = false {
-			cost := (left + tools - 1) / tools
-			if left, tools = left-cost, tools-1; !yield(next, share{cost: cost, whole: whole, any: true}) || tools == 0 {
+		var tools transcript.Money
+		for i := e.firstUse; i != transcript.None; i = f.uses[i].next {
+			tools++
+		}
+		for i := e.firstUse; i != transcript.None; i = f.uses[i].next {
+			kind, cost := f.uses[i].kind(), left
+			if tools > 1 {
+				cost = (left + tools - 1) / tools
+			}
+			if !yield(activity{kind.Bucket, kind.Label}, share{cost: cost, whole: i == e.firstUse, any: true, kind: kind}) {
 				return
 			}
-			at = f.uses[at].next
-			next = f.uses[at].activity()
+			left, tools = left-cost, tools-1
 		}
 	}
+}
+
+func (e *entry) paysForTools() bool {
+	return e.firstUse != transcript.None && e.call.Grain == transcript.GrainCall && e.call.Purpose != transcript.PurposeCompaction
 }

@@ -11,8 +11,8 @@ type builder struct {
 	tariffs map[tariffID]*price.Tariff
 
 	*family
-	byName             map[transcript.Conversation]*conversation
-	callKeys, toolKeys keyIndex
+	byName                       map[transcript.Conversation]*conversation
+	callKeys, toolKeys, turnKeys keyIndex
 }
 
 func newBuilder(options *Options) *builder {

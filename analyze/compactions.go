@@ -118,9 +118,7 @@ func (v *View) compactionRow(f *family, c *compaction) Compaction {
 
 	calls := c.strand.Calls
 	at := min(int(c.At.Calls), len(calls))
-	inContext := func(call transcript.Call) bool {
-		return call.Purpose <= transcript.PurposeCompaction && promptSize(&call) > 0
-	}
+	inContext := func(call transcript.Call) bool { return c.strand.sendsConversation(&call) }
 	if c.Before > 0 {
 		row.TokensBefore = new(c.Before)
 	} else if at > 0 && inContext(calls[at-1]) {

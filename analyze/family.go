@@ -160,7 +160,7 @@ func (k *kinship) share(m *member, key transcript.Key) {
 	if key.IsZero() {
 		return
 	}
-	holder, found := k.holders.slot(key)
+	holder, found := k.holders.slot(key, nil)
 	if !found || k.members[*holder-1] == nil {
 		*holder = m.number
 		return

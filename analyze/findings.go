@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/convo/convo/parse/transcript"
@@ -30,11 +29,10 @@ const (
 	leastShare    = 50
 	alwaysWorthIt = 5 * transcript.Dollar
 
-	oversizedTokens    = 5000
-	heavyFileTokens    = 2000
-	readsOfOneFile     = 3
-	waitsInOneTurn     = 3
-	evidenceQuoteRunes = 40
+	oversizedTokens = 5000
+	heavyFileTokens = 2000
+	readsOfOneFile  = 3
+	waitsInOneTurn  = 3
 )
 
 // Findings lists at most five things that are worth a look, dearest first.
@@ -151,137 +149,4 @@ func (v *View) carried(part transcript.Part, chosen func(label string, amount *b
 		return cmp.Or(cmp.Compare(balances[account{part, y}].cost, balances[account{part, x}].cost), cmp.Compare(x, y))
 	})
 	return cost, labels
-}
-
-// repeatedReads finds files that one conversation read again and again without changing them. The
-// cost is the carry of every read but the first.
-func (v *View) repeatedReads() Finding {
-	type file struct {
-		conversation *conversation
-		target       uint32
-	}
-	type run struct {
-		first   *use
-		changed bool
-		reads   int64
-		cost    transcript.Money
-	}
-	finding, files := Finding{Kind: "repeated_read"}, int64(0)
-	var dearest run
-	runs := map[file]run{}
-	for index, results := range v.carry().results {
-		clear(runs)
-		for i := range results {
-			u := &v.families[index].uses[i]
-			if u.tool.Target == 0 || u.turn == nil || u.tool.Flags&transcript.Failed != 0 {
-				continue
-			}
-			id := file{u.strand.conversation, u.tool.Target}
-			r := runs[id]
-			switch {
-			case u.kind().Bucket != transcript.BucketRead:
-				r.changed = true
-			case r.first == nil:
-				r = run{first: u, reads: 1}
-			case r.changed:
-				r.changed = false
-			default:
-				r.reads, r.cost = r.reads+1, r.cost+results[i].cost
-			}
-			runs[id] = r
-		}
-		for _, r := range runs {
-			if r.reads < readsOfOneFile || r.cost == 0 {
-				continue
-			}
-			finding.Cost, files = finding.Cost+r.cost, files+1
-			if r.cost > dearest.cost || r.cost == dearest.cost && r.first.tool.Key.Hi < dearest.first.tool.Key.Hi {
-				dearest = r
-			}
-		}
-	}
-	if files > 0 {
-		finding.Session = dearest.first.turn.session.ID
-		finding.Evidence = fmt.Sprintf("%s was read %d times with no edit between", dearest.first.quote(), dearest.reads)
-	}
-	if files > 1 {
-		finding.Evidence += ", and " + counted(files-1, "other file", "other files") + " likewise"
-	}
-	return finding
-}
-
-// polling finds turns in which call after call only waited.
-func (v *View) polling() Finding {
-	type waits struct {
-		calls int64
-		cost  transcript.Money
-	}
-	finding, calls := Finding{Kind: "polling"}, int64(0)
-	byTurn := map[*turn]waits{}
-	for _, f := range v.families {
-		for e := range v.picked(f) {
-			if e.firstUse == transcript.None || !f.uses[e.firstUse].activity().isWaiting() {
-				continue
-			}
-			w := byTurn[e.turn]
-			for doing, s := range f.shares(e) {
-				if doing.isWaiting() && v.wants(doing.bucket) {
-					w.cost += s.cost
-				}
-			}
-			byTurn[e.turn] = waits{w.calls + 1, w.cost}
-		}
-	}
-	var dearest *turn
-	for t, w := range byTurn {
-		if w.calls < waitsInOneTurn {
-			continue
-		}
-		finding.Cost, calls = finding.Cost+w.cost, calls+w.calls
-		if dearest == nil || cmp.Or(cmp.Compare(byTurn[dearest].cost, w.cost), compareTurns(t, dearest)) < 0 {
-			dearest, finding.Session = t, t.session.ID
-		}
-	}
-	finding.Evidence = fmt.Sprintf("%s calls waited or polled, %s of them in one turn", grouped(calls), grouped(byTurn[dearest].calls))
-	return finding
-}
-
-func (a activity) isWaiting() bool {
-	return a.bucket == transcript.BucketWait || a.bucket == transcript.BucketBash && a.label == "sleep"
-}
-
-// quote names a tool use in a line of evidence. Of a long path it keeps the end.
-func (u *use) quote() string {
-	text := []rune(strings.Join(strings.Fields(cmp.Or(u.strand.Texts.Get(u.tool.Summary), u.kind().Name)), " "))
-	switch {
-	case len(text) <= evidenceQuoteRunes:
-		return "`" + string(text) + "`"
-	case u.tool.Target != 0:
-		return "`…" + string(text[len(text)-evidenceQuoteRunes+1:]) + "`"
-	default:
-		return "`" + string(text[:evidenceQuoteRunes-1]) + "…`"
-	}
-}
-
-func listed(labels []string) string {
-	const most = 3
-	if len(labels) <= most {
-		return strings.Join(labels, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(labels[:most], ", "), len(labels)-most)
-}
-
-func counted(count int64, one, many string) string {
-	if count == 1 {
-		return "1 " + one
-	}
-	return grouped(count) + " " + many
-}
-
-// grouped writes a count with commas between its thousands.
-func grouped(count int64) string {
-	if count < 1000 {
-		return strconv.FormatInt(count, 10)
-	}
-	return fmt.Sprintf("%s,%03d", grouped(count/1000), count%1000)
 }

@@ -7,55 +7,65 @@ import (
 )
 
 // A keyIndex maps keys to numbers. Keys are hashes already, so it probes with their own bits,
-// which is several times as fast as a map. It compares only 64 of them: a caller to whom a false
+// which is several times as fast as a map. It keeps only 64 of them: a caller to whom a false
 // match would matter compares the whole key.
 type keyIndex struct {
-	tags   []uint64
-	values []int32
-	count  int
+	slots []keySlot
+	count int
 }
+
+// A keySlot has its tag in halves, so that it takes 12 bytes and not 16. The zero tag is no key.
+type keySlot struct {
+	tag   [2]uint32
+	value int32
+}
+
+func tagOf(key transcript.Key) [2]uint32 { return [2]uint32{uint32(key.Lo), uint32(key.Lo>>32) | 1} }
+
+func slotsFor(keys int) int { return 1 << bits.Len(uint(max(keys*4/3, 15))) }
 
 // reserve makes room for so many more keys.
 func (x *keyIndex) reserve(more int) {
-	needed := (x.count + more) * 3 / 2
-	if needed < len(x.tags) {
-		return
-	}
-	old := *x
-	size := 1 << bits.Len(uint(max(needed, 15)))
-	*x = keyIndex{tags: make([]uint64, size), values: make([]int32, size)}
-	for i, tag := range old.tags {
-		if tag != 0 {
-			value, _ := x.slot(transcript.Key{Lo: tag})
-			*value = old.values[i]
+	old := x.slots
+	if size := slotsFor(x.count + more); size > len(old) {
+		x.slots = make([]keySlot, size)
+		for _, slot := range old {
+			if slot.tag[1] != 0 {
+				*x.probe(slot.tag, nil) = slot
+			}
 		}
 	}
 }
 
 // reset empties the index and makes room for so many keys, reusing its memory.
 func (x *keyIndex) reset(keys int) {
-	size := 1 << bits.Len(uint(max(keys*3/2, 15)))
-	if size > cap(x.tags) {
-		*x = keyIndex{tags: make([]uint64, size), values: make([]int32, size)}
+	size := slotsFor(keys)
+	if x.count = 0; size > cap(x.slots) {
+		x.slots = make([]keySlot, size)
 		return
 	}
-	*x = keyIndex{tags: x.tags[:size], values: x.values[:size]}
-	clear(x.tags)
+	x.slots = x.slots[:size]
+	clear(x.slots)
+}
+
+// probe returns the first slot that is empty, or has the tag and a value that confirm, if given, accepts.
+func (x *keyIndex) probe(tag [2]uint32, confirm func(int32) bool) *keySlot {
+	mask := uint32(len(x.slots) - 1)
+	for i := tag[0] & mask; ; i = (i + 1) & mask {
+		if slot := &x.slots[i]; slot.tag[1] == 0 || slot.tag == tag && (confirm == nil || confirm(slot.value)) {
+			return slot
+		}
+	}
 }
 
 // slot returns where key's value is kept, and whether it was there before. Room must be reserved.
-func (x *keyIndex) slot(key transcript.Key) (value *int32, found bool) {
-	tag, mask := max(key.Lo, 1), uint64(len(x.tags)-1)
-	for i := tag & mask; ; i = (i + 1) & mask {
-		switch x.tags[i] {
-		case tag:
-			return &x.values[i], true
-		case 0:
-			x.tags[i] = tag
-			x.count++
-			return &x.values[i], false
-		}
+func (x *keyIndex) slot(key transcript.Key, confirm func(int32) bool) (value *int32, found bool) {
+	slot := x.probe(tagOf(key), confirm)
+	if found = slot.tag[1] != 0; !found {
+		slot.tag = tagOf(key)
+		x.count++
 	}
+	return &slot.value, found
 }
 
 // claim records that key belongs to number next, unless an earlier number has it, which it then
@@ -64,25 +74,17 @@ func (x *keyIndex) claim(key transcript.Key, next int, keyOf func(int32) transcr
 	if key.IsZero() {
 		return int32(next), false
 	}
-	for probe := key; ; probe.Lo += key.Hi | 1 {
-		value, found := x.slot(probe)
-		if !found {
-			*value = int32(next)
-			return *value, false
-		}
-		if keyOf(*value) == key {
-			return *value, true
-		}
+	value, found := x.slot(key, func(earlier int32) bool { return keyOf(earlier) == key })
+	if !found {
+		*value = int32(next)
 	}
+	return *value, found
 }
 
 // find returns the number that claimed key, or None.
 func (x *keyIndex) find(key transcript.Key, keyOf func(int32) transcript.Key) int32 {
-	tag, mask := max(key.Lo, 1), uint64(len(x.tags)-1)
-	for i := tag & mask; x.tags[i] != 0; i = (i + 1) & mask {
-		if x.tags[i] == tag && keyOf(x.values[i]) == key {
-			return x.values[i]
-		}
+	if slot := x.probe(tagOf(key), func(earlier int32) bool { return keyOf(earlier) == key }); slot.tag[1] != 0 {
+		return slot.value
 	}
 	return transcript.None
 }

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/convo/convo/analyze/price"
 	"github.com/convo/convo/parse/transcript"
@@ -135,14 +136,15 @@ func (b *builder) priceOpening(c *conversation) {
 	if s == nil || c.forked || s.Base.Thread != "" {
 		return
 	}
-	e := b.owned(s, 0)
-	if e == nil || e.call.Purpose != transcript.PurposeWork || e.call.Grain != transcript.GrainCall || s.lacksContext() {
+	first := slices.IndexFunc(s.Calls, func(call transcript.Call) bool { return s.sendsConversation(&call) })
+	if first < 0 || b.owned(s, first) == nil || s.Calls[first].Purpose != transcript.PurposeWork {
 		return
 	}
-	c.opening = s.entryOf[0]
+	c.opening = s.entryOf[first]
+	e := &b.entries[c.opening]
 	var step step
 	step.begin(e.plan.bytesPerToken)
-	for i := 0; i < len(s.Arrivals) && s.Arrivals[i].Calls == 0; i++ {
+	for i := 0; i < len(s.Arrivals) && int(s.Arrivals[i].Calls) <= first; i++ {
 		step.add(arrivalPiece(s, i))
 	}
 	size := promptSize(e.call)
@@ -160,6 +162,11 @@ func (b *builder) priceOpening(c *conversation) {
 		bottom = band.end
 	}
 	e.injected = min(e.cost, transcript.Money(injected+0.5))
+}
+
+// sendsConversation reports whether a call's prompt is the conversation so far.
+func (s *strand) sendsConversation(call *transcript.Call) bool {
+	return call.Purpose <= transcript.PurposeCompaction && promptSize(call) > 0 && !s.lacksContext()
 }
 
 // lacksContext is true for a source that keeps too few of its calls for their prompts to be followed.

@@ -236,7 +236,17 @@ func (p *prompt) compact(keep transcript.Mark) {
 
 // retain drops the waiting pieces, and the segments from an index up, that do not survive.
 func (p *prompt) retain(from int, survives func(*piece) bool) {
-	gone := func(x piece) bool { return !survives(&x) }
-	p.put(slices.DeleteFunc(p.lift(from), gone))
-	p.step.pieces = slices.DeleteFunc(p.step.pieces, gone)
+	p.put(surviving(p.lift(from), survives))
+	p.step.pieces = surviving(p.step.pieces, survives)
+}
+
+// surviving is not slices.DeleteFunc, which would copy each piece to the heap to ask about it.
+func surviving(pieces []piece, survives func(*piece) bool) []piece {
+	kept := pieces[:0]
+	for i := range pieces {
+		if survives(&pieces[i]) {
+			kept = append(kept, pieces[i])
+		}
+	}
+	return kept
 }

@@ -221,9 +221,7 @@ func (r *replayer) arrive(s *strand, index int) {
 func (r *replayer) call(s *strand, index int) {
 	e := &r.entries[s.entryOf[index]]
 	call, own := e.call, e.plan.strand == s && int(e.index) == index
-	followed := call.Grain == transcript.GrainCall && call.Purpose <= transcript.PurposeCompaction &&
-		promptSize(call) > 0 && !s.lacksContext()
-	if !followed {
+	if !s.sendsConversation(call) {
 		if own {
 			r.pay(s.entryOf[index], false)
 		}

@@ -30,7 +30,8 @@ func (b *builder) settleTurns() {
 	for _, m := range b.members {
 		count += len(m.thread.Turns)
 	}
-	byKey := make(map[transcript.Key]*turn, count)
+	b.turnKeys.reset(count)
+	b.turns = make([]*turn, 0, count)
 	room := make([]turn, 0, count)
 	for _, c := range b.conversations {
 		if c.session == nil || c.delegated {
@@ -38,14 +39,14 @@ func (b *builder) settleTurns() {
 		}
 		for _, s := range c.strands {
 			if s.narrated {
-				room = b.takeTurns(s, byKey, room)
+				room = b.takeTurns(s, room)
 			}
 		}
 		c.numberTurns()
 	}
 	for _, s := range b.sessions {
 		for _, c := range s.subagents {
-			b.assignSubagent(c, byKey)
+			b.assignSubagent(c)
 		}
 	}
 	b.markReverted()
@@ -53,17 +54,17 @@ func (b *builder) settleTurns() {
 }
 
 // takeTurns adds the strand's prompts that nobody owns yet, in room, and returns what room remains.
-func (b *builder) takeTurns(s *strand, byKey map[transcript.Key]*turn, room []turn) []turn {
+func (b *builder) takeTurns(s *strand, room []turn) []turn {
 	owner := s.conversation.session
 	s.turnOf = make([]*turn, len(s.Turns))
 	for i := range s.Turns {
 		said := &s.Turns[i]
-		t := byKey[said.Key]
-		if t == nil || said.Key.IsZero() {
+		index, taken := b.turnKeys.claim(said.Key, len(b.turns), b.keyOfTurn)
+		if !taken {
 			room = append(room, turn{session: owner, index: int32(len(b.turns)), start: said.Start, firstEntry: transcript.None})
-			t = &room[len(room)-1]
-			byKey[said.Key], b.turns, owner.turns = t, append(b.turns, t), append(owner.turns, t)
+			b.turns, owner.turns = append(b.turns, &room[len(room)-1]), append(owner.turns, &room[len(room)-1])
 		}
+		t := b.turns[index]
 		if t.session != owner {
 			continue
 		}
@@ -74,6 +75,8 @@ func (b *builder) takeTurns(s *strand, byKey map[transcript.Key]*turn, room []tu
 	}
 	return room
 }
+
+func (b *builder) keyOfTurn(index int32) transcript.Key { return b.turns[index].said.Key }
 
 func (c *conversation) numberTurns() {
 	turns := c.session.turns
@@ -134,10 +137,10 @@ func (b *builder) turnOfCall(s *strand, call *transcript.Call) *turn {
 }
 
 // assignSubagent ties a subagent to the turn that started it, and each later task to the turn that gave it.
-func (b *builder) assignSubagent(c *conversation, byKey map[transcript.Key]*turn) {
+func (b *builder) assignSubagent(c *conversation) {
 	served := func(task *transcript.Turn) *turn {
-		if t := byKey[task.Root]; t != nil && !task.Root.IsZero() && t.session == c.session {
-			return t
+		if root := b.turnKeys.find(task.Root, b.keyOfTurn); root != transcript.None && b.turns[root].session == c.session {
+			return b.turns[root]
 		}
 		return b.turnAt(c.session, task.Start)
 	}

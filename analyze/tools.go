@@ -73,11 +73,11 @@ func (s *activitySums) row(doing activity) *Activity {
 	return row
 }
 
-func (s *activitySums) rowOfUse(u *use) *Activity {
-	row := s.byKind[u.kind()]
+func (s *activitySums) rowOfKind(kind *transcript.ToolKind) *Activity {
+	row := s.byKind[kind]
 	if row == nil {
-		row = s.row(u.activity())
-		s.byKind[u.kind()] = row
+		row = s.row(activity{kind.Bucket, kind.Label})
+		s.byKind[kind] = row
 	}
 	return row
 }
@@ -91,7 +91,11 @@ func (v *View) sumActivity() map[activity]*Activity {
 		clear(sums.byKind)
 		for e := range v.picked(f) {
 			for doing, s := range f.shares(e) {
-				if v.wants(doing.bucket) {
+				switch {
+				case !v.wants(doing.bucket):
+				case s.kind != nil:
+					sums.rowOfKind(s.kind).add(e, s)
+				default:
 					sums.row(doing).add(e, s)
 				}
 			}
@@ -99,9 +103,9 @@ func (v *View) sumActivity() map[activity]*Activity {
 		for i := range f.uses {
 			u, carry := &f.uses[i], results[index][i].cost
 			if v.hasUse(f, u) {
-				sums.rowOfUse(u).count(u.tool, carry)
+				sums.rowOfKind(u.kind()).count(u.tool, carry)
 			} else if carry > 0 && v.wants(u.kind().Bucket) {
-				sums.rowOfUse(u).Carry += carry
+				sums.rowOfKind(u.kind()).Carry += carry
 			}
 		}
 		v.sumApprovals(sums, f)
@@ -143,7 +147,7 @@ func (v *View) sumApprovals(sums *activitySums, f *family) {
 			continue
 		}
 		if v.hasUse(f, u) {
-			sums.rowOfUse(u).approve(u, byTool[name][0])
+			sums.rowOfKind(u.kind()).approve(u, byTool[name][0])
 		}
 		byTool[name] = byTool[name][1:]
 	}
