@@ -15,7 +15,7 @@ import (
 // A coder writes or reads a blob. One function for each struct lists its fields for both
 // directions, so the two cannot drift apart.
 //
-// A blob is a checksum, the size of its text, the text of all its strings, and one record. A record
+// A blob is the size of its text, the text of all its strings, one record, and a checksum. A record
 // is a size and then fields. Fields are only ever added at the end of a record: those that an old
 // blob lacks read as zero, and those that a newer blob adds are skipped.
 type coder struct {
@@ -23,8 +23,7 @@ type coder struct {
 	data    []byte
 	// at is the next byte to read, and end that of the record being read.
 	at, end int
-	// lastTime is the latest time in the list being coded. Times are kept as differences.
-	lastTime transcript.Time
+	block   block
 	*shared
 }
 
@@ -38,25 +37,26 @@ type shared struct {
 
 const (
 	checksumSize = 8
-	// longList is the size from which a list is worth a goroutine of its own.
-	longList = 256 << 10
+	// longSection is the size from which a section is worth a goroutine of its own.
+	longSection = 256 << 10
 )
 
 func encode[T any](value *T, fields func(*coder, *T), sizeHint int) []byte {
 	c := coder{data: make([]byte, 0, sizeHint), shared: new(shared)}
 	record(&c, value, fields)
-	head := binary.AppendUvarint(make([]byte, checksumSize), uint64(len(c.written)))
-	blob := slices.Insert(c.data, 0, append(head, c.written...)...)
-	binary.LittleEndian.PutUint64(blob, xxhash.Sum64(blob[checksumSize:]))
-	return blob
+	head := binary.AppendUvarint(nil, uint64(len(c.written)))
+	return seal(slices.Insert(c.data, 0, append(head, c.written...)...))
 }
+
+func seal(body []byte) []byte { return binary.LittleEndian.AppendUint64(body, xxhash.Sum64(body)) }
 
 // decode fills value, which must be zero. It keeps no reference to blob.
 func decode[T any](blob []byte, value *T, fields func(*coder, *T)) error {
-	if len(blob) <= checksumSize || binary.LittleEndian.Uint64(blob) != xxhash.Sum64(blob[checksumSize:]) {
+	end := len(blob) - checksumSize
+	if end <= 0 || binary.LittleEndian.Uint64(blob[end:]) != xxhash.Sum64(blob[:end]) {
 		return errChecksum
 	}
-	c := coder{reading: true, data: blob, at: checksumSize, end: len(blob), shared: new(shared)}
+	c := coder{reading: true, data: blob, end: end, shared: new(shared)}
 	size := c.size()
 	c.text = string(blob[c.at:][:size])
 	c.at += size
@@ -73,21 +73,24 @@ func (c *coder) fail() {
 	c.at = c.end
 }
 
+// uvarint reads 0 at the end of a record.
 func (c *coder) uvarint() uint64 {
-	var value uint64
-	data := c.data[:c.end]
-	for at, shift := c.at, uint(0); at < len(data); at, shift = at+1, shift+7 {
-		b := data[at]
-		value |= uint64(b&0x7f) << (shift & 63)
-		if b < 0x80 {
-			c.at = at + 1
-			return value
-		}
+	if c.at < c.end && c.data[c.at] < 0x80 {
+		c.at++
+		return uint64(c.data[c.at-1])
 	}
-	if c.at < c.end {
+	value, size := binary.Uvarint(c.data[c.at:c.end])
+	if size <= 0 && c.at < c.end {
 		c.fail()
+		return 0
 	}
-	return 0
+	c.at += size
+	return value
+}
+
+func (c *coder) varint() int64 {
+	zigzag := c.uvarint()
+	return int64(zigzag>>1) ^ -int64(zigzag&1)
 }
 
 // size reads a number of bytes or items, which cannot be more than the bytes that are left.
@@ -128,90 +131,61 @@ func record[T any](c *coder, value *T, fields func(*coder, *T)) {
 	c.at, c.end = c.end, outer
 }
 
-// list codes a size, a count and a record for each item. The size lets a long list be read
-// while the rest of the blob is.
-func list[T any](c *coder, items *[]T, fields func(*coder, *T)) {
-	outerTime := c.lastTime
-	c.lastTime = 0
-	if c.reading {
-		readList(c, items, fields)
-	} else {
-		writeList(c, *items, fields)
-	}
-	c.lastTime = outerTime
-}
-
-func writeList[T any](c *coder, items []T, fields func(*coder, *T)) {
-	start := c.begin()
-	if len(items) > 0 {
-		c.data = binary.AppendUvarint(c.data, uint64(len(items)))
-	}
-	for i := range items {
-		record(c, &items[i], fields)
-	}
-	c.finish(start)
-}
-
-func readList[T any](c *coder, items *[]T, fields func(*coder, *T)) {
-	size, outer := c.size(), c.end
-	if size == 0 {
+// section codes a size and then, unless it is empty, its content. The size lets a long section be
+// read while the rest of the blob is.
+func section(c *coder, content func(*coder), empty bool) {
+	if !c.reading {
+		start := c.begin()
+		if !empty {
+			content(c)
+		}
+		c.finish(start)
 		return
 	}
+	size, outer := c.size(), c.end
 	c.end = c.at + size
-	if size < longList {
-		readItems(c, items, fields)
-	} else {
+	if size >= longSection {
 		worker := *c
-		c.workers.Go(func() { readItems(&worker, items, fields) })
+		c.workers.Go(func() { content(&worker) })
+	} else if size > 0 {
+		content(c)
 	}
 	c.at, c.end = c.end, outer
 }
 
-func readItems[T any](c *coder, items *[]T, fields func(*coder, *T)) {
-	read := make([]T, c.size())
-	for i := range read {
-		record(c, &read[i], fields)
+// list codes a count and a record for each item.
+func list[T any](c *coder, items *[]T, fields func(*coder, *T)) {
+	if c.reading && c.at < c.end && c.data[c.at] == 0 {
+		// Most lists are empty, and not worth the closure below.
+		c.at++
+		return
 	}
-	*items = read
+	section(c, func(c *coder) {
+		if c.reading {
+			*items = make([]T, c.size())
+		} else {
+			c.data = binary.AppendUvarint(c.data, uint64(len(*items)))
+		}
+		for i := range *items {
+			record(c, &(*items)[i], fields)
+		}
+	}, len(*items) == 0)
 }
 
 type integer interface {
-	~int | ~int32 | ~int64 | ~uint8 | ~uint32
+	~int | ~int32 | ~int64 | ~uint8 | ~uint32 | ~uint64
 }
 
 func number[T integer](c *coder, value *T) {
-	if !c.reading {
+	switch inTable := c.block.rows > 0; {
+	case inTable && c.reading:
+		readColumn(c, value)
+	case inTable:
+		writeColumn(c, value)
+	case c.reading:
+		*value = T(c.varint())
+	default:
 		c.data = binary.AppendVarint(c.data, int64(*value))
-		return
-	}
-	var zigzag uint64
-	if c.at < c.end && c.data[c.at] < 0x80 {
-		zigzag = uint64(c.data[c.at])
-		c.at++
-	} else {
-		zigzag = c.uvarint()
-	}
-	*value = T(int64(zigzag>>1) ^ -int64(zigzag&1))
-}
-
-// time keeps 0 for an unknown time, so that a time which an old blob lacks reads as unknown.
-func (c *coder) time(value *transcript.Time) {
-	var step transcript.Time
-	if !c.reading && *value != 0 {
-		if step = *value - c.lastTime; step >= 0 {
-			step++
-		}
-	}
-	number(c, &step)
-	if step == 0 {
-		return
-	}
-	if step > 0 {
-		step--
-	}
-	c.lastTime += step
-	if c.reading {
-		*value = c.lastTime
 	}
 }
 
@@ -226,27 +200,14 @@ func (c *coder) flag(value *bool) {
 	}
 }
 
-// word codes 64 bits that a varint would only lengthen.
-func (c *coder) word(value *uint64) {
-	switch {
-	case !c.reading:
-		c.data = binary.LittleEndian.AppendUint64(c.data, *value)
-	case c.end-c.at >= 8:
-		*value = binary.LittleEndian.Uint64(c.data[c.at:])
-		c.at += 8
-	case c.at < c.end:
-		c.fail()
-	}
-}
-
 func (c *coder) key(value *transcript.Key) {
-	c.word(&value.Hi)
-	c.word(&value.Lo)
+	number(c, &value.Hi)
+	number(c, &value.Lo)
 }
 
 func (c *coder) float(value *float64) {
 	bits := math.Float64bits(*value)
-	c.word(&bits)
+	number(c, &bits)
 	if c.reading {
 		*value = math.Float64frombits(bits)
 	}

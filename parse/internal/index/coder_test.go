@@ -1,15 +1,12 @@
 package index
 
 import (
-	"encoding/binary"
 	"errors"
 	"math"
 	"reflect"
 	"slices"
 	"strconv"
 	"testing"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/convo/convo/parse/transcript"
 )
@@ -94,14 +91,18 @@ func TestEveryFieldIsStored(t *testing.T) {
 	assertRoundTrip(t, filled[Source](t), (*coder).source)
 }
 
-func TestLongListsAndUnknownTimes(t *testing.T) {
+func TestLongTablesWithColumnsOfEveryWidth(t *testing.T) {
 	thread := new(transcript.Thread)
-	for i := range 30_000 {
+	for i := range 64*blockRows + 1 {
 		var at transcript.Time
 		if i%7 != 0 {
 			at = 1_800_000_000_000 + transcript.Time(i/2*(i%5-2))
 		}
-		thread.Calls = append(thread.Calls, transcript.Call{Time: at, Turn: transcript.None, Stated: math.MinInt64})
+		thread.Calls = append(thread.Calls, transcript.Call{
+			Key: transcript.KeyOf([]byte{byte(i)}), Time: at, Turn: int32(i%3 - 1), Stated: math.MinInt64 * transcript.Money(i%2),
+			Usage: transcript.Usage{Input: int64(i%2) << (i / blockRows), Output: math.MaxInt64 >> (i / blockRows) * int64(i%3-1)},
+		})
+		thread.Arrivals = append(thread.Arrivals, transcript.Arrival{})
 		thread.Tools = append(thread.Tools, transcript.ToolUse{Time: at, Target: math.MaxUint32})
 	}
 	assertRoundTrip(t, thread, (*coder).thread)
@@ -120,7 +121,7 @@ func TestRecordsCanGainFields(t *testing.T) {
 		list(c, items, func(c *coder, v *item) {
 			number(c, &v.Old)
 			c.string(&v.Name)
-			c.time(&v.Time)
+			number(c, &v.Time)
 			c.key(&v.Key)
 			list(c, &v.Items, number)
 		})
@@ -131,6 +132,27 @@ func TestRecordsCanGainFields(t *testing.T) {
 		var got []item
 		if err := decode(encode(&items, way[0], 0), &got, way[1]); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v, %v; want %v", name, got, err, want)
+		}
+	}
+}
+
+func TestTablesCanGainColumns(t *testing.T) {
+	type row struct{ Old, New int }
+	older := func(c *coder, rows *[]row) { table(c, rows, func(c *coder, v *row) { number(c, &v.Old) }) }
+	newer := func(c *coder, rows *[]row) {
+		table(c, rows, func(c *coder, v *row) {
+			number(c, &v.Old)
+			number(c, &v.New)
+		})
+	}
+	var rows, want []row
+	for i := range 2 * blockRows {
+		rows, want = append(rows, row{i, -i}), append(want, row{Old: i})
+	}
+	for name, way := range map[string][2]func(*coder, *[]row){"old blob": {older, newer}, "new blob": {newer, older}} {
+		var got []row
+		if err := decode(encode(&rows, way[0], 0), &got, way[1]); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s is misread: %v", name, err)
 		}
 	}
 }
@@ -150,10 +172,11 @@ func TestAnyChangedOrMissingByteIsDamage(t *testing.T) {
 
 // FuzzDecode gives any bytes a true checksum, so that only the bounds checks stand in their way.
 func FuzzDecode(f *testing.F) {
-	f.Add(encode(filled[transcript.Transcript](f), (*coder).transcript, 0)[checksumSize:])
+	sound := encode(filled[transcript.Transcript](f), (*coder).transcript, 0)
+	f.Add(sound[:len(sound)-checksumSize])
 	f.Fuzz(func(t *testing.T, body []byte) {
 		var first transcript.Transcript
-		if decode(append(binary.LittleEndian.AppendUint64(nil, xxhash.Sum64(body)), body...), &first, (*coder).transcript) != nil {
+		if decode(seal(slices.Clone(body)), &first, (*coder).transcript) != nil {
 			return
 		}
 		if err := decode(encode(&first, (*coder).transcript, 0), new(transcript.Transcript), (*coder).transcript); err != nil {

@@ -90,8 +90,8 @@ func (c *coder) source(s *Source) {
 	number(c, &s.Stat.Size)
 	number(c, &s.Stat.Modified)
 	number(c, &s.Stat.Changed)
-	c.word(&s.Stat.Inode)
-	c.word(&s.Digest)
+	number(c, &s.Stat.Inode)
+	number(c, &s.Digest)
 	number(c, &s.Offset)
 	number(c, &s.Line)
 	c.flag(&s.NoExcerpts)
@@ -101,7 +101,7 @@ func (c *coder) source(s *Source) {
 func encodedSize(t *transcript.Transcript) int {
 	size := 512
 	for _, thread := range t.Threads {
-		size += 512 + 56*len(thread.Calls) + 52*len(thread.Tools) + 12*len(thread.Arrivals) +
+		size += 512 + 40*len(thread.Calls) + 40*len(thread.Tools) + 8*len(thread.Arrivals) +
 			72*len(thread.Turns) + 32*len(thread.Kinds)
 	}
 	return size

@@ -29,10 +29,10 @@ func (c *coder) problem(p *transcript.Problem) {
 func (c *coder) thread(t *transcript.Thread) {
 	c.lineage(t)
 	c.description(t)
-	list(c, &t.Calls, (*coder).call)
-	list(c, &t.Tools, (*coder).toolUse)
-	list(c, &t.Arrivals, (*coder).arrival)
-	list(c, &t.Turns, (*coder).turn)
+	table(c, &t.Calls, (*coder).call)
+	table(c, &t.Tools, (*coder).toolUse)
+	table(c, &t.Arrivals, (*coder).arrival)
+	table(c, &t.Turns, (*coder).turn)
 	list(c, &t.Compactions, (*coder).compaction)
 	list(c, &t.Rewinds, (*coder).rewind)
 	list(c, &t.Spawns, (*coder).spawn)
@@ -63,8 +63,8 @@ func (c *coder) lineage(t *transcript.Thread) {
 }
 
 func (c *coder) description(t *transcript.Thread) {
-	c.time(&t.Start)
-	c.time(&t.End)
+	number(c, &t.Start)
+	number(c, &t.End)
 	c.string(&t.Type)
 	number(c, &t.Description)
 	list(c, &t.Replies, number)
@@ -100,10 +100,10 @@ func (c *coder) pullRequest(p *transcript.PullRequest) {
 
 func (c *coder) limit(l *transcript.Limit) {
 	c.string(&l.Name)
-	c.time(&l.Time)
+	number(c, &l.Time)
 	c.float(&l.UsedPercent)
 	number(c, &l.WindowMinutes)
-	c.time(&l.Resets)
+	number(c, &l.Resets)
 }
 
 func (c *coder) stamp(s *transcript.Stamp) {
@@ -131,7 +131,7 @@ func (c *coder) mark(m *transcript.Mark) {
 
 func (c *coder) call(v *transcript.Call) {
 	c.key(&v.Key)
-	c.time(&v.Time)
+	number(c, &v.Time)
 	c.usage(&v.Usage)
 	number(c, &v.Stated)
 	number(c, &v.ID)
@@ -148,7 +148,7 @@ func (c *coder) call(v *transcript.Call) {
 
 func (c *coder) toolUse(v *transcript.ToolUse) {
 	c.key(&v.Key)
-	c.time(&v.Time)
+	number(c, &v.Time)
 	number(c, &v.ID)
 	number(c, &v.Summary)
 	number(c, &v.Target)
@@ -172,8 +172,8 @@ func (c *coder) arrival(v *transcript.Arrival) {
 func (c *coder) turn(v *transcript.Turn) {
 	c.key(&v.Key)
 	c.key(&v.Root)
-	c.time(&v.Start)
-	c.time(&v.End)
+	number(c, &v.Start)
+	number(c, &v.End)
 	number(c, &v.Paused)
 	number(c, &v.Position)
 	c.mark(&v.At)
@@ -184,7 +184,7 @@ func (c *coder) turn(v *transcript.Turn) {
 
 func (c *coder) compaction(v *transcript.Compaction) {
 	c.key(&v.Key)
-	c.time(&v.Time)
+	number(c, &v.Time)
 	c.mark(&v.At)
 	c.mark(&v.Keep)
 	number(c, &v.Before)
@@ -203,7 +203,7 @@ func (c *coder) spawn(v *transcript.Spawn) {
 	c.key(&v.Task)
 	number(c, &v.Tool)
 	number(c, &v.Turn)
-	c.time(&v.Time)
+	number(c, &v.Time)
 	c.string(&v.Type)
 	number(c, &v.Description)
 	c.flag(&v.Started)
@@ -212,15 +212,15 @@ func (c *coder) spawn(v *transcript.Spawn) {
 
 func (c *coder) apiError(v *transcript.APIError) {
 	c.key(&v.Key)
-	c.time(&v.Time)
+	number(c, &v.Time)
 	number(c, &v.Turn)
 	number(c, &v.Kind)
 	c.flag(&v.Retried)
 }
 
 func (c *coder) total(v *transcript.Total) {
-	c.time(&v.Since)
-	c.time(&v.Time)
+	number(c, &v.Since)
+	number(c, &v.Time)
 	number(c, &v.Calls)
 	number(c, &v.Turn)
 	c.flag(&v.Billed)

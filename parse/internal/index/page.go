@@ -21,7 +21,7 @@ type page struct {
 func (c *coder) page(p *page) {
 	number(c, &p.row)
 	number(c, &p.size)
-	c.word(&p.sum)
+	number(c, &p.sum)
 }
 
 // begins reports whether data starts with the page's bytes.

@@ -29,7 +29,7 @@ type Change struct {
 func (c *Change) Size() int {
 	size := 0
 	for _, e := range c.Add {
-		size += 3 * encodedSize(e.Transcript)
+		size += 4 * encodedSize(e.Transcript)
 	}
 	return size
 }
