@@ -86,6 +86,11 @@ func (b *builder) addCall(call transcript.Call, id, model string) {
 	if call.Usage.Total() == 0 {
 		return
 	}
+	// A copy of the session without a log has only the total. Sharing its key with the first report
+	// makes it yield to the copy that itemises the same tokens.
+	if len(b.Calls) == 0 {
+		id = b.ID + "/usage"
+	}
 	call.Key, call.ID = keyOf(id), b.IDs.Add([]byte(id))
 	call.Setting = b.AddSetting(transcript.Setting{Model: cmp.Or(model, b.session.State.Override.Model, b.session.Model)})
 	b.Calls = append(b.Calls, call)
@@ -105,7 +110,7 @@ func (b *builder) addUnreported() {
 			Time: at, Usage: transcript.Usage{Input: rest}, Turn: transcript.None,
 			Grain: transcript.GrainSession, Flags: transcript.Undivided,
 		}
-		b.addCall(call, b.ID+"/total", "")
+		b.addCall(call, b.ID+"/unreported", "")
 		b.Touch(at)
 	}
 	switch {

@@ -40,8 +40,7 @@ func roots(home format.Home) []string {
 	if above == "" {
 		return nil
 	}
-	dir := filepath.Join(above, ".gestura")
-	return []string{filepath.Join(dir, store), filepath.Join(dir, olderStore), filepath.Join(dir, legacyFile)}
+	return []string{filepath.Join(above, ".gestura")}
 }
 
 // ignores names all of Gestura's folder but its sessions: the rest is settings, keys and sandboxes.

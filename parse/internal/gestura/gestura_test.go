@@ -135,17 +135,15 @@ func TestRecognises(t *testing.T) {
 func TestTheVariableReplacesTheHome(t *testing.T) {
 	env := map[string]string{"GESTURA_HOME_DIR": "/v"}
 	got := roots(format.Home{Dir: "/h", Getenv: func(name string) string { return env[name] }})
-	for i := range got {
-		got[i] = filepath.ToSlash(got[i])
-	}
-	if want := []string{"/v/.gestura/agent_sessions", "/v/.gestura/chat_sessions", "/v/.gestura/gui_sessions.json"}; !slices.Equal(got, want) {
+	if !slices.Equal(got, []string{filepath.Join("/v", ".gestura")}) {
 		t.Errorf("got %q", got)
 	}
 }
 
 func TestOnlySessionsAreOpened(t *testing.T) {
 	for path, want := range map[string]bool{
-		"/h/.gestura": false, "/h/.gestura/chat_sessions/a.json": false, "/h/.gestura/config.json": true, "/h/config.json": false,
+		"/h/.gestura": false, "/h/.gestura/chat_sessions/a.json": false, "/h/.gestura/gui_sessions.json.gz": false,
+		"/h/.gestura/config.json": true, "/h/config.json": false,
 	} {
 		if got := ignores(path); got != want {
 			t.Errorf("ignores(%q) = %v", path, got)
