@@ -15,20 +15,22 @@ var ErrNoSession = errors.New("no session or subagent has that id")
 type Detail struct {
 	// View holds its calls, and those of the subagents below it.
 	View *View
-	// Session is the whole session, and Subagent is set if the detail is of one of its subagents.
+	// Session describes it. If it is a subagent, Subagent is set too.
 	Session  Session
 	Subagent *Subagent
 	// Parents are what started it or what it was forked from, nearest first.
 	Parents []Parent
 	// Sources are the transcripts that hold its own messages.
 	Sources []*transcript.Transcript
-	// Turns are in order.
+	// Turns are in order. A subagent's are those of its session in which it worked.
 	Turns []Turn
 	// Growth has a point for each of its own calls that sent the conversation.
 	Growth []ContextPoint
 
 	family       *family
 	conversation *conversation
+	// filtered says that it is a detail of a view that leaves calls out.
+	filtered bool
 }
 
 // A Parent is a conversation above another one.
@@ -55,47 +57,103 @@ type ContextPoint struct {
 // Detail returns the session or subagent whose id has a prefix, or the latest session for "last".
 // Any error but [ErrNoSession] is an ambiguous prefix, and lists the candidates.
 func (l *Ledger) Detail(prefix string) (*Detail, error) {
-	f, c, err := l.find(prefix)
+	return newView(l, l.families, selection{}).Detail(prefix)
+}
+
+// Detail is [Ledger.Detail] for the picked calls: "last" is the latest session that has any.
+func (v *View) Detail(prefix string) (*Detail, error) {
+	f, c, err := v.ledger.find(prefix)
+	if prefix == "last" && v.filtered {
+		f, c = v.latest()
+	}
 	if c == nil {
 		return nil, cmp.Or(err, ErrNoSession)
 	}
-	d := &Detail{View: l.viewOf(f, c), Parents: f.parentsOf(c), family: f, conversation: c}
-	session := d.View
-	if c.parent != nil {
-		session = l.viewOf(f, c.session.conversation)
-		subagents := session.Subagents()
-		for i := 0; i < subagents.Len && d.Subagent == nil; i++ {
-			if row := subagents.At(i); row.ID == c.ID {
-				d.Subagent = &row
-			}
-		}
-	}
-	d.Session = session.Sessions().At(0)
+	d := &Detail{View: v.within(f, c), Parents: f.parentsOf(c), family: f, conversation: c, filtered: v.filtered}
 	for _, s := range c.strands {
 		if !s.Sidecar && !slices.Contains(d.Sources, s.source) {
 			d.Sources = append(d.Sources, s.source)
 		}
 	}
 	turns := d.View.Turns()
+	d.Turns = make([]Turn, turns.Len)
 	for i := range turns.Len {
-		d.Turns = append(d.Turns, turns.At(i))
+		d.Turns[i] = turns.At(i)
 	}
 	slices.SortFunc(d.Turns, func(a, b Turn) int { return a.Number - b.Number })
 	d.Growth = d.growth()
+
+	session := d.View
+	if c.parent != nil {
+		session = newView(v.ledger, []*family{f}, selection{}).within(f, c.session.conversation)
+	}
+	sessions := session.Sessions()
+	if sessions.Len == 0 {
+		return nil, ErrNoSession
+	}
+	if d.Session = sessions.At(0); c.parent != nil {
+		d.describeSubagent(session.Subagents())
+	}
 	return d, nil
 }
 
-// viewOf picks the calls of a conversation and of those below it. A session keeps its turns without calls.
-func (l *Ledger) viewOf(f *family, c *conversation) *View {
-	left := make([]bool, len(f.entries))
-	for i := range f.entries {
-		left[i] = !f.entries[i].conversation().isWithin(c)
+func (v *View) latest() (family *family, latest *conversation) {
+	for _, f := range v.families {
+		for e := range v.picked(f) {
+			if c := e.conversation().session.conversation; c != latest && (latest == nil || c.lastHeard() > latest.lastHeard()) {
+				family, latest = f, c
+			}
+		}
 	}
-	sel := selection{filtered: true, left: map[*family][]bool{f: left}}
-	if c.parent == nil {
+	return family, latest
+}
+
+// within picks the view's calls of a conversation and of those below it. Unless the view is
+// filtered, a session keeps its turns without calls.
+func (v *View) within(f *family, c *conversation) *View {
+	left, before, absent := make([]bool, len(f.entries)), v.left[f], !slices.Contains(v.families, f)
+	for i := range f.entries {
+		left[i] = absent || before != nil && before[i] || !f.entries[i].conversation().isWithin(c)
+	}
+	sel := v.selection
+	if c.parent == nil && !sel.filtered {
 		sel.whole = c.session
 	}
-	return newView(l, []*family{f}, sel)
+	sel.filtered, sel.left = true, map[*family][]bool{f: left}
+	return newView(v.ledger, []*family{f}, sel)
+}
+
+// describeSubagent turns the row of the whole session into that of the subagent.
+func (d *Detail) describeSubagent(rows Rows[Subagent]) {
+	row := Subagent{ID: d.conversation.ID}
+	for i := range rows.Len {
+		if candidate := rows.At(i); candidate.ID == row.ID {
+			row = candidate
+			break
+		}
+	}
+	whole, totals := d.Session, d.View.Totals()
+	d.Subagent, d.Session = &row, Session{
+		Spend: totals.Spend, ID: row.ID, Agent: whole.Agent, Title: row.Description, Project: whole.Project, Branch: whole.Branch, CWD: whole.CWD,
+		State: row.State, Start: row.Start, End: row.End, Turns: len(d.Turns), Gone: whole.Gone,
+	}
+	if row.Missing {
+		d.Session.Spend = row.Spend
+	}
+	for e, picked := range d.View.picked(d.family) {
+		if e.conversation() != d.conversation {
+			d.Session.SubagentCost += picked.cost
+		}
+	}
+	models, _ := d.View.Group("model") // The dimension exists.
+	for i := range models {
+		if model := models[i].Values[0]; model != "" {
+			d.Session.Models = append(d.Session.Models, model)
+		}
+	}
+	if len(d.Growth) > 0 {
+		d.Session.PeakContextTokens = new(slices.MaxFunc(d.Growth, func(a, b ContextPoint) int { return cmp.Compare(a.Tokens, b.Tokens) }).Tokens)
+	}
 }
 
 func (c *conversation) isWithin(top *conversation) bool {

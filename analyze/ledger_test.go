@@ -237,7 +237,7 @@ func TestThreadHoldsEachCostOnce(t *testing.T) {
 	for want, detailed := range map[string][]*transcript.Transcript{
 		"prompt thinking tool_call tool_result call subagent": d.Sources, "prompt call call subagent": nil,
 	} {
-		steps, _ := d.Thread(detailed)
+		steps := d.Thread(detailed)
 		var kinds []string
 		var cost transcript.Money
 		for _, step := range steps {

@@ -30,20 +30,39 @@ type Step struct {
 	Subagent string
 }
 
-// Thread tells the conversation step by step, and returns its task list. detailed is its Sources,
-// read again with their messages. Without them it tells what the ledger alone knows.
-func (d *Detail) Thread(detailed []*transcript.Transcript) ([]Step, []transcript.Task) {
+// Thread tells the conversation step by step, in order of turn. detailed is its Sources, read
+// again with their messages. Without them it tells what the ledger alone knows.
+func (d *Detail) Thread(detailed []*transcript.Transcript) []Step {
 	n := newNarrator(d)
-	var tasks []transcript.Task
 	for _, s := range d.conversation.strands {
 		if told := s.detailedIn(detailed); told != nil && (!s.Log || s.narrated) {
 			n.tell(s, told)
-			if len(told.Tasks) > 0 {
-				tasks = told.Tasks
-			}
 		}
 	}
-	return mergeSteps(n.steps, n.untold()), tasks
+	steps := mergeSteps(n.steps, n.untold())
+	if d.filtered {
+		steps = slices.DeleteFunc(steps, func(step Step) bool {
+			_, picked := slices.BinarySearchFunc(d.Turns, step.Turn, func(t Turn, number int) int { return t.Number - number })
+			return !picked
+		})
+	}
+	return steps
+}
+
+// TaskList returns the conversation's task list as it last stood. detailed is as for [Detail.Thread].
+func (d *Detail) TaskList(detailed []*transcript.Transcript) []transcript.Task {
+	for _, s := range slices.Backward(d.conversation.strands) {
+		if told := s.detailedIn(detailed); told != nil && len(told.Tasks) > 0 {
+			return told.Tasks
+		}
+	}
+	return nil
+}
+
+// MayHaveTasks reports whether it is worth reading the Sources again for a task list.
+func (d *Detail) MayHaveTasks() bool {
+	plans := func(kind transcript.ToolKind) bool { return kind.Bucket == transcript.BucketTask || kind.Inner != "" }
+	return slices.ContainsFunc(d.conversation.strands, func(s *strand) bool { return slices.ContainsFunc(s.Kinds, plans) })
 }
 
 func (s *strand) detailedIn(detailed []*transcript.Transcript) *transcript.Thread {
@@ -60,7 +79,7 @@ func (s *strand) detailedIn(detailed []*transcript.Transcript) *transcript.Threa
 // A narrator joins messages to the ledger by key, since a source may have grown since it was loaded.
 type narrator struct {
 	*Detail
-	entries map[transcript.Key]*entry
+	entries map[transcript.Key]int32
 	turns   map[transcript.Key]*turn
 	started map[transcript.Key]string
 	// paid and prompted hold what has a step already, and told the keys of what earlier strands told.
@@ -72,11 +91,11 @@ type narrator struct {
 
 func newNarrator(d *Detail) *narrator {
 	n := &narrator{
-		Detail: d, entries: map[transcript.Key]*entry{}, turns: map[transcript.Key]*turn{}, started: map[transcript.Key]string{},
+		Detail: d, entries: map[transcript.Key]int32{}, turns: map[transcript.Key]*turn{}, started: map[transcript.Key]string{},
 		paid: map[*entry]bool{}, prompted: map[*turn]bool{}, told: map[transcript.Key]bool{},
 	}
 	for i := range d.family.entries {
-		n.entries[d.family.entries[i].call.Key] = &d.family.entries[i]
+		n.entries[d.family.entries[i].call.Key] = int32(i)
 	}
 	for _, s := range d.conversation.strands {
 		for i, t := range s.turnOf {
@@ -113,7 +132,7 @@ func (n *narrator) tell(s *strand, thread *transcript.Thread) {
 			step.Name, step.Subagent = cmp.Or(step.Name, thread.Kinds[thread.Tools[m.Tool].Kind].Name), n.started[thread.Tools[m.Tool].Key]
 		}
 		if e != nil && step.Role != "tool" {
-			n.charge(&step, e)
+			n.charge(&step, e, n.View.pick(n.family, n.entries[e.call.Key]))
 		}
 		n.steps = append(n.steps, step)
 	}
@@ -134,8 +153,8 @@ func (n *narrator) place(s *strand, thread *transcript.Thread, m *transcript.Mes
 	}
 	if call != transcript.None && s.worked {
 		key := thread.Calls[call].Key
-		if e := n.entries[key]; e != nil && e.conversation() == c {
-			return e, e.turn, key
+		if at, known := n.entries[key]; known && n.family.entries[at].conversation() == c {
+			return &n.family.entries[at], n.family.entries[at].turn, key
 		}
 		return nil, nil, key
 	}
@@ -160,10 +179,10 @@ func (step *Step) describeTool(tool *transcript.ToolUse) {
 	}
 }
 
-func (n *narrator) charge(step *Step, e *entry) {
-	if step.Call = e.id(); !n.paid[e] {
+func (n *narrator) charge(step *Step, e *entry, picked share) {
+	if step.Call = e.id(); picked.any && !n.paid[e] {
 		n.paid[e], step.Spend = true, &Spend{}
-		step.Spend.add(e, wholeOf(e))
+		step.Spend.add(e, picked)
 	}
 }
 
@@ -220,7 +239,7 @@ func (n *narrator) untold() []Step {
 			begin(child, e.turn, e.call.Time).add(e, picked)
 		} else if !n.paid[e] {
 			step := Step{Turn: int(e.turn.number), Time: e.call.Time, Role: "assistant", Kind: "call", Name: e.purpose(), Duration: e.call.Duration}
-			n.charge(&step, e)
+			n.charge(&step, e, picked)
 			steps = append(steps, step)
 		}
 	}

@@ -128,7 +128,7 @@ func resolveSessions(ledger *analyze.Ledger, prefixes []string) ([]string, error
 		case err != nil:
 			return nil, &exitError{exitUsage, err}
 		case detail.Subagent != nil:
-			return nil, usageErrorf("%s is a subagent, which is forgotten with its session, %s", prefix, detail.Session.ID)
+			return nil, usageErrorf("%s is a subagent, which is forgotten with its session, %s", prefix, detail.Subagent.Session)
 		default:
 			ids = append(ids, detail.Session.ID)
 		}

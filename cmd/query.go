@@ -60,6 +60,11 @@ func from(build func(*view.Request) (report.Document, error)) func(*query) (repo
 
 // query reads the paths, or the usual places if there are none, and picks the calls that the flags ask for.
 func (a *app) query(ctx context.Context, paths []string) (*query, error) {
+	return a.queryWith(ctx, paths, func(*source) {})
+}
+
+// queryWith lets adjust change how the source is read.
+func (a *app) queryWith(ctx context.Context, paths []string, adjust func(*source)) (*query, error) {
 	filter, err := a.filter()
 	if err != nil {
 		return nil, err
@@ -68,6 +73,7 @@ func (a *app) query(ctx context.Context, paths []string) (*query, error) {
 	if err != nil {
 		return nil, err
 	}
+	adjust(s)
 	loaded, err := a.load(ctx, s)
 	if err != nil {
 		return nil, err
@@ -96,7 +102,11 @@ func (a *app) queryOf(ledger *analyze.Ledger, filter analyze.Filter, paths []str
 
 // answer prints a document in the envelope, and then concludes.
 func (a *app) answer(q *query, document report.Document) error {
-	warnings := q.View.Warnings()
+	return a.answerWith(q, document, q.View.Warnings())
+}
+
+// answerWith is for a command that has warnings of its own.
+func (a *app) answerWith(q *query, document report.Document, warnings []analyze.Warning) error {
 	if a.flags.demo {
 		document.Body = slices.Insert(document.Body, 0, report.Line(report.Text(demoNotice).In(report.Caution)), report.Gap())
 	}

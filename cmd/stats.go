@@ -28,7 +28,8 @@ the dearest prompts, and what is worth a look. With --by, break the bill down.`,
 		Example: `  convo stats --since today
   convo stats --by project,model
   convo stats --by branch --project billing
-  convo stats --since 7d --compare previous --by model`,
+  convo stats --since 7d --compare previous --by model
+  convo stats --format html > bill.html`,
 	}, func(q *query) (report.Document, error) {
 		switch {
 		case compare != "":
@@ -38,10 +39,14 @@ the dearest prompts, and what is worth a look. With --by, break the bill down.`,
 		}
 		q.Width = cmp.Or(a.width(), screenWidth)
 		return view.Overview(&q.Request)
-	})
+	}, withPage(allFormats)...)
 	byFlag(c, &by, "a row for each value of `DIMENSION[,...]`: "+strings.Join(analyze.Dimensions(), ", "))
 	choiceFlag(c, &compare, "compare", "set each row beside the equally long `PERIOD` before --since: ", "previous")
 	return c
+}
+
+func withPage(formats []report.Format) []report.Format {
+	return append(slices.Clip(formats), report.HTML)
 }
 
 func byFlag(c *cobra.Command, into *[]string, usage string) {

@@ -45,6 +45,9 @@ type Options struct {
 	Workers int
 	// Detail asks for whole texts, in Thread.Messages and Thread.Tasks.
 	Detail bool
+	// Shorten, if set, returns what is to be kept of a message's text, which saves memory on a
+	// long file. Formats that are read whole ignore it. Calls to it may overlap.
+	Shorten func(kind transcript.MessageKind, text string) string
 	// Progress, if set, is told how many bytes have been read. Calls to it never overlap.
 	Progress func(done, total int64)
 }

@@ -11,12 +11,12 @@ import (
 )
 
 // Thread reads the sources of some loaded transcripts again, with their whole texts, and returns
-// one transcript for each. Of the options, those with which they were loaded, only FS and Workers count.
+// one transcript for each. Of the options, those with which they were loaded, only FS, Workers and Shorten count.
 //
 // A transcript whose source is missing or unreadable comes back with the same facts and Gone set.
 // One from standard input or a pipe comes back as it is.
 func Thread(ctx context.Context, opts Options, loaded []*transcript.Transcript) ([]*transcript.Transcript, error) {
-	t := newTracker(Options{FS: opts.FS, Workers: opts.Workers, Detail: true})
+	t := newTracker(Options{FS: opts.FS, Workers: opts.Workers, Detail: true, Shorten: opts.Shorten})
 	t.parts = make(map[string]bool)
 	var sources []find.Source
 	rereadable := make(map[string]bool)

@@ -38,6 +38,16 @@ func Beside(panes ...[]Block) Block {
 	return Block{doc.Block{Beside: beside}}
 }
 
+// Quote returns text that keeps its lines and is set apart, in a terminal by so many columns.
+func Quote(text string, tone Tone, indent int) Block {
+	return Block{doc.Block{Quote: new(Text(text).In(tone).value), Hang: max(indent, 0)}}
+}
+
+// Fold returns a row of cells that opens, on a page, to show the body. Other formats show it open.
+func Fold(summary []Cell, body ...Block) Block {
+	return Block{doc.Block{Fold: &doc.Fold{Summary: Line(summary...).block.Line, Body: docBlocks(body)}}}
+}
+
 // A Point is one bar of a [Chart].
 type Point struct {
 	// Label goes under the bar, where there is room.
@@ -48,7 +58,7 @@ type Point struct {
 	Mark rune
 }
 
-// Chart returns upright bars, height lines tall, that only a terminal shows. Where there are more
+// Chart returns upright bars, height lines tall, that Markdown leaves out. Where there are more
 // points than columns, the highest of each run stands for it.
 func Chart(height int, points []Point) Block {
 	chart := &doc.Chart{Height: height, Points: make([]doc.Point, len(points))}

@@ -66,7 +66,7 @@ func Decimal(value float64) Cell { return fraction(doc.KindDecimal, value) }
 // Share returns a fraction of one, which people read as a percentage. It is null unless it is finite.
 func Share(share float64) Cell { return fraction(doc.KindShare, share) }
 
-// Bar returns a bar that fills a share of its column. Only a terminal shows it.
+// Bar returns a bar that fills a share of its column. Only a terminal or a page shows it.
 func Bar(share float64) Cell { return fraction(doc.KindBar, share) }
 
 // Tokens returns an object of token counts, of which people read the total. That is more than

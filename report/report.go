@@ -1,5 +1,5 @@
-// Package report writes typed tables and documents for a terminal, and as JSON, NDJSON, CSV and
-// Markdown. It lays figures out and works none out.
+// Package report writes typed tables and documents for a terminal, and as JSON, NDJSON, CSV,
+// Markdown and HTML. It lays figures out and works none out.
 //
 // Text is never trusted: in each format it stays text, and cannot become an escape sequence,
 // markup, a mention or a formula.
@@ -14,6 +14,7 @@ import (
 
 	"github.com/convo/convo/report/internal/csv"
 	"github.com/convo/convo/report/internal/doc"
+	"github.com/convo/convo/report/internal/html"
 	"github.com/convo/convo/report/internal/json"
 	"github.com/convo/convo/report/internal/markdown"
 	"github.com/convo/convo/report/internal/table"
@@ -32,6 +33,7 @@ const (
 	NDJSON   Format = "ndjson"
 	CSV      Format = "csv"
 	Markdown Format = "markdown"
+	HTML     Format = "html"
 )
 
 // A Document is one answer, with what each kind of reader needs of it.
@@ -40,8 +42,11 @@ type Document struct {
 	Fields []Field
 	// Rows are all that NDJSON and CSV hold.
 	Rows Table
-	// Body is what people read, in a terminal or as Markdown.
+	// Body is what people read, in a terminal, as Markdown or on a page. There, a heading begins a
+	// card and a gap ends it.
 	Body []Block
+	// Title heads a page.
+	Title string
 }
 
 // Options say how to write a document.
@@ -65,6 +70,8 @@ func Write(w io.Writer, d Document, options Options) error {
 		err = table.Write(out, docBlocks(d.Body), style)
 	case Markdown:
 		err = markdown.Write(out, docBlocks(d.Body), style.Zone)
+	case HTML:
+		err = html.Write(out, d.Title, docBlocks(d.Body), style.Zone)
 	case JSON:
 		err = json.Write(out, docFields(append([]Field{{"schema", Int(schema)}}, d.Fields...)), style.Zone)
 	case NDJSON:

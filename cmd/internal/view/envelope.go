@@ -17,7 +17,7 @@ func (r *Request) Envelope(d report.Document, warnings []analyze.Warning) report
 		d.Fields,
 		[]report.Field{{Name: "warnings", Value: report.TableOf(WarningColumns(), warnings).Cell()}},
 	)
-	if note := r.footnote(); note != "" {
+	if note := r.Footnote(); note != "" {
 		d.Body = append(slices.Clip(d.Body), report.Gap(), report.Note(note))
 	}
 	return d
@@ -54,8 +54,8 @@ func WarningColumns() []report.Column[analyze.Warning] {
 	}
 }
 
-// footnote explains the marks, and what the cost leaves out.
-func (r *Request) footnote() string {
+// Footnote explains the marks, and what the cost leaves out.
+func (r *Request) Footnote() string {
 	estimates, bounds := causes(r.Totals.Caveats, false), causes(r.Totals.Caveats, true)
 	if r.sizesGuessed {
 		estimates = append(estimates, "some sizes come from bytes, where the growth of the prompt could not be measured")

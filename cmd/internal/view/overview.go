@@ -66,6 +66,9 @@ func Overview(r *Request) (report.Document, error) {
 	if _, err := r.Order.Arrange(models.Top(0)); err != nil {
 		return report.Document{}, err
 	}
+	if r.Format == report.HTML {
+		return report.Document{Title: "What the agents spent", Body: r.page(s)}, nil
+	}
 	if r.ForPeople() {
 		return report.Document{Body: r.screen(s)}, nil
 	}

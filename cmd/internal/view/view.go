@@ -32,7 +32,9 @@ type Request struct {
 }
 
 // ForPeople reports whether the format is one that shows a document's Body.
-func (r *Request) ForPeople() bool { return r.Format == report.Terminal || r.Format == report.Markdown }
+func (r *Request) ForPeople() bool {
+	return r.Format == report.Terminal || r.Format == report.Markdown || r.Format == report.HTML
+}
 
 // A Listing is a report that is one table.
 type Listing[R any] struct {

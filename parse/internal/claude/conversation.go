@@ -10,6 +10,7 @@ import (
 // A conversation is a thread, with what the parser must remember to go on adding to it.
 type conversation struct {
 	thread *transcript.Thread
+	kept   func(transcript.Message) transcript.Message
 	index  int
 	// These are built only if a search has to go far back.
 	calls, tools, turns keyIndex

@@ -23,7 +23,7 @@ func (p *parser) show(c *conversation, r *record, m transcript.Message, text jso
 
 func (c *conversation) display(r *record, m transcript.Message) {
 	m.Time, m.Turn = r.time, c.turnIndex()
-	c.thread.Messages = append(c.thread.Messages, m)
+	c.thread.Messages = append(c.thread.Messages, c.kept(m))
 }
 
 // note returns a message that belongs to no call and no tool use.

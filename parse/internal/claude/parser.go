@@ -15,6 +15,7 @@ type parser struct {
 	out    *transcript.Transcript
 	path   string
 	detail bool
+	kept   func(transcript.Message) transcript.Message
 	state
 
 	// byName and bySpawn find conversations. They are rebuilt from the threads on resuming.
@@ -45,7 +46,7 @@ type state struct {
 var errStaleState = errors.New("the saved state does not fit the transcript")
 
 func begin(src format.Source, t *transcript.Transcript, saved []byte) (format.Parser[record], error) {
-	p := &parser{out: t, path: src.Path, detail: src.Detail}
+	p := &parser{out: t, path: src.Path, detail: src.Detail, kept: src.Kept}
 	p.byName, p.bySpawn = map[name]*conversation{}, map[transcript.Key]*conversation{}
 	p.logged = map[string][]*conversation{}
 	if saved == nil {

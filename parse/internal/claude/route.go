@@ -32,7 +32,7 @@ type name struct {
 const searchReach = 1024
 
 func (p *parser) register(c *conversation) {
-	p.byName[name{c.thread.ID, c.Role}] = c
+	p.byName[name{c.thread.ID, c.Role}], c.kept = c, p.kept
 	if !c.thread.SpawnedBy.IsZero() {
 		p.bySpawn[c.thread.SpawnedBy] = c
 	}

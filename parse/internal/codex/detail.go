@@ -13,7 +13,7 @@ func (p *rollout) showing() bool { return p.src.Detail && !p.Inheriting }
 
 func (p *rollout) addShown(r *record, m transcript.Message) {
 	m.Time, m.Turn = r.time, p.turnIndex()
-	p.thread.Messages = append(p.thread.Messages, m)
+	p.thread.Messages = append(p.thread.Messages, p.src.Kept(m))
 }
 
 func (p *rollout) show(r *record, kind transcript.MessageKind, name string, text jsonl.String) {

@@ -70,6 +70,16 @@ type Source struct {
 	Path string
 	// Detail asks for Thread.Messages and Thread.Tasks.
 	Detail bool
+	// Shorten is parse.Options.Shorten. Parsers use it through [Source.Kept].
+	Shorten func(kind transcript.MessageKind, text string) string
+}
+
+// Kept returns a message with as much of its text as the reader wants.
+func (s Source) Kept(m transcript.Message) transcript.Message {
+	if s.Shorten != nil {
+		m.Text = s.Shorten(m.Kind, m.Text)
+	}
+	return m
 }
 
 // A Store is a database or a tree of small files, which is read in parts.

@@ -198,7 +198,7 @@ func (p *parser) excerpt(text string, limit int) transcript.Text {
 func (p *parser) show(e *entry, kind transcript.MessageKind, name, text string, call, tool int32) {
 	if p.src.Detail {
 		step := transcript.Message{Time: e.time, Kind: kind, Name: name, Text: text, Turn: p.turn(), Call: call, Tool: tool}
-		p.thread.Messages = append(p.thread.Messages, step)
+		p.thread.Messages = append(p.thread.Messages, p.src.Kept(step))
 	}
 }
 

@@ -160,23 +160,19 @@ type Block struct {
 	Line    []Cell
 	Table   *Table
 	Chart   *Chart
-	// Hang is added to the indent of a Line where it wraps.
+	Fold    *Fold
+	// Quote is text of many lines, which keeps its breaks and indents.
+	Quote *Cell
+	// Hang is added to the indent of a Line where it wraps, and is the indent of a Quote.
 	Hang int
 	// Beside holds runs of blocks that stand side by side where there is room.
 	Beside [][]Block
 }
 
-// A Chart draws a series as upright bars.
-type Chart struct {
-	Height int
-	Points []Point
-}
-
-// A Point is one bar of a [Chart].
-type Point struct {
-	Label string
-	Value Cell
-	Mark  rune
+// A Fold is a line that a page lets its reader open.
+type Fold struct {
+	Summary []Cell
+	Body    []Block
 }
 
 // Style is what is known of the reader.

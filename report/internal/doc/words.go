@@ -89,6 +89,15 @@ func Inert(text string) string {
 	}, text)
 }
 
+// InertLines is [Inert] for text of many lines. It keeps their breaks, and turns tabs into indents.
+func InertLines(text string) []string {
+	lines := strings.Split(strings.Trim(text, "\r\n"), "\n")
+	for i, line := range lines {
+		lines[i] = Inert(strings.ReplaceAll(strings.TrimSuffix(line, "\r"), "\t", "    "))
+	}
+	return lines
+}
+
 func grouped(n int64) string {
 	digits := strconv.FormatInt(n, 10)
 	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {

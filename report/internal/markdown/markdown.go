@@ -36,6 +36,11 @@ func (p *printer) blocks(blocks []doc.Block) {
 		case block.Table != nil:
 			p.paragraph()
 			p.table(block.Table)
+		case block.Quote != nil:
+			p.paragraph()
+			p.quote(block.Quote.Text)
+		case block.Fold != nil:
+			p.blocks(block.Fold.Unfolded())
 		default:
 			p.blocks(slices.Concat(block.Beside...))
 		}
@@ -52,6 +57,13 @@ func (p *printer) paragraph() {
 func (p *printer) line(text string) {
 	if p.err == nil {
 		_, p.err = io.WriteString(p.out, text+"\n")
+	}
+}
+
+// quote writes an indented code block, which no text within it can end.
+func (p *printer) quote(text string) {
+	for _, line := range doc.InertLines(text) {
+		p.line("    " + line)
 	}
 }
 

@@ -38,10 +38,30 @@ func (p *printer) blocks(blocks []doc.Block) {
 			p.table(block.Table)
 		case block.Chart != nil:
 			p.chart(block.Chart)
+		case block.Quote != nil:
+			p.quote(block.Quote, block.Hang)
+		case block.Fold != nil:
+			p.blocks(block.Fold.Unfolded())
 		case block.Beside != nil:
 			p.beside(block.Beside)
 		default:
 			p.line("")
+		}
+	}
+}
+
+// quote sets text behind a rule, so that none of it can pass for convo's own words.
+func (p *printer) quote(c *doc.Cell, indent int) {
+	indent = min(indent, p.Width/4)
+	margin, room := strings.Repeat(" ", indent)+p.paint("│", doc.Faint)+" ", max(1, p.Width-indent-widthOf("│ "))
+	for _, rest := range doc.InertLines(c.Text) {
+		for more := true; more && p.err == nil; more = rest != "" {
+			head, over := split(rest, room)
+			if over != "" {
+				head, over = breakLine(rest, room, true, false)
+			}
+			p.line(margin + p.paint(head, c.Tone))
+			rest = over
 		}
 	}
 }

@@ -1,8 +1,6 @@
 package table
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/convo/convo/report/internal/doc"
@@ -15,11 +13,11 @@ func (p *printer) chart(c *doc.Chart) {
 	if len(c.Points) == 0 {
 		return
 	}
-	peak := highest(c.Points).Value
+	peak := c.Peak()
 	scale := doc.Words(&peak, p.Zone)
 	margin := strings.Repeat(" ", widthOf(scale))
 	room := max(1, p.Width-len(margin)-2)
-	points := thin(c.Points, room)
+	points := c.Thin(room)
 	step := min(widestStep, room/len(points))
 
 	for level := c.Height - 1; level >= 0; level-- {
@@ -41,23 +39,6 @@ func (p *printer) chart(c *doc.Chart) {
 	if line := labels(points, step, room); line != "" {
 		p.line(margin + "  " + p.paint(line, doc.Faint))
 	}
-}
-
-func highest(points []doc.Point) doc.Point {
-	return slices.MaxFunc(points, func(a, b doc.Point) int { return cmp.Compare(a.Value.Number, b.Value.Number) })
-}
-
-// thin lets the highest of each run of points stand for it, so that no peak or mark is lost.
-func thin(points []doc.Point, room int) []doc.Point {
-	var kept []doc.Point
-	for run := range slices.Chunk(points, (len(points)+room-1)/room) {
-		point := doc.Point{Label: run[0].Label, Value: highest(run).Value}
-		for i := range run {
-			point.Mark = cmp.Or(point.Mark, run[i].Mark)
-		}
-		kept = append(kept, point)
-	}
-	return kept
 }
 
 func marks(points []doc.Point, step int) string {

@@ -1,0 +1,63 @@
+package cmd
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/report"
+)
+
+func (a *app) profileCommand() *cobra.Command {
+	output, split := "", "activity"
+	c := &cobra.Command{
+		Use:     "profile [PATH...]",
+		Short:   "The bill as a pprof profile, for a flame graph",
+		GroupID: groupShare,
+		Long: `Write the bill as a profile for go tool pprof. A stack is a project, a session,
+its subagents, a bucket or part, and a label. Its values are cost, in billionths
+of a dollar, and tokens.`,
+		Example: `  convo profile -o cost.pb.gz && go tool pprof -http=: cost.pb.gz
+  convo profile --split context --since 7d -o context.pb.gz
+  go tool pprof -top -sample_index=tokens cost.pb.gz`,
+		RunE: func(c *cobra.Command, paths []string) error {
+			toStdout := output == "" || output == "-"
+			if toStdout && a.StdoutIsTerminal {
+				return usageErrorf("a profile is binary: name a file with -o, such as -o cost.pb.gz")
+			}
+			q, err := a.query(c.Context(), paths)
+			if err != nil {
+				return err
+			}
+			samples := q.View.ActivitySamples
+			if split == "context" {
+				samples = q.View.ContextSamples
+			}
+			if err := a.writeTo(output, func(w io.Writer) error { return report.WriteProfile(w, samples(), profileComments(q, split)...) }); err != nil {
+				return err
+			}
+			if !toStdout {
+				a.remark("wrote %s by %s; for a flame graph, run: go tool pprof -http=: %s", view.Cost(&q.Totals.Spend), split, quoteForShell(output, a.OS))
+			}
+			// No document says that this is the demo, so conclude must.
+			q.Format = "pprof"
+			return a.conclude(q, q.View.Warnings())
+		},
+	}
+	a.sourceFlags(c)
+	a.filterFlags(c)
+	c.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`")
+	choiceFlag(c, &split, "split", "split the bill by `KIND`: ", "activity", "context")
+	return c
+}
+
+// profileComments give the bill in dollars, as pprof knows no currency.
+func profileComments(q *query, split string) []string {
+	bill := fmt.Sprintf("Bill: %s at API list prices, by %s ($1 is 1000000000 nanodollars)", view.Cost(&q.Totals.Spend), split)
+	if note := q.Footnote(); note != "" {
+		return []string{bill, note}
+	}
+	return []string{bill}
+}

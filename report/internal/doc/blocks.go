@@ -1,0 +1,50 @@
+package doc
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A Chart draws a series as upright bars.
+type Chart struct {
+	Height int
+	Points []Point
+}
+
+// A Point is one bar of a [Chart].
+type Point struct {
+	Label string
+	Value Cell
+	Mark  rune
+}
+
+// Peak returns the highest value of a chart that has points.
+func (c *Chart) Peak() Cell { return highest(c.Points) }
+
+func highest(points []Point) Cell {
+	return slices.MaxFunc(points, func(a, b Point) int { return cmp.Compare(a.Value.Number, b.Value.Number) }).Value
+}
+
+// Thin returns at most room points. The highest of each run stands for it, so that no peak or mark is lost.
+func (c *Chart) Thin(room int) []Point {
+	kept := make([]Point, min(room, len(c.Points)))
+	for i := range kept {
+		run := c.Points[i*len(c.Points)/len(kept) : (i+1)*len(c.Points)/len(kept)]
+		kept[i].Value = highest(run)
+		for j := range run {
+			kept[i].Label, kept[i].Mark = cmp.Or(kept[i].Label, run[j].Label), cmp.Or(kept[i].Mark, run[j].Mark)
+		}
+	}
+	return kept
+}
+
+// Unfolded returns a fold for a format in which nothing opens.
+func (f *Fold) Unfolded() []Block {
+	var line []Cell
+	for i := range f.Summary {
+		if f.Summary[i].Kind != KindBar {
+			line = append(line, f.Summary[i], Cell{Valid: true, Text: "  "})
+		}
+	}
+	return append([]Block{{Line: line}}, f.Body...)
+}
