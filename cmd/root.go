@@ -41,6 +41,7 @@ func (a *app) commands() []*cobra.Command {
 		a.watchCommand(),
 		a.statuslineCommand(),
 		a.blocksCommand(),
+		a.checkCommand(),
 		a.exportCommand(),
 		a.profileCommand(),
 		a.pricesCommand(),

@@ -1,0 +1,87 @@
+package view
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/report"
+)
+
+// The lengths, in characters, at which text from a transcript is cut. With the limit on rows they
+// keep a report far below the size of a forge's comment.
+const (
+	longestName  = 100
+	longestCause = 200
+)
+
+// publicBill returns the models and both splits, with no labels.
+func publicBill(r *Request) (report.Document, error) {
+	models, err := r.View.Group("model")
+	if err != nil {
+		return report.Document{}, err
+	}
+	modelColumns := GroupColumns(r.IDs, "model")
+	modelColumns[0].Cell = func(g *analyze.Group) report.Cell {
+		name := withoutFolders(g.Values[0])
+		if name == "" {
+			return labelCell("")
+		}
+		return report.Text(name).Shown(clip(name, longestName))
+	}
+	parts := r.View.Parts()
+	r.sizesGuessed = slices.ContainsFunc(parts, func(c analyze.ContextShare) bool { return c.Estimated })
+
+	var d report.Document
+	addSection(r, &d, "models", "Models", modelColumns, models, groupCost)
+	addSection(r, &d, "tools", "Activity", publicColumns(ActivityColumns(), "denied", "total_ms", "max_ms", "approval_ms"), r.View.Buckets(), activityCost)
+	addSection(r, &d, "context", "Context", publicColumns(ContextColumns()), parts, contextCost)
+	return d, nil
+}
+
+// publicColumns drops the label of a split, and keeps some other columns for programs alone.
+func publicColumns[R any](columns []report.Column[R], forPrograms ...string) []report.Column[R] {
+	for i := range columns {
+		if slices.Contains(forPrograms, columns[i].Name) {
+			columns[i].Heading = ""
+		}
+	}
+	return slices.DeleteFunc(columns, func(c report.Column[R]) bool { return c.Name == "label" })
+}
+
+// addSection gives programs every row, and people the dearest with one line for the rest.
+func addSection[R any](r *Request, d *report.Document, name, title string, columns []report.Column[R], rows []R, cost func(*R) transcript.Money) {
+	table := report.TableOf(append(columns, shareColumn(3, r.Totals.Cost, cost)), rows)
+	d.Fields = append(d.Fields, report.Field{Name: name, Value: table.Cell()})
+	if len(rows) > usualRows {
+		listing := Listing[R]{Rows: RowsOf(rows), Cost: cost}
+		table = listing.withRest(table.Top(usualRows), &r.Totals.Spend)
+	}
+	if len(rows) > 0 {
+		d.Body = append(d.Body, titled(title, table)...)
+	}
+}
+
+func titled(title string, table report.Table) []report.Block {
+	return []report.Block{report.Gap(), report.Heading(title), table.Block()}
+}
+
+var pathStart = regexp.MustCompile(`^(?:[~.]*|[A-Za-z]:)[/\\]`)
+
+// withoutFolders shortens the name of a local model that its server knows by the path of its file.
+func withoutFolders(model string) string {
+	if !pathStart.MatchString(model) {
+		return model
+	}
+	model = strings.TrimRight(model, `/\`)
+	return model[strings.LastIndexAny(model, `/\`)+1:]
+}
+
+func clip(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most-1]) + "…"
+	}
+	return text
+}
