@@ -35,6 +35,8 @@ type framer struct {
 	// sawText and sawRecord tell whether there was a banner, and a whole record.
 	sawText, sawRecord bool
 	inArray            bool
+	// inEvents is set by the first record that came as a server-sent event.
+	inEvents bool
 	// irregular is set once the source is known to be more than one record after another in lines.
 	irregular bool
 
@@ -81,8 +83,22 @@ func (f *framer) step(data []byte, final bool) int {
 		// Files that were joined have one in the middle.
 		return len(byteOrderMark)
 	default:
-		return f.text(data)
+		return f.event(data)
 	}
+}
+
+// event passes over what wraps the records of a captured stream of server-sent events.
+func (f *framer) event(data []byte) int {
+	name, value, isField := bytes.Cut(data[:min(len(data), len("retry: {"))], []byte{':'})
+	switch field := string(name); {
+	case isField && field == "data" && bytes.HasPrefix(bytes.TrimLeft(value, " "), []byte{'{'}):
+		f.inEvents, f.irregular = true, true
+		return len("data:")
+	case isField && f.inEvents && (field == "" || field == "event" || field == "id" || field == "retry"):
+		n, _ := lineLength(data)
+		return n
+	}
+	return f.text(data)
 }
 
 // isFiller tells what may stand between records: space, padding, the end-of-file mark of DOS and

@@ -17,6 +17,7 @@ var framings = []struct{ name, data, want string }{
 	{"two on a line", "AB C\n", "1@1 2@1 3@1"},
 	{"NUL padding", "A\n\x00\x00\x00B\n\x00\x00", "1@1 2@2"},
 	{"banner", "Reading prompt\n[INFO] ready {ok}\nA\n", "1@3"},
+	{"server-sent events", "event: x\ndata: A\n\n: heartbeat\nid: 7\ndata:B\n", "1@2 2@6"},
 	{"foreign record first", "{\"x\":1}\nB\n", "0@1 2@2"},
 
 	{"torn tail", "A\n{\"n\":2,\"text\":\"ab", "1@1"},
