@@ -25,6 +25,9 @@ const (
 	Version = 1
 	// applicationID is "cnvo".
 	applicationID = 0x636e766f
+	// pieceSize is the most of an entry that one row holds. The rest is in pieces, since SQLite
+	// makes two copies of whatever it is given.
+	pieceSize = 512 << 10
 )
 
 // The rollback journal is kept, and not a write-ahead log: reading then writes nothing, works in a
@@ -33,6 +36,8 @@ const settings = "mode=rw&_txlock=immediate&_pragma=busy_timeout(20000)&_pragma=
 
 const schema = `
 CREATE TABLE entries (id INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB UNIQUE, data BLOB NOT NULL);
+CREATE TABLE pieces (id INTEGER PRIMARY KEY, entry INTEGER NOT NULL, data BLOB NOT NULL);
+CREATE INDEX pieces_by_entry ON pieces (entry);
 CREATE TABLE pages (id INTEGER PRIMARY KEY AUTOINCREMENT, data BLOB NOT NULL);
 CREATE TABLE retired (page INTEGER PRIMARY KEY, time INTEGER NOT NULL);
 CREATE TABLE forgotten (id INTEGER PRIMARY KEY, data BLOB NOT NULL);`

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -97,6 +98,23 @@ func TestEntryComesBack(t *testing.T) {
 	}
 	if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("mode is %v, %v; want 0600", info.Mode(), err)
+	}
+}
+
+func TestLargeEntryComesBackAndLeavesNoPieces(t *testing.T) {
+	path := tempPath(t)
+	db, _ := openAt(t, path)
+	e := newEntry("a", "first", 1)
+	want := strings.Repeat("0123456789", pieceSize/4)
+	e.Transcript.Threads[0].CWD = want
+	mustWrite(t, db, add(e))
+	if _, entries := openAt(t, path); entries[0].Transcript.Threads[0].CWD != want {
+		t.Error("the entry was not put together as it was")
+	}
+	mustWrite(t, db, Change{Drop: []*Entry{e}})
+	var left int
+	if err := db.sql.QueryRow("SELECT count(*) FROM pieces").Scan(&left); err != nil || left != 0 {
+		t.Errorf("%d pieces are left, %v", left, err)
 	}
 }
 

@@ -121,6 +121,19 @@ func (db *DB) loadEntries(ctx context.Context, tx *sql.Tx, known []*Entry) ([]*E
 	return entries, err
 }
 
+// withPieces returns the whole of an entry, given what its own row holds.
+func withPieces(ctx context.Context, tx *sql.Tx, row int64, first blob) (blob, error) {
+	if len(first) < pieceSize {
+		return first, nil
+	}
+	pieces := []blob{first}
+	err := eachRow(ctx, tx, func(_ int64, piece blob) error {
+		pieces = append(pieces, piece)
+		return nil
+	}, "SELECT id, data FROM pieces WHERE entry = ? ORDER BY id", row)
+	return slices.Concat(pieces...), err
+}
+
 // decodeRows decodes the rows of a query on all cores, while more are read.
 func (db *DB) decodeRows(ctx context.Context, tx *sql.Tx, query string, args ...any) ([]*Entry, error) {
 	const batchBytes = 128 << 10
@@ -144,6 +157,10 @@ func (db *DB) decodeRows(ctx context.Context, tx *sql.Tx, query string, args ...
 	}
 	batches := []*batch{{}}
 	err := eachRow(ctx, tx, func(row int64, data blob) error {
+		data, err := withPieces(ctx, tx, row, data)
+		if err != nil {
+			return err
+		}
 		b := batches[len(batches)-1]
 		b.rows, b.blobs, b.size = append(b.rows, row), append(b.blobs, data), b.size+len(data)
 		if b.size >= batchBytes {

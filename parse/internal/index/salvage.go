@@ -64,13 +64,15 @@ func (db *DB) Salvage(ctx context.Context, damagedPath string) error {
 		return nil // Not even the tables can be found, so there is nothing to save.
 	}
 	var changes []Change
-	damaged.eachSoundRow(ctx, "forgotten", func(_ int64, data blob) {
+	damaged.eachSoundRow(ctx, "forgotten", func(_ *sql.Tx, _ int64, data blob) {
 		var keys []transcript.Key
 		if decode(data, &keys, (*coder).keys) == nil {
 			changes = append(changes, Change{Forget: keys})
 		}
 	})
-	damaged.eachSoundRow(ctx, "entries", func(row int64, data blob) {
+	damaged.eachSoundRow(ctx, "entries", func(tx *sql.Tx, row int64, data blob) {
+		// A piece that cannot be read fails the checksum.
+		data, _ = withPieces(ctx, tx, row, data)
 		if e, err := damaged.decodeEntry(row, data); err == nil && len(e.Transcript.Threads) > 0 {
 			saved := &Entry{Source: e.Source, Transcript: e.Transcript}
 			saved.Version, saved.Offset = Outdated, 0
@@ -104,17 +106,17 @@ func (db *DB) writeSalvaged(ctx context.Context, changes []Change) error {
 
 // eachSoundRow visits a table from both ends up to the first damage, and then whichever rows in
 // between the index of names still leads to.
-func (db *DB) eachSoundRow(ctx context.Context, table string, visit func(int64, blob)) {
+func (db *DB) eachSoundRow(ctx context.Context, table string, visit func(*sql.Tx, int64, blob)) {
 	seen := make(map[int64]bool)
-	once := func(row int64, data blob) error {
-		if !seen[row] {
-			seen[row] = true
-			visit(row, data)
-		}
-		return nil
-	}
 	// Errors are what is expected here: each only ends one way in.
 	_ = db.transact(ctx, &sql.TxOptions{ReadOnly: true}, func(tx *sql.Tx) error {
+		once := func(row int64, data blob) error {
+			if !seen[row] {
+				seen[row] = true
+				visit(tx, row, data)
+			}
+			return nil
+		}
 		if eachRow(ctx, tx, once, "SELECT id, data FROM "+table) == nil {
 			return nil
 		}

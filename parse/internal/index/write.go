@@ -159,6 +159,7 @@ func (w *writer) apply(ctx context.Context, change Change, now time.Time) {
 	unused := make(map[int64]bool)
 	for _, e := range change.Drop {
 		w.exec(ctx, "DELETE FROM entries WHERE id = ?", e.row)
+		w.exec(ctx, "DELETE FROM pieces WHERE entry = ?", e.row)
 		w.exec(ctx, "DELETE FROM pages WHERE id = ?", e.statePage.row)
 		for p := range e.poolPages {
 			unused[p.row] = true
@@ -189,7 +190,11 @@ func (w *writer) insert(ctx context.Context, d *draft) {
 		}
 	}
 	data := encode(&d.Entry, (*coder).entry, encodedSize(d.Transcript))
-	d.row = w.exec(ctx, "INSERT INTO entries (name, data) VALUES (?, ?)", d.uniqueName(), data)
+	first := min(len(data), pieceSize)
+	d.row = w.exec(ctx, "INSERT INTO entries (name, data) VALUES (?, ?)", d.uniqueName(), data[:first])
+	for piece := range slices.Chunk(data[first:], pieceSize) {
+		w.exec(ctx, "INSERT INTO pieces (entry, data) VALUES (?, ?)", d.row, piece)
+	}
 }
 
 // Scrub erases at once the text of every entry that was dropped, and rewrites the file so that no
