@@ -43,6 +43,16 @@ func TestTablesFitTheTerminal(t *testing.T) {
 	}
 }
 
+func TestColourChangesNoLayout(t *testing.T) {
+	colour := regexp.MustCompile(`\x1b\[\d+m`)
+	for _, command := range []string{"stats", "tools"} {
+		plain, painted := succeed(t, Env{}, command, "--demo"), succeed(t, Env{StdoutIsTerminal: true}, command, "--demo")
+		if painted == plain || colour.ReplaceAllString(painted, "") != plain {
+			t.Errorf("%s in colour is\n%q\nand without\n%q", command, painted, plain)
+		}
+	}
+}
+
 func TestColumnsOverridesTheTerminal(t *testing.T) {
 	env := Env{Size: func() (int, int) { return 200, 50 }, Getenv: variables("COLUMNS=50")}
 	for line := range strings.Lines(succeed(t, env, "sessions", writeBill(t))) {

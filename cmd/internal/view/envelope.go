@@ -24,23 +24,7 @@ func (r *Request) Envelope(d report.Document, warnings []analyze.Warning) report
 }
 
 // TotalsCell returns the "totals" of the envelope.
-func TotalsCell(t *analyze.Totals) report.Cell {
-	return report.Object([]report.Field{
-		{Name: "sessions", Value: report.Int(t.Sessions)},
-		{Name: "subagents", Value: report.Int(t.Subagents)},
-		{Name: "turns", Value: report.Int(t.Turns)},
-		{Name: "calls", Value: report.Int(t.Calls)},
-		{Name: "tool_calls", Value: report.Int(t.ToolCalls)},
-		{Name: "tool_errors", Value: report.Int(t.ToolErrors)},
-		{Name: "compactions", Value: report.Int(t.Compactions)},
-		{Name: "tokens", Value: report.Tokens(t.Tokens, t.TotalTokens)},
-		{Name: costField, Value: report.Money(t.Cost)},
-		{Name: "unlogged_usd", Value: report.Money(t.Unlogged)},
-		{Name: "unpriced_tokens", Value: report.Int(t.UnpricedTokens)},
-		{Name: "estimated", Value: report.Bool(t.Estimated)},
-		{Name: "lower_bound", Value: report.Bool(t.LowerBound)},
-	}...)
-}
+func TotalsCell(t *analyze.Totals) report.Cell { return report.Object(TotalsFields(t)...) }
 
 // WarningColumns returns the fields of a warning.
 func WarningColumns() []report.Column[analyze.Warning] {

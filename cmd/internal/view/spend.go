@@ -87,7 +87,7 @@ func tokenKindColumns(drop int) []report.Column[analyze.Spend] {
 
 // totalFields fills a total line from the sum of some usage.
 func totalFields(s *analyze.Spend, others ...report.Field) []report.Field {
-	fields := append(others, report.Field{Name: "calls", Value: report.Int(s.Calls)})
+	fields := append([]report.Field{{Name: "calls", Value: report.Int(s.Calls)}}, others...)
 	for _, column := range slices.Concat(tokenKindColumns(0), spendColumns(0, report.Money)) {
 		if column.Heading != "" {
 			fields = append(fields, report.Field{Name: column.Heading, Value: column.Cell(s)})

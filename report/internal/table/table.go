@@ -83,6 +83,7 @@ func (p *printer) rows(columns []column, rows [][]string) {
 	)
 	p.err = cmp.Or(p.err, writer.Bulk(rows), writer.Render())
 	for line := range strings.Lines(text.String()) {
-		p.line(strings.TrimSuffix(line, "\n"))
+		// tablewriter resets the colour again after padding, which would hide the spaces from trimming.
+		p.line(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), " "+resetColour, " "))
 	}
 }

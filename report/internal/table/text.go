@@ -53,12 +53,14 @@ func pad(text string, width int) string {
 	return text + strings.Repeat(" ", max(0, width-widthOf(text)))
 }
 
+const resetColour = "\x1b[0m"
+
 func (p *printer) paint(text string, tone doc.Tone) string {
 	if !p.Color || tone == doc.Plain || text == "" {
 		return text
 	}
 	codes := [...]string{doc.Strong: "1", doc.Faint: "2", doc.Accent: "36", doc.Good: "32", doc.Caution: "33", doc.Bad: "31"}
-	return "\x1b[" + codes[tone] + "m" + text + "\x1b[0m"
+	return "\x1b[" + codes[tone] + "m" + text + resetColour
 }
 
 // eighths returns how many eighths of length characters a share fills. Anything fills one.
