@@ -25,7 +25,7 @@ func Check(r *Request, v *gate.Verdict, warnings []analyze.Warning) (report.Docu
 		[]report.Block{report.Heading(headline(v)), report.Gap(), summaryLine(v.Bill), report.Gap(), checks.Block()},
 		reasonLines(v.Checks))
 	if changes.Len() > 0 {
-		body = append(body, titled("Against the baseline of "+Counted(v.Baseline.Bill.Sessions, "session"), changes)...)
+		body = append(body, titledTable("Against the baseline of "+Counted(v.Baseline.Bill.Sessions, "session"), changes)...)
 	}
 	body = append(body, bill.Body...)
 	if warnings = gate.Public(warnings); warnings != nil {
@@ -41,7 +41,7 @@ func Check(r *Request, v *gate.Verdict, warnings []analyze.Warning) (report.Docu
 	public := *r
 	public.Totals.Caveats = slices.Clone(r.Totals.Caveats)
 	for i, caveat := range public.Totals.Caveats {
-		public.Totals.Caveats[i].Cause = clip(caveat.Cause, longestCause)
+		public.Totals.Caveats[i].Cause = cutTo(caveat.Cause, longestCause)
 	}
 	return public.Envelope(report.Document{Fields: append(fields, bill.Fields...), Rows: checks, Body: body}, warnings), nil
 }

@@ -29,7 +29,7 @@ func publicBill(r *Request) (report.Document, error) {
 		if name == "" {
 			return labelCell("")
 		}
-		return report.Text(name).Shown(clip(name, longestName))
+		return report.Text(name).Shown(cutTo(name, longestName))
 	}
 	parts := r.View.Parts()
 	r.sizesGuessed = slices.ContainsFunc(parts, func(c analyze.ContextShare) bool { return c.Estimated })
@@ -60,11 +60,11 @@ func addSection[R any](r *Request, d *report.Document, name, title string, colum
 		table = listing.withRest(table.Top(usualRows), &r.Totals.Spend)
 	}
 	if len(rows) > 0 {
-		d.Body = append(d.Body, titled(title, table)...)
+		d.Body = append(d.Body, titledTable(title, table)...)
 	}
 }
 
-func titled(title string, table report.Table) []report.Block {
+func titledTable(title string, table report.Table) []report.Block {
 	return []report.Block{report.Gap(), report.Heading(title), table.Block()}
 }
 
@@ -79,7 +79,7 @@ func withoutFolders(model string) string {
 	return model[strings.LastIndexAny(model, `/\`)+1:]
 }
 
-func clip(text string, most int) string {
+func cutTo(text string, most int) string {
 	if runes := []rune(text); len(runes) > most {
 		return string(runes[:most-1]) + "…"
 	}
