@@ -10,6 +10,9 @@ import (
 	"github.com/convo/convo/report"
 )
 
+// inCents makes pprof show cents, as it has no unit of money to scale by itself.
+const inCents = "-divide_by=1e7 -unit=cents"
+
 func (a *app) profileCommand() *cobra.Command {
 	output, split := "", "activity"
 	c := &cobra.Command{
@@ -39,7 +42,8 @@ of a dollar, and tokens.`,
 				return err
 			}
 			if !toStdout {
-				a.remark("wrote %s by %s; for a flame graph, run: go tool pprof -http=: %s", view.Cost(&q.Totals.Spend), split, quoteForShell(output, a.OS))
+				a.remark("wrote %s by %s; for a flame graph, run: go tool pprof -http=: %s %s",
+					view.Cost(&q.Totals.Spend), split, inCents, quoteForShell(output, a.OS))
 			}
 			// No document says that this is the demo, so conclude must.
 			q.Format = "pprof"
@@ -53,11 +57,12 @@ of a dollar, and tokens.`,
 	return c
 }
 
-// profileComments give the bill in dollars, as pprof knows no currency.
+// profileComments give the bill in dollars, with what it leaves out.
 func profileComments(q *query, split string) []string {
-	bill := fmt.Sprintf("Bill: %s at API list prices, by %s ($1 is 1000000000 nanodollars)", view.Cost(&q.Totals.Spend), split)
+	bill := fmt.Sprintf("Bill: %s at API list prices, by %s", view.Cost(&q.Totals.Spend), split)
+	comments := []string{bill, "A dollar is 1e9 nanodollars. To read cents, add: " + inCents}
 	if note := q.Footnote(); note != "" {
-		return []string{bill, note}
+		comments = append(comments, note)
 	}
-	return []string{bill}
+	return comments
 }

@@ -117,6 +117,10 @@ func (a *app) findSession(q *query, prefix string) (*analyze.Detail, error) {
 	}
 	a.warn(q.View.Warnings())
 	a.explainEmpty(q.loaded)
+	if _, err := q.ledger.Detail(prefix); err == nil {
+		a.explainNoMatch(q)
+		return nil, errors.New("the filters leave no call to show")
+	}
 	if prefix == "last" {
 		return nil, errors.New("there is no session to show")
 	}

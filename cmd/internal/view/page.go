@@ -13,11 +13,12 @@ import (
 
 // These bound the size of a page, however long the history or the session.
 const (
-	pageDays   = 240
-	pageLabels = 25
-	pageCharts = 5
-	pageTurns  = 500
-	pageSteps  = 4000
+	pageDays    = 240
+	pageLabels  = 25
+	pageCharts  = 5
+	pageDearest = 5
+	pageTurns   = 500
+	pageSteps   = 4000
 )
 
 // page lays the overview out as a page.
@@ -28,8 +29,9 @@ func (r *Request) page(s *Sections) []report.Block {
 	var findings, turns []report.Block
 	for i := range s.Findings {
 		f := &s.Findings[i]
-		findings = append(findings, report.Line(
-			report.Money(f.Cost).In(report.Caution), report.Text("  "+f.Evidence+": "), report.Code(r.FindingCommand(f)).In(report.Accent)))
+		findings = append(findings,
+			report.Line(report.Money(f.Cost).In(report.Caution), report.Text("  "+f.Evidence)),
+			report.Line(report.Code(r.FindingCommand(f)).In(report.Accent)))
 	}
 	for i := range s.Turns {
 		t := &s.Turns[i]
@@ -132,8 +134,8 @@ func (r *Request) growthFolds(sessions []analyze.Session) []report.Block {
 func (r *Request) storyPage(s *Story, turns report.Table) []report.Block {
 	days, _ := r.View.Group("day") // The dimension exists.
 	var dearest []report.Block
-	if rows := r.View.Turns(); rows.Len > pageCharts {
-		for i := range pageCharts {
+	if rows := r.View.Turns(); rows.Len > 1 {
+		for i := range min(rows.Len, pageDearest) {
 			t := rows.At(i)
 			dearest = append(dearest, report.Fold(numberedSummary(&t, rows.At(0).Cost), r.turnExcerpt(&t, s.Session.ID)...))
 		}

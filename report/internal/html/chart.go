@@ -2,7 +2,6 @@ package html
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/convo/convo/report/internal/doc"
 )
@@ -10,17 +9,17 @@ import (
 // Lengths across a chart are shares of its width, so that it fits any screen and its text is not stretched.
 const (
 	mostBars = 240
-	// fewestSlots keeps a few bars from growing wide.
-	fewestSlots = 10
+	// widestSlot and widestBar keep a few bars from filling the chart.
+	widestSlot, widestBar = 0.2, 0.08
 	// labelRoom is the width of a label on a phone.
 	labelRoom = 0.19
 )
 
 type chart struct {
-	Peak, Description string
-	Width             string
-	Bars              []bar
-	Labels, Marks     []caption
+	Peak, Width   string
+	Values        int
+	Bars          []bar
+	Labels, Marks []caption
 }
 
 type bar struct {
@@ -35,9 +34,9 @@ func (s setter) chart(c *doc.Chart) *chart {
 		return nil
 	}
 	points, peak := c.Thin(mostBars), c.Peak()
-	slot := 1 / float64(max(len(points), fewestSlots))
-	set := &chart{Peak: doc.Words(&peak, s.zone), Width: percent(slot * 0.84)}
-	set.Description = fmt.Sprintf("A chart of %d values, of which the highest is %s", len(c.Points), set.Peak)
+	slot := min(1/float64(len(points)), widestSlot)
+	width := min(slot*0.84, widestBar)
+	set := &chart{Width: percent(width), Values: len(c.Points)}
 	label, free := "", 0.0
 	for i := range points {
 		p, x, height := &points[i], float64(i)*slot, 0.0
@@ -49,8 +48,11 @@ func (s setter) chart(c *doc.Chart) *chart {
 			X: percent(x), Y: percent(1 - height), Height: percent(height), Marked: p.Mark != 0,
 			Title: label + ": " + doc.Words(&p.Value, s.zone),
 		})
+		if p.Value.Number == peak.Number {
+			set.Peak = set.Bars[i].Title
+		}
 		if p.Mark != 0 {
-			set.Marks = append(set.Marks, caption{percent(x + slot*0.42), doc.Inert(string(p.Mark))})
+			set.Marks = append(set.Marks, caption{percent(x + width/2), doc.Inert(string(p.Mark))})
 		}
 		if p.Label != "" && x >= free && x <= 1-labelRoom*0.7 {
 			set.Labels, free = append(set.Labels, caption{percent(x), label}), x+labelRoom

@@ -1,0 +1,194 @@
+package cmd
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+
+	"github.com/convo/convo/cmd/internal/testtool"
+)
+
+var (
+	pagesOf     = flag.String("pages-of", "--demo", "make the browser test's pages from this `path`")
+	screenshots = flag.String("screenshots", "", "keep pictures of the pages in this `folder`")
+)
+
+// A browser is one tab, and all that it has complained of or asked for.
+type browser struct {
+	context.Context
+	mutex  sync.Mutex
+	faults []string
+}
+
+func startBrowser(t *testing.T) *browser {
+	t.Helper()
+	options := []chromedp.ExecAllocatorOption{
+		chromedp.ExecPath(testtool.Find(t, "chromium", "chromium-browser", "google-chrome")), chromedp.UserDataDir(t.TempDir()),
+		chromedp.Headless, chromedp.DisableGPU, chromedp.NoFirstRun, chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+	}
+	for _, feature := range []string{"quic", "background-networking", "component-update", "sync", "dev-shm-usage"} {
+		options = append(options, chromedp.Flag("disable-"+feature, true))
+	}
+	ctx, stop := context.WithTimeout(context.WithoutCancel(t.Context()), 5*time.Minute)
+	t.Cleanup(stop)
+	ctx, stop = chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(stop)
+	ctx, _ = chromedp.NewContext(ctx)
+	// A browser that is asked to close has stopped writing to its folder by the time that is removed.
+	t.Cleanup(func() { _ = chromedp.Cancel(ctx) })
+
+	b := &browser{Context: ctx}
+	b.do(t, chromedp.Navigate("about:blank"))
+	if err := chromedp.Listen(ctx, b.note); err != nil {
+		t.Fatal(err)
+	}
+	return b
+}
+
+func (b *browser) note(event any) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	switch e := event.(type) {
+	case *network.EventRequestWillBeSent:
+		if e.Type != network.ResourceTypeDocument && !strings.HasPrefix(e.Request.URL, "data:") {
+			b.faults = append(b.faults, "asked for "+e.Request.URL)
+		}
+	case *log.EventEntryAdded:
+		b.faults = append(b.faults, "logged "+e.Entry.Text)
+	case *runtime.EventConsoleAPICalled, *runtime.EventExceptionThrown:
+		b.faults = append(b.faults, "ran a script")
+	}
+}
+
+func (b *browser) takeFaults() (faults []string) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	faults, b.faults = b.faults, nil
+	return faults
+}
+
+func (b *browser) do(t *testing.T, steps ...chromedp.Action[chromedp.Void]) {
+	t.Helper()
+	if err := chromedp.Do(b, steps...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func evaluate[T any](t *testing.T, b *browser, expression string) T {
+	t.Helper()
+	value, err := chromedp.Run(b, chromedp.Evaluate[T](expression))
+	if err != nil {
+		t.Fatalf("%s: %v", expression, err)
+	}
+	return value
+}
+
+func (b *browser) open(t *testing.T, page string) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "page.html")
+	if err := os.WriteFile(path, []byte(page), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	b.do(t, chromedp.Navigate("file:///"+strings.TrimPrefix(filepath.ToSlash(path), "/")))
+}
+
+// look sets the screen, checks that the page fits it, and returns the page's colour.
+func (b *browser) look(t *testing.T, width int64, scheme string) string {
+	t.Helper()
+	b.do(t, chromedp.EmulateViewport(width, 800))
+	media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}}
+	if _, err := chromedp.Call(b, emulation.SetEmulatedMedia, media); err != nil {
+		t.Fatal(err)
+	}
+	const tooWide = `[...document.querySelectorAll("html, section, .table, .row")].filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.innerText.slice(0, 60))`
+	if wide := evaluate[[]string](t, b, tooWide); len(wide) > 0 {
+		t.Errorf("at %d pixels these overflow: %q", width, wide)
+	}
+	return evaluate[string](t, b, `getComputedStyle(document.body).backgroundColor`)
+}
+
+func (b *browser) photograph(t *testing.T, name string) {
+	t.Helper()
+	if *screenshots == "" {
+		return
+	}
+	picture, err := chromedp.Run(b, chromedp.FullScreenshot(100))
+	if err == nil {
+		err = os.WriteFile(filepath.Join(*screenshots, filepath.Base(t.Name())+"-"+name+".png"), picture, 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// clickThrough opens the first fold of each card with the mouse.
+func (b *browser) clickThrough(t *testing.T) {
+	t.Helper()
+	count := evaluate[int](t, b, `[...document.querySelectorAll("details:first-of-type")].map((e, i) => e.id = "fold" + i).length`)
+	if count < 3 {
+		t.Errorf("only %d cards have something to open", count)
+	}
+	for i := range count {
+		visible := fmt.Sprintf(`document.querySelector("#fold%d > .loose").checkVisibility()`, i)
+		before := evaluate[bool](t, b, visible)
+		b.do(t, chromedp.Click(fmt.Sprintf("#fold%d > summary", i)))
+		if before || !evaluate[bool](t, b, visible) {
+			t.Errorf("a click did not open fold %d", i)
+		}
+	}
+}
+
+func TestPagesInABrowser(t *testing.T) {
+	b := startBrowser(t)
+	t.Run("the test sees faults", func(t *testing.T) {
+		b.open(t, `<script>console.error("x")</script><img src="absent.png">`)
+		if faults := strings.Join(b.takeFaults(), "\n"); !strings.Contains(faults, "asked for") || !strings.Contains(faults, "ran a script") {
+			t.Errorf("it saw only %q", faults)
+		}
+	})
+
+	dearest := decodeAnswer[struct{ Rows []struct{ ID string } }](t, Env{}, "sessions", *pagesOf).Rows[0].ID
+	hostile := writeHostile(t)
+	for name, args := range map[string][]string{
+		"stats": {"stats", *pagesOf}, "show": {"show", dearest, *pagesOf},
+		"hostile-stats": {"stats", hostile}, "hostile-show": {"show", "last", hostile},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b.open(t, "")
+			b.takeFaults()
+			b.open(t, succeed(t, Env{}, append(args, "--format", "html")...))
+			light := b.look(t, 1200, "light")
+			b.clickThrough(t)
+			b.photograph(t, "light")
+			if dark := b.look(t, 375, "dark"); dark == light {
+				t.Errorf("the page is %s in both light and dark", dark)
+			}
+			b.photograph(t, "phone")
+			evaluate[int](t, b, `[...document.querySelectorAll("details")].map(e => e.open = true).length`)
+			b.look(t, 375, "light")
+
+			const acting = `document.querySelectorAll("script, img, a, iframe, [style], [onerror], [onmouseover]").length`
+			if count := evaluate[int](t, b, acting); count > 0 {
+				t.Errorf("%d elements could act", count)
+			}
+			if text := evaluate[string](t, b, `document.body.innerText`); strings.HasPrefix(name, "hostile") && !strings.Contains(text, hostileMarkup) {
+				t.Errorf("the prompt is not shown as it was typed: %s", text)
+			}
+			if faults := b.takeFaults(); len(faults) > 0 {
+				t.Errorf("the page %s", strings.Join(faults, ", and "))
+			}
+		})
+	}
+}
