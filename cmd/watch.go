@@ -19,8 +19,12 @@ import (
 	"github.com/convo/convo/report"
 )
 
-// tickEvery is how often a watch looks at the terminal's size, the clock and its reader.
-const tickEvery = 250 * time.Millisecond
+const (
+	// tickEvery is how often a watch looks at the terminal's size, the clock and its reader.
+	tickEvery = 250 * time.Millisecond
+	// windDown is how long it has to end by itself after a signal.
+	windDown = 2 * time.Second
+)
 
 func (a *app) watchCommand() *cobra.Command {
 	var limit *transcript.Money
@@ -61,8 +65,11 @@ func (a *app) watch(ctx context.Context, paths []string, limit *transcript.Money
 	}
 	ctx, stop := a.Interruptible(ctx)
 	defer stop()
-	// A second signal then ends the process, even if a reader has stalled it.
-	context.AfterFunc(ctx, stop)
+	// A reader that has stalled must not make the process deaf for good. Signals often come in pairs,
+	// so only a later one may kill it.
+	context.AfterFunc(ctx, func() { time.AfterFunc(windDown, stop) })
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	for _, path := range paths {
 		if _, err := os.Stat(path); path != "-" && errors.Is(err, fs.ErrNotExist) {
 			a.remark("waiting for %s, which does not exist yet", report.Text(path))
@@ -76,7 +83,7 @@ func (a *app) watch(ctx context.Context, paths []string, limit *transcript.Money
 		outcome <- a.follow(ctx, s, w.hasScreen(), results)
 	}()
 	err = w.serve(results)
-	stop()
+	cancel()
 	for range results {
 		continue // The reader must be done with the history before that is closed.
 	}
