@@ -1,0 +1,70 @@
+package live
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/report"
+)
+
+func TestDashboardFitsAnyHeight(t *testing.T) {
+	board := Dashboard{Notice: "A warning"}
+	for i := range 30 {
+		board.Sessions = append(board.Sessions, analyze.Standing{Session: analyze.Session{ID: fmt.Sprint("session", i, ".")}, Heard: transcript.Time(i)})
+	}
+	for _, width := range []int{1, 20, 79} {
+		for rows := 1; rows < 45; rows++ {
+			lines, err := board.fit(report.Options{Width: width}, rows)
+			if err != nil || len(lines) > rows {
+				t.Fatalf("%d by %d takes %d lines, with %v", width, rows, len(lines), err)
+			}
+			text := strings.Join(lines, "\n")
+			shown := strings.Count(text, "session")
+			if width == 79 && rows > 5 && (!strings.Contains(text, "session29.") || shown < 30 && !strings.Contains(text, fmt.Sprintf("and %d more", 30-shown))) {
+				t.Errorf("%d rows lose the latest session, or do not count the rest:\n%s", rows, text)
+			}
+		}
+	}
+}
+
+func TestLogRepeatsOnlyWhatReadsDifferently(t *testing.T) {
+	var out strings.Builder
+	log := NewLog(&out, func() time.Time { return time.Time{} }, func() []string { return nil })
+	for _, dollars := range []transcript.Money{1, 1, 2} {
+		spend := analyze.Spend{Cost: dollars * transcript.Dollar, Priced: true, TotalTokens: 9}
+		err := log.News(&analyze.News{
+			Calls: []analyze.Call{{Spend: spend, ID: "c", Session: "0123456789", Turn: 1, Bucket: "msg"}},
+			Turns: []analyze.Turn{{Spend: spend, Session: "0123456789", Number: 1, Outcome: "open", Prompt: "two\nlines\x1b"}},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	want := "00:00:00 turn       01234567 #1  open  two lines\ufffd\n" +
+		"00:00:00 call       01234567 #1  $1.00  9 tokens  msg\n" +
+		"00:00:00 call       01234567 #1  $2.00  9 tokens  msg  (revised)\n"
+	if out.String() != want {
+		t.Errorf("the log is\n%swant\n%s", out.String(), want)
+	}
+}
+
+func TestHungUp(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("not every system tells a writer that its reader has gone")
+	}
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer writer.Close()
+	before := HungUp(writer)
+	if reader.Close(); before || !HungUp(writer) {
+		t.Errorf("hung up is %v with a reader, and %v without", before, HungUp(writer))
+	}
+}
