@@ -18,6 +18,8 @@ type Feed struct {
 	round uint32
 
 	calls, turns, subagents, compactions, misses memory
+	// toldTurns has the last round in which each turn that was told still stood in its place.
+	toldTurns map[place]uint32
 	// warned has the count at which each warning, less its line and count, was last told.
 	warned map[Warning]int
 	// stirred is when each session last had news, whatever the times in its records.
@@ -27,8 +29,8 @@ type Feed struct {
 
 // News is the rows that an update added or changed. Each replaces any earlier one of its name.
 type News struct {
-	// Calls are in order of time. One that is no longer in the bill, such as a total that calls
-	// have since explained, comes once more with no usage.
+	// Calls and Turns are in order of time. One that is no longer in the bill, such as a total that
+	// calls have since explained, comes once more with no usage.
 	Calls     []Call
 	Turns     []Turn
 	Subagents []Subagent
@@ -50,7 +52,7 @@ func (l *Ledger) Follow(filter Filter) (*Feed, []Warning, error) {
 	filter.Where = slices.Clone(filter.Where)
 	feed := &Feed{
 		ledger: l, filter: filter, seed: maphash.MakeSeed(),
-		warned: map[Warning]int{}, stirred: map[transcript.Conversation]transcript.Time{},
+		toldTurns: map[place]uint32{}, warned: map[Warning]int{}, stirred: map[transcript.Conversation]transcript.Time{},
 	}
 	v, err := feed.pick(l.families, l.sources)
 	if err != nil {
@@ -81,7 +83,8 @@ func (feed *Feed) Update(changed []*transcript.Transcript, now transcript.Time) 
 	news := feed.compare(v)
 	for _, f := range before {
 		if f.dissolved {
-			news.Calls = append(news.Calls, feed.withdrawn(v, f)...)
+			news.Calls = append(news.Calls, feed.withdrawnCalls(v, f)...)
+			news.Turns = append(news.Turns, feed.withdrawnTurns(f)...)
 		}
 	}
 	slices.SortStableFunc(news.Calls, func(a, b Call) int { return cmp.Compare(a.Time, b.Time) })

@@ -35,6 +35,14 @@ func (e *entry) identity() transcript.Key {
 	return keyOr(e.call.Key, e.conversation(), int64(e.index))
 }
 
+func (t *turn) identity() transcript.Key {
+	var key transcript.Key
+	if t.said != nil {
+		key = t.said.Key
+	}
+	return keyOr(key, t.session.conversation, int64(t.number))
+}
+
 // A place is where in the ledger a row stands.
 type place struct {
 	session, conversation string
@@ -73,9 +81,9 @@ func (feed *Feed) changedCalls(v *View, f *family) (rows []Call) {
 	return rows
 }
 
-// withdrawn takes back what a dissolved family billed and no other does: usage that calls have
+// withdrawnCalls takes back what a dissolved family billed and no other does: usage that calls have
 // since explained, or that has left the filter. A call that is merely forgotten was still paid for.
-func (feed *Feed) withdrawn(v *View, old *family) (rows []Call) {
+func (feed *Feed) withdrawnCalls(v *View, old *family) (rows []Call) {
 	for i := range old.entries {
 		e := &old.entries[i]
 		if !v.filtered && e.call.Grain == transcript.GrainCall {
@@ -105,11 +113,12 @@ func (feed *Feed) changedTurns(v *View) []Turn {
 			if !sums[i].shown {
 				continue
 			}
-			said := cmp.Or(t.said, &transcript.Turn{})
-			m := feed.turns.markOf(keyOr(said.Key, t.session.conversation, int64(t.number)))
-			changed[index][i].shown = isNews(feed, m, figures{sums[i], t.outcome, t.duration(), said.Reply != 0}, func() place {
-				return placeOf(t.session.conversation, t)
-			})
+			m, answered := feed.turns.markOf(t.identity()), t.said != nil && t.said.Reply != 0
+			at := placeOf(t.session.conversation, t)
+			changed[index][i].shown = isNews(feed, m, figures{sums[i], t.outcome, t.duration(), answered}, func() place { return at })
+			if m.told {
+				feed.toldTurns[at] = feed.round
+			}
 		}
 	}
 	narrow := *v
@@ -122,6 +131,23 @@ func (feed *Feed) changedTurns(v *View) []Turn {
 	slices.SortFunc(rows, func(a, b Turn) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Session, b.Session), a.Number-b.Number)
 	})
+	return rows
+}
+
+// withdrawnTurns empties the turns that were told and whose work has since found another place,
+// as when a subagent's file turns up before its parent's.
+func (feed *Feed) withdrawnTurns(old *family) (rows []Turn) {
+	for _, t := range old.turns {
+		s, at := t.session, placeOf(t.session.conversation, t)
+		if round, told := feed.toldTurns[at]; told && round != feed.round {
+			rows = append(rows, Turn{Spend: Spend{Priced: true}, Session: s.ID, Agent: s.Agent, Project: s.project, Number: int(t.number)})
+			delete(feed.toldTurns, at)
+			m := feed.turns.markOf(t.identity())
+			if m.round != feed.round {
+				*m = mark{key: m.key}
+			}
+		}
+	}
 	return rows
 }
 

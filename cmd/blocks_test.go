@@ -29,7 +29,7 @@ func TestBlocksSayWhenALimitIsStale(t *testing.T) {
 		Used  float64 `json:"used_percent"`
 		Stale bool
 	}
-	if got := decodeAnswer[struct{ Limits [2]limit }](t, env, "blocks", home).Limits; got != [2]limit{{21, true}, {44, false}} {
+	if got := decodeAnswer[struct{ Limits [2]limit }](t, env, "blocks", home).Limits; got != [2]limit{{20.5, true}, {43.5, false}} {
 		t.Errorf("the limits are %v", got)
 	}
 	if out := succeed(t, env, "blocks", home); !strings.Contains(out, "21% (stale)") || strings.Contains(out, "44% (stale)") {

@@ -28,7 +28,7 @@ func statusLineOf(t *testing.T, env Env, input string, args ...string) string {
 
 func TestStatuslineFigures(t *testing.T) {
 	home, elsewhere := t.TempDir(), filepath.Join(t.TempDir(), "shop.jsonl")
-	prompt := `{"type":"user","uuid":"u","sessionId":"shop","timestamp":"2026-03-01T10:00:00Z","message":{"role":"user","content":"Go on"}}` + "\n"
+	prompt := `{"type":"user","uuid":"u","sessionId":"shop","timestamp":"2026-03-01T10:00:01Z","message":{"role":"user","content":"Go on"}}` + "\n"
 	appendTo(t, elsewhere, callLine("shop", "a", 1)+prompt+callLine("shop", "b", 2))
 	appendTo(t, filepath.Join(home, ".claude", "projects", "p", "site.jsonl"),
 		callLine("site", "c", 4)+strings.Replace(callLine("site", "d", 8), "03-01", "02-28", 1))

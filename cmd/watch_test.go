@@ -80,7 +80,7 @@ func TestWatchAgreesWithTheReports(t *testing.T) {
 				for path, data := range files {
 					appendTo(t, filepath.Join(dir, path), data[len(data)*piece/pieces:len(data)*(piece+1)/pieces])
 				}
-				w.await("call", func() bool { return piece < 1 || w.events("call") != nil })
+				w.await("event", func() bool { return piece < 1 || strings.Count(w.printed(), "\n") > 1 })
 			}
 			for event, command := range map[string]string{"call": "calls", "turn": "turns", "subagent": "subagents", "compaction": "compactions", "cache_miss": "cache"} {
 				rows := succeed(t, Env{}, command, "--format", "ndjson", dir)
@@ -102,6 +102,8 @@ func sameRows(events []watchEvent, rows string) bool {
 			return false
 		}
 	}
+	// What was told and then withdrawn stays, with no usage.
+	maps.DeleteFunc(latest, func(_, line string) bool { return strings.Contains(line, `"total":0},"cost_usd":0,`) })
 	return len(latest) == 0
 }
 

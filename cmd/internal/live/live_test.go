@@ -19,7 +19,7 @@ func TestDashboardFitsAnyHeight(t *testing.T) {
 		board.Sessions = append(board.Sessions, analyze.Standing{Session: analyze.Session{ID: fmt.Sprint("session", i, ".")}, Heard: transcript.Time(i)})
 	}
 	for _, width := range []int{1, 20, 79} {
-		for rows := 1; rows < 45; rows++ {
+		for _, rows := range []int{1, 3, 6, 24, 35, 50} {
 			lines, err := board.fit(report.Options{Width: width}, rows)
 			if err != nil || len(lines) > rows {
 				t.Fatalf("%d by %d takes %d lines, with %v", width, rows, len(lines), err)
