@@ -125,6 +125,8 @@ func (feed *Feed) pick(families []*family, sources map[sourceID]*source) (*View,
 type memory struct {
 	index keyIndex
 	marks []mark
+	// next follows the mark that was last asked for. Rows mostly come in the order that they did before.
+	next int32
 }
 
 // A mark is what is remembered of a row.
@@ -141,11 +143,15 @@ type mark struct {
 
 // markOf returns the mark of a key, which is blank if it is new. It is good until the next call.
 func (m *memory) markOf(key transcript.Key) *mark {
-	m.index.reserve(1)
-	at, known := m.index.claim(key, len(m.marks), func(i int32) transcript.Key { return m.marks[i].key })
-	if !known {
-		m.marks = append(m.marks, mark{key: key})
+	at := m.next
+	if int(at) == len(m.marks) || m.marks[at].key != key {
+		m.index.reserve(1)
+		var known bool
+		if at, known = m.index.claim(key, len(m.marks), func(i int32) transcript.Key { return m.marks[i].key }); !known {
+			m.marks = append(m.marks, mark{key: key})
+		}
 	}
+	m.next = at + 1
 	return &m.marks[at]
 }
 

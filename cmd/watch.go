@@ -126,6 +126,8 @@ func (a *app) follow(ctx context.Context, s *source, onScreen bool, results chan
 func (w *watch) serve(results <-chan *parse.Result) (err error) {
 	ticker := time.NewTicker(tickEvery)
 	defer ticker.Stop()
+	// Each update leaves its family's earlier ledger behind as garbage.
+	defer collectEagerly()()
 	for err == nil {
 		select {
 		case result, open := <-results:
