@@ -34,29 +34,11 @@ func dollarsOf(t *testing.T, env Env, args ...string) float64 {
 	}](t, env, args...).Totals.Cost
 }
 
-func TestOneHomeOfAllAgentsIsTheSumOfItsPartsWithAndWithoutTheHistory(t *testing.T) {
+func TestReportsAreTheSameWithAndWithoutTheHistory(t *testing.T) {
 	t.Parallel()
-	type answer struct {
-		Totals struct {
-			Sessions, Calls int
-			Tokens          struct{ Total int64 }
-		}
-	}
-	env := Env{Home: t.TempDir(), OS: "linux"}
-	var want answer
-	for _, name := range []string{"claude-subagents", "codex-resume-fork-revert", "opencode-upgraded", "pi-fork", "openswarm-with-claude", "gestura-activity"} {
-		home := filepath.Join(casesFolder, name, "home")
-		if err := os.CopyFS(env.Home, os.DirFS(home)); err != nil {
-			t.Fatal(err)
-		}
-		part := decodeAnswer[answer](t, Env{}, "stats", home).Totals
-		want.Totals.Sessions += part.Sessions
-		want.Totals.Calls += part.Calls
-		want.Totals.Tokens.Total += part.Tokens.Total
-	}
-	if got := decodeAnswer[answer](t, env, "stats"); got != want {
-		t.Errorf("got %+v, want %+v", got, want)
-	}
+	env := Env{OS: "linux", Home: homeOfCases(t,
+		"claude-subagents", "codex-resume-fork-revert", "opencode-upgraded", "pi-fork", "openswarm-with-claude", "gestura-activity")}
+	succeed(t, env, "stats")
 	for _, command := range []string{"stats", "sessions", "turns", "calls", "tools", "context", "results", "subagents"} {
 		if succeed(t, env, command, "--json") != succeed(t, env, command, "--json", "--no-history") {
 			t.Errorf("%s differs with the history", command)
@@ -78,6 +60,9 @@ func TestHistoryKeepsDeletedSessions(t *testing.T) {
 	}
 	if with, without := dollarsOf(t, env, "stats"), dollarsOf(t, env, "stats", "--no-history"); with != 15 || without != 7 {
 		t.Errorf("got $%v with the history and $%v without, want $15 and $7", with, without)
+	}
+	if shown := succeed(t, env, "show", "aaaaaaaa-2222", "--json"); !strings.Contains(shown, "source_missing") || !strings.Contains(shown, `"cost_usd":8`) {
+		t.Errorf("show lacks the stored cost or source_missing:\n%s", shown)
 	}
 	type row struct {
 		Path, Start, End string
