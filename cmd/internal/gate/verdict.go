@@ -99,6 +99,8 @@ func (v *Verdict) judge(c Check) Check {
 		return c.is(Pass, "")
 	case v.Limits.AllowIncomplete:
 		return c.is(Pass, judgedOnKnown+strings.Join(causes, "; "))
+	case c.Actual == nil:
+		return c.is(Undecided, "the cost is unknown, as "+strings.Join(advice, "; ")+orAllow)
 	default:
 		return c.is(Undecided, "the figure is only a lower bound, as "+strings.Join(advice, "; ")+orAllow)
 	}
