@@ -182,7 +182,7 @@ func TestDocumentedPipelinesRun(t *testing.T) {
 		text, usual, heavy string
 	}{
 		"claude": {(*forge).github, claude, saveAs(t, "usual.json", usual.array), saveAs(t, "heavy.json", heavy.array)},
-		"codex":  {(*forge).github, codex, cases + "/codex-multi-turn/home/.codex", cases + "/codex-tools-direct/home/.codex"},
+		"codex":  {(*forge).github, codex, cases + "/codex-multi-turn/home/.codex", cases + "/codex-large-output/home/.codex"},
 		"gitlab": {(*forge).gitlab, gitlab, saveAs(t, "usual.jsonl", usual.stream), saveAs(t, "heavy.jsonl", heavy.stream)},
 	} {
 		t.Run(name, func(t *testing.T) {

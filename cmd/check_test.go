@@ -29,7 +29,7 @@ func checkInputs(t *testing.T) *strings.Replacer {
 		"BILL", bill, "EIGHT", filepath.Join(bill, "aaaaaaaa-2222.jsonl"), "UNLOGGED", unlogged, "CODEX", codexLog, "CUT", cut,
 		"FOLDER", t.TempDir(), "EMPTY", saveAs(t, "empty.jsonl", ""), "FOREIGN", saveAs(t, "other.json", `{"name":"x"}`),
 		"DAMAGED", saveAs(t, "damaged.jsonl", `{"type":"assistant","message":{"usa`+"\n"+session),
-		"NOISY", saveAs(t, "noisy.jsonl", "npm warn deprecated\n"+shapes.stream),
+		"NOISY", saveAs(t, "noisy.jsonl", strings.Replace(shapes.stream, "\n", "\nnpm warn deprecated\n", 1)),
 		"TORN", saveAs(t, "torn.jsonl", shapes.result+"\n"+shapes.result[:200]+"\n"),
 		"MEAN5", baseline("stats", bill, "--by", "project,day"), "MEAN9", baseline("check", unlogged, "--max-cost", "9"),
 		"SHORT", baseline("stats", cut), "NOTHING", baseline("stats", t.TempDir()), "NOPRICE", baseline("stats", codexLog),
@@ -86,7 +86,7 @@ func TestCheckExitCodes(t *testing.T) {
 		{"TORN --max-cost 20", 4, "damaged"},
 		{"BILL FOREIGN --max-cost 20", 4, "no transcript"},
 		{"BILL EMPTY --max-cost 20", 4, "empty"},
-		{"NOISY --max-cost 5", 0, "noisy.jsonl:1"},
+		{"NOISY --max-cost 5", 0, "noisy.jsonl:2"},
 		{"NOISY --max-cost 5 --strict", 1, "--strict"},
 		{"CUT --max-cost 5 --strict", 1, "--strict"},
 		{"NOISY --max-cost 0 --strict", 3, "max_cost"},
@@ -208,7 +208,7 @@ func TestCheckPrintsNothingPrivate(t *testing.T) {
 		time: "2026-12-01T10:00:00Z", prompt: "A secret prompt", cents: 1,
 	})
 	tools := strings.NewReplacer("go test", "secret-program test", ".go", ".secret").Replace(textOfFile(t, claudeLog))
-	paths := []string{folder, saveAs(t, "secret.jsonl", "secret noise\n"+tools), saveAs(t, "secret.txt", "secret"), codexLog}
+	paths := []string{folder, saveAs(t, "secret.jsonl", tools+"secret noise\n"), saveAs(t, "secret.txt", "secret"), codexLog}
 	if labels := succeed(t, Env{}, append([]string{"tools", "--json"}, paths[1])...); !strings.Contains(labels, `"label":"secret-program"`) {
 		t.Fatalf("the log has no label to keep private:\n%s", labels)
 	}

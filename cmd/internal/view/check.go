@@ -140,7 +140,7 @@ func amountCell(metric gate.Metric, amount *big.Rat) report.Cell {
 	case amount.IsInt():
 		return report.Int(gate.Round(amount))
 	default:
-		return report.Decimal(hundredths(amount))
+		return report.Decimal(hundredths(amount)).Shown(report.Int(gate.Round(amount)).String())
 	}
 }
 
