@@ -25,7 +25,7 @@ func Check(r *Request, v *gate.Verdict, warnings []analyze.Warning) (report.Docu
 		[]report.Block{report.Heading(headline(v)), report.Gap(), summaryLine(v.Bill), report.Gap(), checks.Block()},
 		reasonLines(v.Checks))
 	if changes.Len() > 0 {
-		body = append(body, titledTable("Against the baseline of "+Counted(v.Baseline.Bill.Sessions, "session"), changes)...)
+		body = append(body, titled("Against the baseline of "+Counted(v.Baseline.Bill.Sessions, "session"), changes.Block())...)
 	}
 	body = append(body, bill.Body...)
 	if warnings = gate.Public(warnings); warnings != nil {

@@ -60,12 +60,8 @@ func addSection[R any](r *Request, d *report.Document, name, title string, colum
 		table = listing.withRest(table.Top(usualRows), &r.Totals.Spend)
 	}
 	if len(rows) > 0 {
-		d.Body = append(d.Body, titledTable(title, table)...)
+		d.Body = append(d.Body, titled(title, table.Block())...)
 	}
-}
-
-func titledTable(title string, table report.Table) []report.Block {
-	return []report.Block{report.Gap(), report.Heading(title), table.Block()}
 }
 
 var pathStart = regexp.MustCompile(`^(?:[~.]*|[A-Za-z]:)[/\\]`)
