@@ -84,6 +84,14 @@ func TestCompactionReadsTheOldStackAndKeepsRecentMessages(t *testing.T) {
 	equal(t, "after", *c.TokensAfter, 1400)
 }
 
+func TestSummaryAskedForWithoutTheFixedContext(t *testing.T) {
+	s := opening("s").billed("summarise", transcript.Usage{Input: 3030 - 600})
+	s.last().Purpose = transcript.PurposeCompaction
+	v := viewOf(t, s.compact(s.Here(), 300).call("c", 980, 1))
+	equal(t, "result", resultOf(t, v, "big").CarriedTokens, 2*2000)
+	equal(t, "startup", partOf(v, "startup").CarriedTokens, 3*900+300)
+}
+
 func TestCompactionCallInASidecarJoinsItsConversation(t *testing.T) {
 	s, side := opening("s"), session("s")
 	side.Sidecar, side.now = true, s.now

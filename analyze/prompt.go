@@ -121,6 +121,29 @@ func (p *prompt) send(size int64, partial bool) {
 	p.step.pieces, p.opened, p.compacted = p.step.pieces[:0], true, false
 }
 
+// leaveOutFixed fits the stack to a call that sent less than it holds, and returns how to undo that,
+// or nil. A summary is often asked for without the system prompt and tools. If those were read
+// from the cache, it is the newest messages that were not sent, and the charge stops short of them.
+func (p *prompt) leaveOutFixed(size, cached int64) *snapshot {
+	if p.size() <= size {
+		return nil
+	}
+	undo := p.snapshot()
+	var fixed int64
+	for i := range undo.sent {
+		if undo.sent[i].is(pieceFixed) {
+			fixed += undo.sent[i].tokens
+		}
+	}
+	if cached >= fixed {
+		return nil
+	}
+	excess, whole := p.size()-size, p.lift(0)
+	shrink(whole, excess, func(x *piece) bool { return x.is(pieceFixed) })
+	p.put(whole)
+	return undo
+}
+
 // fitReasoning takes reasoning as kept or dropped, whichever leaves the growth that the bytes suggest.
 func (p *prompt) fitReasoning(size int64) {
 	var fresh int64

@@ -238,7 +238,11 @@ func (r *replayer) call(s *strand, index int) {
 	}
 	p.send(promptSize(call), call.Purpose == transcript.PurposeCompaction)
 	if own {
+		undo := p.leaveOutFixed(promptSize(call), call.Usage.CacheRead)
 		r.pay(s.entryOf[index], true)
+		if undo != nil {
+			p.restore(undo, false)
+		}
 	}
 	if transient > 0 {
 		p.retain(max(0, len(p.segments)-transient), func(x *piece) bool { return !x.is(pieceTransient) })
