@@ -32,21 +32,19 @@ type Step struct {
 
 // Thread tells the conversation step by step, in order of turn. detailed is its Sources, read
 // again with their messages. Without them it tells what the ledger alone knows.
-func (d *Detail) Thread(detailed []*transcript.Transcript) []Step {
+// If any turns are named, it tells only those.
+func (d *Detail) Thread(detailed []*transcript.Transcript, turns ...int) []Step {
 	n := newNarrator(d)
+	n.wanted = func(t *turn) bool {
+		_, picked := slices.BinarySearchFunc(d.Turns, int(t.number), func(row Turn, number int) int { return row.Number - number })
+		return (picked || !d.filtered) && (len(turns) == 0 || slices.Contains(turns, int(t.number)))
+	}
 	for _, s := range d.conversation.strands {
 		if told := s.detailedIn(detailed); told != nil && (!s.Log || s.narrated) {
 			n.tell(s, told)
 		}
 	}
-	steps := mergeSteps(n.steps, n.untold())
-	if d.filtered {
-		steps = slices.DeleteFunc(steps, func(step Step) bool {
-			_, picked := slices.BinarySearchFunc(d.Turns, step.Turn, func(t Turn, number int) int { return t.Number - number })
-			return !picked
-		})
-	}
-	return steps
+	return mergeSteps(n.steps, n.untold())
 }
 
 // TaskList returns the conversation's task list as it last stood. detailed is as for [Detail.Thread].
@@ -79,6 +77,7 @@ func (s *strand) detailedIn(detailed []*transcript.Transcript) *transcript.Threa
 // A narrator joins messages to the ledger by key, since a source may have grown since it was loaded.
 type narrator struct {
 	*Detail
+	wanted  func(*turn) bool
 	entries map[transcript.Key]int32
 	turns   map[transcript.Key]*turn
 	started map[transcript.Key]string
@@ -118,7 +117,7 @@ func (n *narrator) tell(s *strand, thread *transcript.Thread) {
 		e, t, key := n.place(s, thread, m)
 		// Of a driver and the conversation that it drives, one has the prompts and the other the work.
 		ours := m.Kind == transcript.MessagePrompt && s.narrated || m.Kind != transcript.MessagePrompt && s.worked
-		if t == nil || !ours || n.told[key] {
+		if t == nil || !ours || !n.wanted(t) || n.told[key] {
 			continue
 		}
 		if !key.IsZero() {
@@ -204,7 +203,7 @@ func (n *narrator) untold() []Step {
 	c := n.conversation
 	var steps []Step
 	for i := 0; c.parent == nil && i < len(c.session.turns); i++ {
-		if t := c.session.turns[i]; !n.prompted[t] {
+		if t := c.session.turns[i]; !n.prompted[t] && n.wanted(t) {
 			steps = append(steps, Step{
 				Turn: int(t.number), Time: t.start, Role: "user", Kind: transcript.MessagePrompt.String(), Text: t.prompt(),
 			})
@@ -227,11 +226,14 @@ func (n *narrator) untold() []Step {
 		return stints[stint{child, t}]
 	}
 	for _, child := range c.session.subagents {
-		if child.parent == c {
+		if child.parent == c && n.wanted(child.turn) {
 			begin(child, child.turn, child.start)
 		}
 	}
 	for e, picked := range n.View.picked(n.family) {
+		if !n.wanted(e.turn) {
+			continue
+		}
 		if child := e.conversation(); child != c {
 			for child.parent != c {
 				child = child.parent

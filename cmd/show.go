@@ -12,8 +12,6 @@ import (
 
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/cmd/internal/view"
-	"github.com/convo/convo/parse"
-	"github.com/convo/convo/parse/transcript"
 )
 
 func (a *app) showCommand() *cobra.Command {
@@ -52,9 +50,6 @@ what each turn cost. SESSION is the start of a session's or subagent's id, or
 func (a *app) show(ctx context.Context, prefix string, paths []string, story *view.Story) error {
 	q, err := a.queryWith(ctx, paths, func(s *source) {
 		s.parse.Detail, s.parse.Shorten = slices.ContainsFunc(paths, readsOnce), story.Shorten
-		if !story.TellsSteps(a.flags.format) {
-			s.parse.Shorten = func(transcript.MessageKind, string) string { return "" }
-		}
 	})
 	if err != nil {
 		return err
@@ -75,30 +70,6 @@ func (a *app) show(ctx context.Context, prefix string, paths []string, story *vi
 		return err
 	}
 	return a.answerWith(q, document, append(q.View.Warnings(), missing...))
-}
-
-// readStory fills in what the ledger does not hold, and returns a warning for each source that is
-// gone. A plain list of turns seldom needs the sources again.
-func readStory(ctx context.Context, q *query, story *view.Story) (missing []analyze.Warning, err error) {
-	sources, steps := story.Sources, story.TellsSteps(q.Format)
-	if steps || story.MayHaveTasks() {
-		if sources, err = parse.Thread(ctx, q.source.parse, sources); err != nil {
-			return nil, err
-		}
-	}
-	if story.Tasks = story.TaskList(sources); steps {
-		story.Steps = story.Thread(sources)
-	}
-	for _, t := range sources {
-		if t.Gone {
-			missing = append(missing, analyze.Warning{
-				Kind: "source_missing", Path: t.Path, Count: 1,
-				Message: "the transcript is gone or unreadable; these are the stored numbers, without its texts",
-			})
-		}
-	}
-	story.Gone = missing != nil
-	return missing, nil
 }
 
 // readsOnce reports whether a path is a stream, whose texts must be kept when it is first read.

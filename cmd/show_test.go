@@ -133,6 +133,25 @@ func TestShowOpensOneTurn(t *testing.T) {
 	}
 }
 
+func TestShowOpensATurnWhoseClockRanBackwards(t *testing.T) {
+	folder := writeExchanges(t,
+		exchange{session: "s", project: "p", time: "2026-12-01T10:00:00Z", prompt: "First", cents: 1},
+		exchange{session: "s", project: "p", time: "2026-12-01T11:00:00Z", prompt: "Second", cents: 1})
+	path := filepath.Join(folder, "s.jsonl")
+	lines, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	reply := strings.LastIndex(string(lines), "T11:")
+	copy(lines[reply:], "T09:")
+	if err := os.WriteFile(path, lines, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if s := decodeAnswer[shown](t, Env{}, "show", "s", "--turn", "2", path); len(s.Thread) != 2 || s.Thread[1].Text != "Done" {
+		t.Errorf("turn 2 is %+v", s.Thread)
+	}
+}
+
 func TestShowClipsUnlessFull(t *testing.T) {
 	for name, prompt := range map[string]string{
 		"long": strings.Repeat("é ", 2000) + "THE-END", "tall": strings.Repeat("line\n", 40) + "THE-END",

@@ -47,7 +47,7 @@ type Options struct {
 	Detail bool
 	// Shorten, if set, returns what is to be kept of a message's text, which saves memory on a
 	// long file. Formats that are read whole ignore it. Calls to it may overlap.
-	Shorten func(kind transcript.MessageKind, text string) string
+	Shorten func(transcript.Message) string
 	// Progress, if set, is told how many bytes have been read. Calls to it never overlap.
 	Progress func(done, total int64)
 }

@@ -19,7 +19,7 @@ type Story struct {
 	// Full leaves texts whole.
 	Full bool
 
-	// Steps are in order of turn. They are needed only if TellsSteps says so.
+	// Steps are those of the opened turns, in order. They are needed only if TellsSteps says so.
 	Steps []analyze.Step
 	Tasks []transcript.Task
 	// Gone says that some source could not be read again.
@@ -85,14 +85,11 @@ func Show(r *Request, s *Story) (report.Document, error) {
 	if r.ForPeople() {
 		return report.Document{Title: s.title(), Body: r.story(s, turns)}, nil
 	}
-	steps, subagent := s.Steps, report.Cell{}
-	if s.Turn != nil {
-		steps = s.stepsOf(*s.Turn)
-	}
+	var subagent report.Cell
 	if s.Subagent != nil {
 		subagent = report.ObjectOf(SubagentColumns(r.IDs), s.Subagent)
 	}
-	thread := report.NewTable(stepColumns(), len(steps), func(i int) shownStep { return s.shown(&steps[i]) })
+	thread := report.NewTable(stepColumns(), len(s.Steps), func(i int) shownStep { return s.shown(&s.Steps[i]) })
 	return report.Document{Rows: thread, Fields: []report.Field{
 		{Name: "session", Value: report.ObjectOf(SessionColumns(r.IDs), &s.Session)},
 		{Name: "subagent", Value: subagent},

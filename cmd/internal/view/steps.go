@@ -29,12 +29,12 @@ func (s *Story) shown(step *analyze.Step) shownStep {
 }
 
 // Shorten keeps of a text only what is needed to show it, and to see that it was clipped.
-func (s *Story) Shorten(kind transcript.MessageKind, text string) string {
-	end := roomFor(kind.String()).end(text)
-	if s.Full || strings.TrimSpace(text[end:]) == "" {
-		return text
+func (s *Story) Shorten(m transcript.Message) string {
+	end := roomFor(m.Kind.String()).end(m.Text)
+	if s.Full || strings.TrimSpace(m.Text[end:]) == "" {
+		return m.Text
 	}
-	return text[:end] + "\n" + ellipsis
+	return m.Text[:end] + "\n" + ellipsis
 }
 
 const ellipsis = "…"

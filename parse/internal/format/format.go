@@ -71,13 +71,13 @@ type Source struct {
 	// Detail asks for Thread.Messages and Thread.Tasks.
 	Detail bool
 	// Shorten is parse.Options.Shorten. Parsers use it through [Source.Kept].
-	Shorten func(kind transcript.MessageKind, text string) string
+	Shorten func(transcript.Message) string
 }
 
 // Kept returns a message with as much of its text as the reader wants.
 func (s Source) Kept(m transcript.Message) transcript.Message {
 	if s.Shorten != nil {
-		m.Text = s.Shorten(m.Kind, m.Text)
+		m.Text = s.Shorten(m)
 	}
 	return m
 }
