@@ -8,10 +8,9 @@ import (
 
 func (a *app) callsCommand() *cobra.Command {
 	return a.reportCommand(&cobra.Command{
-		Use:         "calls [PATH...]",
-		Short:       "Each request to a model",
-		GroupID:     groupCost,
-		Annotations: map[string]string{rowPerCall: "yes"},
+		Use:     "calls [PATH...]",
+		Short:   "Each request to a model",
+		GroupID: groupCost,
 		Long: `List billed requests, each once. A table starts with the dearest; JSON and CSV
 are in order of time.`,
 		Example: `  convo calls --session last --sort time --top all

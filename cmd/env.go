@@ -37,10 +37,13 @@ type Env struct {
 	// Interruptible returns a context that ends when the user asks the program to stop. Commands
 	// that run until then call it. The others are simply killed, which loses nothing.
 	Interruptible func(context.Context) (context.Context, context.CancelFunc)
+
+	ballast *ballast
 }
 
-// SystemEnv returns the environment of the process. It also makes a write to a closed pipe return
-// an error in place of ending the process, so that the exit code stays that of the command.
+// SystemEnv returns the environment of the process. It also sets the pace of the garbage collector,
+// and makes a write to a closed pipe return an error in place of ending the process, so that the
+// exit code stays that of the command.
 func SystemEnv() Env {
 	signal.Ignore(syscall.SIGPIPE)
 	// Without a home there are no default folders, but paths can still be read.
@@ -53,6 +56,7 @@ func SystemEnv() Env {
 		Interruptible: func(ctx context.Context) (context.Context, context.CancelFunc) {
 			return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		},
+		ballast: paceCollector(),
 	}
 }
 

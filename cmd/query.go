@@ -41,9 +41,6 @@ func (a *app) reportCommand(c *cobra.Command, build func(*query) (report.Documen
 		if err != nil {
 			return err
 		}
-		if c.Annotations[rowPerCall] != "" {
-			defer collectEagerly()()
-		}
 		document, err := build(q)
 		if err != nil {
 			return err

@@ -8,10 +8,9 @@ import (
 
 func (a *app) resultsCommand() *cobra.Command {
 	return a.reportCommand(&cobra.Command{
-		Use:         "results [PATH...]",
-		Short:       "The tool results that cost most to carry",
-		GroupID:     groupCause,
-		Annotations: map[string]string{rowPerCall: "yes"},
+		Use:     "results [PATH...]",
+		Short:   "The tool results that cost most to carry",
+		GroupID: groupCause,
 		Long: `List tool results by their carry. A result stays in the prompt, so every later
 call pays for it again until a compaction drops it.`,
 		Example: `  convo results --since today

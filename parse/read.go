@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"slices"
 
 	"github.com/convo/convo/parse/internal/find"
 	"github.com/convo/convo/parse/internal/format"
@@ -203,8 +204,19 @@ func (t *tracker) adopt(read *transcript.Transcript, source *find.Source, agent 
 	read.Path = source.Path
 	for _, thread := range read.Threads {
 		thread.Agent = cmp.Or(thread.Agent, agent.Name)
+		trim(&thread.Calls)
+		trim(&thread.Tools)
+		trim(&thread.Arrivals)
+		trim(&thread.Kinds)
 	}
 	classify(t.query.Agents, read)
+}
+
+// trim lets go of the room that a list grew into and did not fill, where that is worth a copy.
+func trim[T any](list *[]T) {
+	if cap(*list)-len(*list) > len(*list)/4 {
+		*list = slices.Clone(*list)
+	}
 }
 
 // label says of a new entry where it comes from and what read it.

@@ -120,7 +120,7 @@ func (r *reader) Save() ([]byte, error) {
 	return []byte{Version}, nil
 }
 
-// close notes an export that stops before its end, and lets go of the spare room of its last thread.
+// close notes an export that stops before its end.
 func (r *reader) close() {
 	if r.open {
 		const cause = "an export stops before its end"
@@ -133,6 +133,7 @@ func (r *reader) close() {
 	r.open = false
 }
 
+// begin lets go of the spare room of the thread in hand, since one export may hold thousands.
 func (r *reader) begin(t *transcript.Thread, number int) {
 	if old := r.thread; old != nil {
 		old.Calls, old.Tools, old.Arrivals = slices.Clone(old.Calls), slices.Clone(old.Tools), slices.Clone(old.Arrivals)
