@@ -97,7 +97,7 @@ func (r *Request) storyHeader(s *Story) []report.Block {
 			worded(s.Subagent == nil, "%s", report.Text(Counted(session.Turns, "turn"))),
 			worded(session.Calls > 0, "%s", report.Text(Counted(session.Calls, "call"))),
 			worded(session.TotalTokens > 0, "%s tokens", report.Quantity(session.TotalTokens)),
-			worded(prompt > 0, "%s cached", report.Share(float64(session.Tokens.CacheRead)/float64(prompt))),
+			worded(session.Tokens.CacheRead > 0, "%s cached", report.Share(float64(session.Tokens.CacheRead)/float64(prompt))),
 		))),
 		report.Line(report.Text(kind).In(report.Faint), report.Code(session.ID)),
 		report.Note(dotted(session.Agent, session.Project, session.Branch, strings.Join(session.Models, ", "))),
@@ -154,10 +154,7 @@ func growthChart(growth []analyze.ContextPoint) []report.Block {
 	points := make([]report.Point, len(growth))
 	var compactions, misses int
 	for i, p := range growth {
-		points[i].Value = report.Quantity(p.Tokens)
-		if i == 0 || p.Turn != growth[i-1].Turn {
-			points[i].Label = "#" + strconv.Itoa(p.Turn)
-		}
+		points[i].Value, points[i].Label = report.Quantity(p.Tokens), "#"+strconv.Itoa(p.Turn)
 		switch {
 		case p.Compacted:
 			points[i].Mark, compactions = compactionMark, compactions+1

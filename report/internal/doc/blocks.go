@@ -30,9 +30,9 @@ func (c *Chart) Thin(room int) []Point {
 	kept := make([]Point, min(room, len(c.Points)))
 	for i := range kept {
 		run := c.Points[i*len(c.Points)/len(kept) : (i+1)*len(c.Points)/len(kept)]
-		kept[i].Value = highest(run)
+		kept[i].Label, kept[i].Value = run[0].Label, highest(run)
 		for j := range run {
-			kept[i].Label, kept[i].Mark = cmp.Or(kept[i].Label, run[j].Label), cmp.Or(kept[i].Mark, run[j].Mark)
+			kept[i].Mark = cmp.Or(kept[i].Mark, run[j].Mark)
 		}
 	}
 	return kept

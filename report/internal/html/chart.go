@@ -1,10 +1,6 @@
 package html
 
-import (
-	"cmp"
-
-	"github.com/convo/convo/report/internal/doc"
-)
+import "github.com/convo/convo/report/internal/doc"
 
 // Lengths across a chart are shares of its width, so that it fits any screen and its text is not stretched.
 const (
@@ -37,13 +33,13 @@ func (s setter) chart(c *doc.Chart) *chart {
 	slot := min(1/float64(len(points)), widestSlot)
 	width := min(slot*0.84, widestBar)
 	set := &chart{Width: percent(width), Values: len(c.Points)}
-	label, free := "", 0.0
+	last, free := "", 0.0
 	for i := range points {
 		p, x, height := &points[i], float64(i)*slot, 0.0
 		if p.Value.Number > 0 {
 			height = max(0.01, float64(p.Value.Number)/float64(peak.Number))
 		}
-		label = cmp.Or(doc.Inert(p.Label), label)
+		label := doc.Inert(p.Label)
 		set.Bars = append(set.Bars, bar{
 			X: percent(x), Y: percent(1 - height), Height: percent(height), Marked: p.Mark != 0,
 			Title: label + ": " + doc.Words(&p.Value, s.zone),
@@ -54,8 +50,8 @@ func (s setter) chart(c *doc.Chart) *chart {
 		if p.Mark != 0 {
 			set.Marks = append(set.Marks, caption{percent(x + width/2), doc.Inert(string(p.Mark))})
 		}
-		if p.Label != "" && x >= free && x <= 1-labelRoom*0.7 {
-			set.Labels, free = append(set.Labels, caption{percent(x), label}), x+labelRoom
+		if label != last && x >= free && x <= 1-labelRoom*0.7 {
+			set.Labels, last, free = append(set.Labels, caption{percent(x), label}), label, x+labelRoom
 		}
 	}
 	return set

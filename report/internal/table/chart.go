@@ -51,13 +51,13 @@ func marks(points []doc.Point, step int) string {
 	return line
 }
 
-// labels sets each label under its bar, skipping those that would crowd the one before.
+// labels sets each label under its bar, skipping those that would crowd or repeat the one before.
 func labels(points []doc.Point, step, room int) string {
-	line := ""
+	line, last := "", ""
 	for i := range points {
 		label := doc.Inert(points[i].Label)
-		if label != "" && (line == "" || widthOf(line)+2 <= i*step) && i*step+widthOf(label) <= room {
-			line = pad(line, i*step) + label
+		if label != "" && label != last && (line == "" || widthOf(line)+2 <= i*step) && i*step+widthOf(label) <= room {
+			line, last = pad(line, i*step)+label, label
 		}
 	}
 	return line
