@@ -38,7 +38,7 @@ type Env struct {
 	// that run until then call it. The others are simply killed, which loses nothing.
 	Interruptible func(context.Context) (context.Context, context.CancelFunc)
 
-	ballast *ballast
+	pacer *pacer
 }
 
 // SystemEnv returns the environment of the process. It also sets the pace of the garbage collector,
@@ -56,7 +56,7 @@ func SystemEnv() Env {
 		Interruptible: func(ctx context.Context) (context.Context, context.CancelFunc) {
 			return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		},
-		ballast: paceCollector(),
+		pacer: startPacer(),
 	}
 }
 

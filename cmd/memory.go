@@ -2,28 +2,47 @@ package cmd
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
+	"sync/atomic"
 )
 
-// A ballast is memory that is never touched, and so takes no room. It only raises the size of the
-// heap from which the collector works out its headroom.
-type ballast struct{ weight []byte }
+// A pacer sets how far the heap may grow before it is collected. What a run reads lives to its
+// end, so Go's usual pace would collect often while the heap is small, and then double the peak.
+type pacer struct {
+	// floor is the size up to which the heap grows freely.
+	floor atomic.Uint64
+}
 
-// paceCollector leaves the heap about 14 MiB of headroom, plus a fifth of its size. The ledger lives
-// to the end of a run, so the usual pace would double the peak for nothing, and a low percentage
-// alone would collect dozens of times while the heap is small. A user's GOGC stands.
-func paceCollector() *ballast {
+// startPacer returns nil if the user has chosen a pace.
+func startPacer() *pacer {
 	if os.Getenv("GOGC") != "" {
 		return nil
 	}
-	const headroomPercent, weight = 20, 72 << 20
-	debug.SetGCPercent(headroomPercent)
-	return &ballast{make([]byte, weight)}
+	p := new(pacer)
+	p.floor.Store(64 << 20)
+	p.pace(0)
+	return p
 }
 
-// drop gives up the fixed headroom, which a long run has no use for.
-func (b *ballast) drop() {
-	if b != nil {
-		b.weight = nil
+// pace sets the next goal from what the last collection left, and has the next one call it again.
+func (p *pacer) pace(live uint64) {
+	// Go takes a smaller heap to be of leastHeap.
+	const leastHeap, leastPercent = 4 << 20, 12
+	live = max(live, leastHeap)
+	debug.SetGCPercent(max(leastPercent, int(p.floor.Load()*100/live)-100))
+	runtime.AddCleanup(new([32]byte), func(p *pacer) {
+		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(sample)
+		p.pace(sample[0].Value.Uint64())
+	}, p)
+}
+
+// keepSmall lowers the floor, for a run that lasts and would fill it with garbage.
+func (p *pacer) keepSmall() {
+	if p != nil {
+		p.floor.Store(8 << 20)
+		runtime.GC()
 	}
 }
