@@ -52,6 +52,8 @@ type ContextPoint struct {
 	Tokens int64
 	// Compacted marks the first call after a compaction.
 	Compacted, Miss bool
+
+	output int64
 }
 
 // Detail returns the session or subagent whose id has a prefix, or the latest session for "last".
@@ -151,8 +153,13 @@ func (d *Detail) describeSubagent(rows Rows[Subagent]) {
 			d.Session.Models = append(d.Session.Models, model)
 		}
 	}
+	var last, peak int64
+	for _, point := range d.Growth {
+		last = point.Tokens + point.output
+		peak = max(peak, last)
+	}
 	if len(d.Growth) > 0 {
-		d.Session.PeakContextTokens = new(slices.MaxFunc(d.Growth, func(a, b ContextPoint) int { return cmp.Compare(a.Tokens, b.Tokens) }).Tokens)
+		d.Session.ContextTokens, d.Session.PeakContextTokens = &last, &peak
 	}
 }
 
@@ -203,7 +210,7 @@ func (d *Detail) growth() []ContextPoint {
 				compacted = true
 			}
 			if e := d.family.owned(s, i); e != nil {
-				points = append(points, ContextPoint{e.call.Time, int(e.turn.number), promptSize(e.call), compacted, missed[e]})
+				points = append(points, ContextPoint{e.call.Time, int(e.turn.number), promptSize(e.call), compacted, missed[e], e.call.Usage.Output})
 			}
 		}
 	}

@@ -152,7 +152,7 @@ func (f *family) describeCalls(row *Session, s *session, entries []int32) {
 			}
 		}
 		if e.conversation() == s.conversation && e.call.Purpose == transcript.PurposeWork && e.call.Grain == transcript.GrainCall {
-			peak = max(peak, promptSize(e.call))
+			peak = max(peak, promptSize(e.call)+e.call.Usage.Output)
 			if last == nil || e.plan.strand == last.plan.strand || e.call.Time >= last.call.Time {
 				last = e
 			}

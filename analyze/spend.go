@@ -19,7 +19,14 @@ type Spend struct {
 	UnpricedTokens int64
 	// Estimated says that some price is a guess, and LowerBound that some usage was not logged.
 	Estimated, LowerBound bool
+
+	// uncounted says that some of the work was logged without any count of tokens.
+	uncounted bool
 }
+
+// Counted reports whether the tokens and calls are known. They are not where work was done and the
+// source counted none of it.
+func (s *Spend) Counted() bool { return !s.uncounted || s.Calls > 0 || s.TotalTokens > 0 }
 
 // add takes in a share of an entry.
 func (s *Spend) add(e *entry, share share) {
@@ -37,6 +44,8 @@ func (s *Spend) add(e *entry, share share) {
 	}
 	if e.call.Flags&transcript.Undivided == 0 {
 		addUsage(&s.Tokens, &e.call.Usage, 1)
+	} else if total == 0 {
+		s.uncounted = true
 	}
 	if !e.is(entryPriced) {
 		s.UnpricedTokens += total
@@ -52,6 +61,7 @@ func (s *Spend) merge(other *Spend) {
 	s.Priced = s.Priced || other.Priced
 	s.Estimated = s.Estimated || other.Estimated
 	s.LowerBound = s.LowerBound || other.LowerBound
+	s.uncounted = s.uncounted || other.uncounted
 }
 
 func addUsage(sum, u *transcript.Usage, sign int64) {

@@ -12,6 +12,8 @@ type Activity struct {
 	Spend
 	Bucket, Label        string
 	Uses, Errors, Denied int
+	// Unjudged counts the uses whose source does not record failures.
+	Unjudged int
 	// Total and Longest are over the uses whose time is known, and Waited over the approvals asked for them.
 	Total, Longest, Waited transcript.Elapsed
 	// Carry is what the tools' results cost in later calls. It belongs to the context split, and is not in Cost.
@@ -48,6 +50,7 @@ func (v *View) activities(coarsen func(activity) activity) []Activity {
 func (a *Activity) absorb(other *Activity) {
 	a.merge(&other.Spend)
 	a.Uses, a.Errors, a.Denied = a.Uses+other.Uses, a.Errors+other.Errors, a.Denied+other.Denied
+	a.Unjudged += other.Unjudged
 	a.Carry, a.Longest = a.Carry+other.Carry, max(a.Longest, other.Longest)
 	a.totalMS, a.waitedMS = a.totalMS+other.totalMS, a.waitedMS+other.waitedMS
 	if a.Longest != 0 {
@@ -103,7 +106,7 @@ func (v *View) sumActivity() map[activity]*Activity {
 		for i := range f.uses {
 			u, carry := &f.uses[i], results[index][i].cost
 			if v.hasUse(f, u) {
-				sums.rowOfKind(u.kind()).count(u.tool, carry)
+				sums.rowOfKind(u.kind()).count(u, carry)
 			} else if carry > 0 && v.wants(u.kind().Bucket) {
 				sums.rowOfKind(u.kind()).Carry += carry
 			}
@@ -118,7 +121,12 @@ func (v *View) sumActivity() map[activity]*Activity {
 	return workers[0].rows
 }
 
-func (a *Activity) count(tool *transcript.ToolUse, carry transcript.Money) {
+func (a *Activity) count(u *use, carry transcript.Money) {
+	tool := u.tool
+	a.uncounted = a.uncounted || u.entry == transcript.None
+	if tool.Flags&transcript.Unjudged != 0 {
+		a.Unjudged++
+	}
 	ms, _ := tool.Duration.Millis()
 	a.Uses, a.Carry, a.totalMS, a.Longest = a.Uses+1, a.Carry+carry, a.totalMS+ms, max(a.Longest, tool.Duration)
 	if tool.Flags&transcript.Failed != 0 {

@@ -105,6 +105,7 @@ func (v *View) sumTurns() []familySums {
 		sums := make(familySums, len(f.turns))
 		for i, t := range f.turns {
 			sums[i].shown, sums[i].LowerBound = v.keeps(t.session), t.short
+			sums[i].uncounted = t.firstEntry == transcript.None && (t.short || t.said != nil && t.said.Reply != 0)
 		}
 		for e, s := range v.picked(f) {
 			t, c := &sums[e.turn.index], e.conversation()
@@ -119,9 +120,11 @@ func (v *View) sumTurns() []familySums {
 		}
 		for i := range f.uses {
 			if u := &f.uses[i]; v.hasUse(f, u) {
-				sums[u.turn.index].toolCalls++
+				t := &sums[u.turn.index]
+				t.toolCalls++
+				t.uncounted = t.uncounted || u.turn.firstEntry == transcript.None
 				if u.tool.Flags&transcript.Failed != 0 {
-					sums[u.turn.index].toolErrors++
+					t.toolErrors++
 				}
 			}
 		}

@@ -75,6 +75,11 @@ func Tokens(usage transcript.Usage, total int64) Cell {
 	return Cell{doc.Cell{Kind: doc.KindTokens, Valid: true, Usage: &usage, Number: total}}
 }
 
+// TokenSum is [Tokens] for a total whose kinds are unknown. Programs get null for each of them.
+func TokenSum(total int64) Cell {
+	return Cell{doc.Cell{Kind: doc.KindTokens, Valid: true, Number: total}}
+}
+
 // TokenKeys returns the keys of a [Tokens] cell, for [Column.Keys].
 func TokenKeys() []string {
 	keys := doc.TokenKeys

@@ -35,6 +35,8 @@ const (
 	Denied
 	// Inherited marks a copy from another conversation. It is never counted here, only carried.
 	Inherited
+	// Unjudged marks a tool use in a format that does not record failures.
+	Unjudged
 )
 
 // A ToolKind is what a source said about a tool use, less what makes each use different.

@@ -39,8 +39,8 @@ func CallColumns(ids IDs) []report.Column[analyze.Call] {
 		{Name: "bucket", Heading: "Bucket", Drop: 3, Cell: func(c *row) report.Cell { return report.Text(c.Bucket) }},
 		{Name: "label", Heading: "Label", Drop: 7, Width: 10, Cell: func(c *row) report.Cell { return report.Text(c.Label) }},
 		{Name: "duration_ms", Heading: "Took", Drop: 7, Cell: func(c *row) report.Cell { return report.Elapsed(c.Duration) }},
-	}, Lift(slices.Concat(tokenKindColumns(5), wholeSpendColumns(2, report.FineMoney)), spend), []report.Column[row]{
-		{Name: "cache_read_usd", Cell: func(c *row) report.Cell { return partOf(&c.Spend, c.CacheReadCost) }},
-		{Name: "context_usd", Cell: func(c *row) report.Cell { return partOf(&c.Spend, c.ContextCost) }},
+	}, Lift(slices.Concat(tokenKindColumns(5), spendColumns(2, report.FineMoney)), spend), []report.Column[row]{
+		{Name: "cache_read_usd", Cell: func(c *row) report.Cell { return splitOf(&c.Spend, c.CacheReadCost) }},
+		{Name: "context_usd", Cell: func(c *row) report.Cell { return splitOf(&c.Spend, c.ContextCost) }},
 	})
 }

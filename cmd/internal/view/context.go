@@ -30,14 +30,19 @@ func contextCostCell(c *analyze.ContextShare) report.Cell {
 	return report.Money(c.Cost).Marked(c.Estimated, false)
 }
 
+// counted is false for a cost that a source only stated.
+func counted(c *analyze.ContextShare) bool {
+	return c.CarriedTokens+c.OutputTokens > 0 || c.Part != transcript.PartUnexplained.String()
+}
+
 // ContextColumns returns the fields of a row of the context split.
 func ContextColumns() []report.Column[analyze.ContextShare] {
 	type row = analyze.ContextShare
 	return []report.Column[row]{
 		{Name: "part", Heading: "Part", Cell: func(c *row) report.Cell { return report.Text(c.Part) }},
 		{Name: "label", Heading: "Label", Width: 22, Cell: func(c *row) report.Cell { return labelCell(c.Label) }},
-		{Name: "carried_tokens", Heading: "Carried", Drop: 1, Cell: func(c *row) report.Cell { return tally(c.CarriedTokens) }},
-		{Name: "output_tokens", Cell: func(c *row) report.Cell { return report.Quantity(c.OutputTokens) }},
+		{Name: "carried_tokens", Heading: "Carried", Drop: 1, Cell: func(c *row) report.Cell { return tally(c.CarriedTokens).If(counted(c)) }},
+		{Name: "output_tokens", Cell: func(c *row) report.Cell { return report.Quantity(c.OutputTokens).If(counted(c)) }},
 		{Name: costField, Heading: "Cost", Cell: contextCostCell},
 		{Name: "estimated", Cell: func(c *row) report.Cell { return report.Bool(c.Estimated) }},
 	}

@@ -54,7 +54,7 @@ func GroupColumns(ids IDs, dimensions ...string) []report.Column[analyze.Group] 
 	}
 	spend := func(g *row) *analyze.Spend { return &g.Spend }
 	return slices.Concat(columns,
-		[]report.Column[row]{{Name: "calls", Heading: "Calls", Drop: 1, Cell: func(g *row) report.Cell { return report.Int(g.Calls) }}},
+		[]report.Column[row]{{Name: "calls", Heading: "Calls", Drop: 1, Cell: func(g *row) report.Cell { return callsCell(&g.Spend) }}},
 		Lift(tokenKindColumns(2), spend), SpendColumns(4, spend))
 }
 
@@ -122,7 +122,7 @@ func Comparison(r *Request, dimensions []string, previous *analyze.View, now, be
 func changeColumns() []report.Column[analyze.Change] {
 	type row = analyze.Change
 	// Where nothing was used, nothing was spent.
-	known := func(s *analyze.Spend) bool { return s.Priced || s.UnpricedTokens == 0 }
+	known := func(s *analyze.Spend) bool { return s.Priced || s.UnpricedTokens == 0 && s.Counted() }
 	change := func(c *row, cell report.Cell) report.Cell {
 		switch {
 		case !known(&c.Spend) || !known(&c.Previous):
@@ -137,7 +137,7 @@ func changeColumns() []report.Column[analyze.Change] {
 	}
 	return []report.Column[row]{
 		{Name: "previous_usd", Heading: "Previous", Cell: func(c *row) report.Cell {
-			if c.Previous.TotalTokens == 0 && !c.Previous.Priced {
+			if !c.Previous.Priced && known(&c.Previous) {
 				return report.Money(0)
 			}
 			return Cost(&c.Previous)

@@ -30,8 +30,8 @@ func SessionColumns(ids IDs) []report.Column[analyze.Session] {
 		{Name: "models", Heading: "Models", Drop: 8, Width: 20, Cell: func(s *row) report.Cell { return report.List(s.Models, report.Text) }},
 		{Name: "active_ms", Heading: "Active", Drop: 6, Cell: func(s *row) report.Cell { return report.Elapsed(s.Active) }},
 		{Name: "turns", Heading: "Turns", Drop: 3, Cell: func(s *row) report.Cell { return report.Int(s.Turns) }},
-		{Name: "calls", Heading: "Calls", Drop: 4, Cell: func(s *row) report.Cell { return report.Int(s.Calls) }},
-	}, Lift(wholeSpendColumns(4, report.Money), func(s *row) *analyze.Spend { return &s.Spend }), []report.Column[row]{
+		{Name: "calls", Heading: "Calls", Drop: 4, Cell: func(s *row) report.Cell { return callsCell(&s.Spend) }},
+	}, Lift(spendColumns(4, report.Money), func(s *row) *analyze.Spend { return &s.Spend }), []report.Column[row]{
 		{Name: "title", Heading: "Title", Width: 24, Cell: titleCell},
 		{Name: "subagent_cost_usd", Cell: func(s *row) report.Cell { return partOf(&s.Spend, s.SubagentCost) }},
 		{Name: "unlogged_usd", Cell: func(s *row) report.Cell { return report.Money(s.Unlogged) }},

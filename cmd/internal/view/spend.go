@@ -30,36 +30,39 @@ func partOf(s *analyze.Spend, amount transcript.Money) report.Cell {
 	return report.Money(amount).If(s.Priced)
 }
 
+// splitOf is partOf for a part that only counts of tokens can tell.
+func splitOf(s *analyze.Spend, amount transcript.Money) report.Cell {
+	return partOf(s, amount).If(s.Counted())
+}
+
+func callsCell(s *analyze.Spend) report.Cell { return report.Int(s.Calls).If(s.Counted()) }
+
+func tokensCell(s *analyze.Spend) report.Cell {
+	if undivided(s) {
+		return report.TokenSum(s.TotalTokens)
+	}
+	return report.Tokens(s.Tokens, s.TotalTokens).If(s.Counted())
+}
+
+// undivided reports whether the tokens are known only as one sum.
+func undivided(s *analyze.Spend) bool { return s.TotalTokens > 0 && s.Tokens.Total() == 0 }
+
 // SpendColumns returns the columns that every row of usage has. Drop is that of the tokens.
 func SpendColumns[R any](drop int, spend func(*R) *analyze.Spend) []report.Column[R] {
 	return Lift(spendColumns(drop, report.Money), spend)
 }
 
-// wholeSpendColumns is for rows that hold whole calls, and not shares of them. A cost without tokens
-// is then one that the source only stated, and the tokens are unknown.
-func wholeSpendColumns(drop int, money func(transcript.Money) report.Cell) []report.Column[analyze.Spend] {
-	columns := spendColumns(drop, money)
-	columns[0].Cell = func(s *analyze.Spend) report.Cell {
-		return report.Tokens(s.Tokens, s.TotalTokens).If(s.TotalTokens > 0 || s.Cost == 0 || !s.LowerBound)
-	}
-	return columns
-}
-
 // loggedSpendColumns is for work that surely used tokens: where none were logged, they are unknown.
 func loggedSpendColumns[R any](drop int, spend func(*R) *analyze.Spend) []report.Column[R] {
 	columns := spendColumns(drop, report.Money)
-	columns[0].Cell = func(s *analyze.Spend) report.Cell {
-		return report.Tokens(s.Tokens, s.TotalTokens).If(s.Calls > 0 || s.TotalTokens > 0)
-	}
+	columns[0].Cell = func(s *analyze.Spend) report.Cell { return tokensCell(s).If(s.Calls > 0 || s.TotalTokens > 0) }
 	return Lift(columns, spend)
 }
 
 func spendColumns(drop int, money func(transcript.Money) report.Cell) []report.Column[analyze.Spend] {
 	type row = analyze.Spend
 	return []report.Column[row]{
-		{Name: "tokens", Heading: "Tokens", Keys: report.TokenKeys(), Drop: drop, Cell: func(s *row) report.Cell {
-			return report.Tokens(s.Tokens, s.TotalTokens)
-		}},
+		{Name: "tokens", Heading: "Tokens", Keys: report.TokenKeys(), Drop: drop, Cell: tokensCell},
 		{Heading: "Unpriced", Drop: 1, Cell: func(s *row) report.Cell {
 			return report.Quantity(s.UnpricedTokens).If(s.Priced && s.UnpricedTokens > 0)
 		}},
@@ -74,7 +77,7 @@ func spendColumns(drop int, money func(transcript.Money) report.Cell) []report.C
 func tokenKindColumns(drop int) []report.Column[analyze.Spend] {
 	kind := func(heading string, count func(*transcript.Usage) int64) report.Column[analyze.Spend] {
 		return report.Column[analyze.Spend]{Heading: heading, Drop: drop, Tied: true, Cell: func(s *analyze.Spend) report.Cell {
-			return report.Quantity(count(&s.Tokens)).If(s.TotalTokens == 0 || s.Tokens.Total() > 0)
+			return report.Quantity(count(&s.Tokens)).If(s.Counted() && !undivided(s))
 		}}
 	}
 	return []report.Column[analyze.Spend]{
@@ -87,7 +90,7 @@ func tokenKindColumns(drop int) []report.Column[analyze.Spend] {
 
 // totalFields fills a total line from the sum of some usage.
 func totalFields(s *analyze.Spend, others ...report.Field) []report.Field {
-	fields := append([]report.Field{{Name: "calls", Value: report.Int(s.Calls)}}, others...)
+	fields := append([]report.Field{{Name: "calls", Value: callsCell(s)}}, others...)
 	for _, column := range slices.Concat(tokenKindColumns(0), spendColumns(0, report.Money)) {
 		if column.Heading != "" {
 			fields = append(fields, report.Field{Name: column.Heading, Value: column.Cell(s)})

@@ -30,12 +30,12 @@ func ActivityColumns() []report.Column[analyze.Activity] {
 		{Name: "bucket", Heading: "Bucket", Cell: func(a *row) report.Cell { return report.Text(a.Bucket) }},
 		{Name: "label", Heading: "Label", Cell: func(a *row) report.Cell { return labelCell(a.Label) }},
 		{Name: "uses", Heading: "Uses", Drop: 1, Cell: func(a *row) report.Cell { return tally(a.Uses) }},
-		{Name: "errors", Heading: "Errors", Drop: 4, Cell: func(a *row) report.Cell { return tally(a.Errors) }},
+		{Name: "errors", Heading: "Errors", Drop: 4, Cell: func(a *row) report.Cell { return tally(a.Errors).If(a.Uses == 0 || a.Uses > a.Unjudged) }},
 		{Name: "denied", Heading: "Denied", Drop: 8, Cell: func(a *row) report.Cell { return tally(a.Denied) }},
 		{Name: "total_ms", Heading: "Time", Drop: 5, Cell: func(a *row) report.Cell { return report.Elapsed(a.Total) }},
 		{Name: "max_ms", Heading: "Longest", Drop: 7, Cell: func(a *row) report.Cell { return report.Elapsed(a.Longest) }},
 		{Name: "approval_ms", Heading: "Approval", Drop: 7, Cell: func(a *row) report.Cell { return report.Elapsed(a.Waited) }},
 		{Name: "carry_usd", Heading: "Carry", Drop: 1, Cell: func(a *row) report.Cell { return report.Money(a.Carry).If(a.Priced || a.Carry > 0) }},
-		{Name: "calls", Cell: func(a *row) report.Cell { return report.Int(a.Calls) }},
+		{Name: "calls", Cell: func(a *row) report.Cell { return callsCell(&a.Spend) }},
 	}, SpendColumns(6, func(a *row) *analyze.Spend { return &a.Spend }))
 }

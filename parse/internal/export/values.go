@@ -29,7 +29,7 @@ func (m *moment) UnmarshalJSON(text []byte) error {
 func callFlags() []string {
 	return []string{"unfinished", "interrupted", "thought", "background", "undivided", "withheld", "ambiguous"}
 }
-func toolFlags() []string    { return []string{"answered", "failed", "denied", "inherited"} }
+func toolFlags() []string    { return []string{"answered", "failed", "denied", "inherited", "unjudged"} }
 func arrivalFlags() []string { return []string{"fixed", "changed", "transient"} }
 
 func flagNames[F ~uint8](flags F, names []string) []string {

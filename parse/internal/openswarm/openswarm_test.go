@@ -65,7 +65,7 @@ func TestCaseWithoutTranscripts(t *testing.T) {
 			millis, _ := tool.Duration.Millis()
 			facts.Tools[name]++
 			facts.ToolMillis[name] += millis
-			if tool.Flags == transcript.Denied {
+			if tool.Flags == transcript.Denied|transcript.Unjudged {
 				facts.Unanswered++
 			}
 		}

@@ -51,7 +51,7 @@ func TestResultsAndDenialsFindTheirCalls(t *testing.T) {
 			var got []string
 			for _, tool := range threadOf(t, session(`"approval_decisions":[`+test.approvals+`]`, strings.Split(test.messages, ",")...)).Tools {
 				switch millis, known := tool.Duration.Millis(); {
-				case tool.Flags == transcript.Denied:
+				case tool.Flags == transcript.Denied|transcript.Unjudged:
 					got = append(got, "denied")
 				case known:
 					got = append(got, fmt.Sprint(millis))

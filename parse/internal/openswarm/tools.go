@@ -57,7 +57,7 @@ func (b *builder) addToolCall(u *use, m *message, at transcript.Time) {
 	tool := transcript.ToolUse{
 		Key: b.keyOfMessage(m), Time: at, ID: b.IDs.Add([]byte(cmp.Or(u.call.ID, m.ID))),
 		Summary: excerpt(b.Thread, cmp.Or(args.Summary(), task), format.SummaryLength), Target: target,
-		Kind: b.AddKind(kind), Call: transcript.None, Turn: b.turn(),
+		Kind: b.AddKind(kind), Call: transcript.None, Turn: b.turn(), Flags: transcript.Unjudged,
 	}
 	if u.denied {
 		tool.Flags |= transcript.Denied

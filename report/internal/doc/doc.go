@@ -77,9 +77,9 @@ func (c *Cell) Numeric() bool {
 
 // Member returns one value of an object or of a count of tokens. It is null if there is none.
 func (c *Cell) Member(key string) Cell {
-	if c.Usage != nil {
+	if c.Kind == KindTokens && c.Valid {
 		for i, count := range c.TokenCounts() {
-			if TokenKeys[i] == key {
+			if TokenKeys[i] == key && count != UnknownCount {
 				return Cell{Kind: KindInteger, Valid: true, Number: count}
 			}
 		}
@@ -95,9 +95,15 @@ func (c *Cell) Member(key string) Cell {
 // TokenKeys names the counts that [Cell.TokenCounts] gives.
 var TokenKeys = [...]string{"input", "output", "reasoning", "cache_read", "cache_write_5m", "cache_write_1h", "total"}
 
+// UnknownCount stands for each kind of token where only the total is known.
+const UnknownCount = -1
+
 // TokenCounts returns the members of a tokens object.
 func (c *Cell) TokenCounts() [len(TokenKeys)]int64 {
 	u := c.Usage
+	if u == nil {
+		return [...]int64{UnknownCount, UnknownCount, UnknownCount, UnknownCount, UnknownCount, UnknownCount, c.Number}
+	}
 	return [...]int64{u.Input, u.Output, u.Reasoning, u.CacheRead, u.CacheWrite5m, u.CacheWrite1h, c.Number}
 }
 

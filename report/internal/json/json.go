@@ -87,7 +87,11 @@ func Append(out []byte, c *doc.Cell, zone *time.Location) []byte {
 	case doc.KindTokens:
 		out = append(out, '{')
 		for i, count := range c.TokenCounts() {
-			out = strconv.AppendInt(appendKey(out, i, doc.TokenKeys[i]), count, 10)
+			if out = appendKey(out, i, doc.TokenKeys[i]); count == doc.UnknownCount {
+				out = append(out, "null"...)
+			} else {
+				out = strconv.AppendInt(out, count, 10)
+			}
 		}
 		return append(out, '}')
 	case doc.KindObject:

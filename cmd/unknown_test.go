@@ -1,0 +1,60 @@
+package cmd
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/goccy/go-json"
+)
+
+func TestUnknownIsNotZero(t *testing.T) {
+	t.Parallel()
+	const sumAlone = `{"input":null,"output":null,"reasoning":null,"cache_read":null,"cache_write_5m":null,"cache_write_1h":null,"total":8888}`
+	for _, test := range []struct{ source, command, fields, want string }{
+		{"openswarm-alone", "sessions", "tokens calls context_tokens", "null"},
+		{"openswarm-alone", "turns", "tokens calls cache_read_usd", "null"},
+		{"openswarm-alone", "calls", "tokens cache_read_usd context_usd", "null"},
+		{"openswarm-alone", "daily", "tokens calls", "null"},
+		{"openswarm-alone", "blocks", "tokens calls", "null"},
+		{"openswarm-alone", "subagents", "tokens calls", "null"},
+		{"openswarm-alone", "tools --bucket bash", "tokens calls errors cost_usd", "null"},
+		{"openswarm-alone", "context", "carried_tokens output_tokens", "null"},
+		{"codex-v0-29", "sessions", "tokens calls cost_usd active_ms", "null"},
+		{"codex-v0-29", "turns", "tokens calls cost_usd duration_ms", "null"},
+		{"codex-v0-29", "tools", "tokens calls cost_usd total_ms", "null"},
+		{"codex-exec-json", "tools --bucket bash", "tokens calls cost_usd", "null"},
+		{"gestura-legacy", "daily", "tokens", sumAlone},
+		// What is known to be nothing stays a number.
+		{"codex-exec-json", "sessions", "calls", "0"},
+		{"claude-tools", "tools --bucket context", "calls errors", "0"},
+	} {
+		args := append(strings.Fields(test.command), filepath.Join(casesFolder, test.source, "home"))
+		rows := decodeAnswer[struct{ Rows []map[string]json.RawMessage }](t, Env{}, args...).Rows
+		if len(rows) == 0 {
+			t.Errorf("%s of %s has no rows", test.command, test.source)
+		}
+		for _, row := range rows {
+			for field := range strings.FieldsSeq(test.fields) {
+				if got := strings.Join(strings.Fields(string(row[field])), ""); got != test.want {
+					t.Errorf("%s of %s: %s is %s, want %s", test.command, test.source, field, got, test.want)
+				}
+			}
+		}
+	}
+}
+
+func TestPeakContextIsAtLeastTheLast(t *testing.T) {
+	t.Parallel()
+	// One call with no prompt and a dollar of output, at $25 a million.
+	folder := writeExchanges(t, exchange{session: "a", project: "shop", time: "2026-12-01T10:00:00Z", prompt: "Hi", cents: 100})
+	row := decodeAnswer[struct {
+		Rows []struct {
+			Last int `json:"context_tokens"`
+			Peak int `json:"peak_context_tokens"`
+		}
+	}](t, Env{}, "sessions", folder).Rows[0]
+	if row.Last != 40_000 || row.Peak != 40_000 {
+		t.Errorf("got %+v, want 40,000 tokens for both", row)
+	}
+}
