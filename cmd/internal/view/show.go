@@ -37,15 +37,16 @@ func (s *Story) CheckTurn() error {
 		return nil
 	}
 	var runs []string
-	for first, last := 0, 0; first < len(s.Turns); first = last + 1 {
-		for last = first; last+1 < len(s.Turns) && s.Turns[last+1].Number == s.Turns[last].Number+1; {
+	for first := 0; first < len(s.Turns); {
+		last := first
+		for last+1 < len(s.Turns) && s.Turns[last+1].Number == s.Turns[last].Number+1 {
 			last++
 		}
 		run := strconv.Itoa(s.Turns[first].Number)
 		if last > first {
 			run += " to " + strconv.Itoa(s.Turns[last].Number)
 		}
-		runs = append(runs, run)
+		runs, first = append(runs, run), last+1
 	}
 	if runs == nil {
 		return UsageError(fmt.Sprintf("there is no turn %d, nor any other", *s.Turn))
