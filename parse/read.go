@@ -175,7 +175,7 @@ type tap struct {
 func (t *tap) Read(p []byte) (int, error) {
 	n, err := t.Reader.Read(p)
 	t.meter.advance(int64(n))
-	if err != nil && err != io.EOF { //nolint:errorlint // A reader returns EOF itself.
+	if err != nil && err != io.EOF {
 		t.err = err
 	}
 	return n, err

@@ -69,13 +69,13 @@ func mustWrite(t *testing.T, db *DB, changes ...Change) {
 	}
 }
 
-func grown(t *testing.T, e *Entry, word string, tools int) *Entry {
+func grown(t *testing.T, e *Entry, tools int) *Entry {
 	t.Helper()
 	next, err := e.Copy()
 	if err != nil {
 		t.Fatal(err)
 	}
-	addTools(next.Transcript.Threads[0], word, tools)
+	addTools(next.Transcript.Threads[0], "first", tools)
 	return next
 }
 
@@ -125,7 +125,7 @@ func TestOnlyChangedPagesAreWritten(t *testing.T) {
 
 	reread := newEntry("a", "first", 3001)
 	reread.Succeed(e)
-	for name, next := range map[string]*Entry{"resumed": grown(t, e, "first", 1), "read again": reread} {
+	for name, next := range map[string]*Entry{"resumed": grown(t, e, 1), "read again": reread} {
 		if writes := draftOf(next).writes; len(writes) != 1 || writes[0].page.row == 0 {
 			t.Errorf("%s: %d pages are written, want the last one lengthened", name, len(writes))
 		}
@@ -140,7 +140,7 @@ func TestPagesOutliveAnotherConvosWrites(t *testing.T) {
 	mustWrite(t, writer, add(first))
 	reader, loaded := openAt(t, path)
 
-	longer := grown(t, first, "first", 1000)
+	longer := grown(t, first, 1000)
 	mustWrite(t, writer, replace(first, longer))
 	rewritten := newEntry("a", "other", 1000)
 	rewritten.Succeed(longer)
@@ -178,14 +178,14 @@ func TestChangesFromAnOldViewAreRefused(t *testing.T) {
 	first := newEntry("a", "first", 1)
 	mustWrite(t, winner, add(first))
 	loser, old := openAt(t, path)
-	mustWrite(t, winner, replace(first, grown(t, first, "first", 1)), add(newEntry("b", "first", 1)))
+	mustWrite(t, winner, replace(first, grown(t, first, 1)), add(newEntry("b", "first", 1)))
 
 	assertRefused := func(name string, change Change) {
 		if refused, err := loser.Write(t.Context(), []Change{change}); !refused || err != nil || change.Add[0].Stored() {
 			t.Errorf("%s: refused is %v, error %v", name, refused, err)
 		}
 	}
-	assertRefused("drop", replace(old[0], grown(t, old[0], "first", 5)))
+	assertRefused("drop", replace(old[0], grown(t, old[0], 5)))
 	assertRefused("add", add(newEntry("b", "other", 1)))
 	assertRefused("need", Change{Add: []*Entry{newEntry("c", "other", 1)}, Needs: old})
 	mustWrite(t, winner, Change{Forget: []transcript.Key{{Lo: 1}}})
@@ -203,7 +203,7 @@ func TestFullDiskKeepsWhatWasStored(t *testing.T) {
 	if _, err := db.sql.Exec("PRAGMA max_page_count = 1"); err != nil {
 		t.Fatal(err)
 	}
-	longer := grown(t, e, "first", 5000)
+	longer := grown(t, e, 5000)
 	if _, err := db.Write(t.Context(), []Change{replace(e, longer)}); err == nil || errors.Is(err, ErrDamaged) {
 		t.Fatalf("got %v, want an error that is not damage", err)
 	}
