@@ -205,7 +205,8 @@ func TestAnswersAreRepeatable(t *testing.T) {
 	home := homeOfCases(t, "claude-subagents", "codex-subagents-nested", "opencode-v1-tools", "pi-tools", "openswarm-alone", "gestura-legacy")
 	for name, command := range answeringCommands() {
 		args := append(strings.Fields(command), home, "--json")
-		if name != "doctor" && runConvo(t, Env{}, args...) != runConvo(t, Env{}, args...) {
+		env := Env{Home: t.TempDir()}
+		if first, second := runConvo(t, env, args...), runConvo(t, env, args...); first != second {
 			t.Errorf("two runs of %s differ", name)
 		}
 	}

@@ -10,16 +10,22 @@ import (
 
 // Tools splits the bill by what the agent was doing. A bucket, unless it is empty, keeps only its rows.
 func Tools(r *Request, bucket string) (report.Document, error) {
+	buckets, whole := r.View.Buckets(), analyze.Activity{Uses: r.Totals.ToolCalls, Errors: r.Totals.ToolErrors}
+	for i := range buckets {
+		whole.Unjudged += buckets[i].Unjudged
+	}
 	s := split[analyze.Activity]{
-		coarse: r.View.Buckets(), fine: r.View.Tools(), columns: ActivityColumns(), cost: activityCost,
+		coarse: buckets, fine: r.View.Tools(), columns: ActivityColumns(), cost: activityCost,
 		name: func(a *analyze.Activity) string { return a.Bucket }, noun: "bucket",
 		total: totalFields(&r.Totals.Spend,
 			report.Field{Name: "uses", Value: report.Int(r.Totals.ToolCalls)},
-			report.Field{Name: "errors", Value: report.Int(r.Totals.ToolErrors)}),
+			report.Field{Name: "errors", Value: report.Int(whole.Errors).If(errorsKnown(&whole))}),
 		legend: "Cost is of the calls that used a tool; Carry, of its results in later calls.",
 	}
 	return s.document(r, bucket)
 }
+
+func errorsKnown(a *analyze.Activity) bool { return a.Uses == 0 || a.Uses > a.Unjudged }
 
 func activityCost(a *analyze.Activity) transcript.Money { return a.Cost }
 
@@ -30,7 +36,7 @@ func ActivityColumns() []report.Column[analyze.Activity] {
 		{Name: "bucket", Heading: "Bucket", Cell: func(a *row) report.Cell { return report.Text(a.Bucket) }},
 		{Name: "label", Heading: "Label", Cell: func(a *row) report.Cell { return labelCell(a.Label) }},
 		{Name: "uses", Heading: "Uses", Drop: 1, Cell: func(a *row) report.Cell { return tally(a.Uses) }},
-		{Name: "errors", Heading: "Errors", Drop: 4, Cell: func(a *row) report.Cell { return tally(a.Errors).If(a.Uses == 0 || a.Uses > a.Unjudged) }},
+		{Name: "errors", Heading: "Errors", Drop: 4, Cell: func(a *row) report.Cell { return tally(a.Errors).If(errorsKnown(a)) }},
 		{Name: "denied", Heading: "Denied", Drop: 8, Cell: func(a *row) report.Cell { return tally(a.Denied) }},
 		{Name: "total_ms", Heading: "Time", Drop: 5, Cell: func(a *row) report.Cell { return report.Elapsed(a.Total) }},
 		{Name: "max_ms", Heading: "Longest", Drop: 7, Cell: func(a *row) report.Cell { return report.Elapsed(a.Longest) }},
