@@ -7,12 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/convo/convo/cmd/internal/gate"
 	"github.com/convo/convo/cmd/internal/live"
 	"github.com/convo/convo/parse"
 	"github.com/convo/convo/parse/transcript"
@@ -45,11 +45,11 @@ has come before replaces the earlier one.`,
 	}
 	a.commonFlags(c, report.Terminal, report.NDJSON)
 	c.Flags().Var(&checkedValue{set: func(text string) error {
-		limit = new(transcript.Money(-1))
-		if err := limit.UnmarshalJSON([]byte(strings.TrimPrefix(text, "$"))); err != nil || *limit < 0 {
-			return errors.New("want an amount of dollars, such as 5 or 0.50")
+		amount, err := gate.ParseDollars(text)
+		if err == nil {
+			limit = new(transcript.Money(gate.Round(amount)))
 		}
-		return nil
+		return err
 	}}, "max-cost", "exit 3 once spend since the start passes `DOLLARS`")
 	return c
 }
