@@ -25,6 +25,8 @@ type family struct {
 	// first and last bound the times of the entries, and undated says that some have none.
 	first, last transcript.Time
 	undated     bool
+	// unpriced says that some entry has no price.
+	unpriced bool
 }
 
 // A member is a thread, as kinship sees it.

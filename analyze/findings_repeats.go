@@ -3,6 +3,7 @@ package analyze
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/convo/convo/parse/transcript"
 )
@@ -85,6 +86,9 @@ func (v *View) polling() Finding {
 	finding, calls := Finding{Kind: "polling"}, int64(0)
 	byTurn := map[*turn]waits{}
 	for _, f := range v.families {
+		if !slices.ContainsFunc(f.members, hasWaitingTool) {
+			continue
+		}
 		for e := range v.picked(f) {
 			if e.firstUse == transcript.None || !f.uses[e.firstUse].activity().isWaiting() {
 				continue
@@ -110,6 +114,10 @@ func (v *View) polling() Finding {
 	}
 	finding.Evidence = fmt.Sprintf("%s calls waited or polled, %s of them in one turn", grouped(calls), grouped(byTurn[dearest].calls))
 	return finding
+}
+
+func hasWaitingTool(m *member) bool {
+	return slices.ContainsFunc(m.thread.Kinds, func(k transcript.ToolKind) bool { return activity{k.Bucket, k.Label}.isWaiting() })
 }
 
 func (a activity) isWaiting() bool {

@@ -87,6 +87,7 @@ func (b *builder) priceEntries() {
 		} else {
 			b.first, b.last = min(cmp.Or(b.first, at), at), max(b.last, at)
 		}
+		b.unpriced = b.unpriced || !e.is(entryPriced)
 	}
 	for _, c := range b.conversations {
 		if c.session != nil {

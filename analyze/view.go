@@ -49,8 +49,13 @@ func (v *View) picked(f *family) iter.Seq2[*entry, share] {
 			if left != nil && left[i] {
 				continue
 			}
+			// This is shareOf by hand, as the call would cost more than most bodies of this loop.
 			e := &f.entries[i]
-			if s := v.shareOf(f, e); s.any && !yield(e, s) {
+			s := wholeOf(e)
+			if v.picksPartOf(e) {
+				s = v.partialShare(f, e)
+			}
+			if s.any && !yield(e, s) {
 				return
 			}
 		}
@@ -68,11 +73,13 @@ func (v *View) pick(f *family, index int32) share {
 }
 
 func (v *View) shareOf(f *family, e *entry) share {
-	if v.buckets == nil && e.flags&entryWithheld == 0 {
-		return wholeOf(e)
+	if v.picksPartOf(e) {
+		return v.partialShare(f, e)
 	}
-	return v.partialShare(f, e)
+	return wholeOf(e)
 }
+
+func (v *View) picksPartOf(e *entry) bool { return v.buckets != nil || e.is(entryWithheld) }
 
 func (v *View) partialShare(f *family, e *entry) (sum share) {
 	for doing, s := range f.shares(e) {

@@ -62,6 +62,9 @@ func (v *View) unpricedWarnings() []Warning {
 	}
 	counts := map[cause]int{}
 	for _, f := range v.families {
+		if !f.unpriced {
+			continue
+		}
 		for e := range v.picked(f) {
 			if !e.is(entryPriced) && e.call.Usage.Total() > 0 {
 				counts[cause{e.plan.model, e.call.Flags&transcript.Undivided != 0}]++

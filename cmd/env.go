@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/convo/convo/cmd/internal/heap"
 	"github.com/convo/convo/cmd/internal/term"
 )
 
@@ -38,7 +39,7 @@ type Env struct {
 	// that run until then call it. The others are simply killed, which loses nothing.
 	Interruptible func(context.Context) (context.Context, context.CancelFunc)
 
-	pacer *pacer
+	pacer *heap.Pacer
 }
 
 // SystemEnv returns the environment of the process. It also sets the pace of the garbage collector,
@@ -56,7 +57,7 @@ func SystemEnv() Env {
 		Interruptible: func(ctx context.Context) (context.Context, context.CancelFunc) {
 			return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		},
-		pacer: startPacer(),
+		pacer: heap.StartPacer(),
 	}
 }
 

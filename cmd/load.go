@@ -67,6 +67,7 @@ func (a *app) closeHistory() {
 
 // load reads a source, showing its progress if it takes long.
 func (a *app) load(ctx context.Context, s *source) (*parse.Result, error) {
+	a.pacer.ExpectLoad()
 	progress := a.startProgress()
 	defer progress.stop()
 	options := s.parse

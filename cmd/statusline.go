@@ -80,6 +80,7 @@ func (a *app) fillStatus(ctx context.Context, line *live.StatusLine, paths []str
 	load := func(options parse.Options) (*parse.Result, error) {
 		return within(ctx, loadPatience, func(ctx context.Context) (*parse.Result, error) { return parse.Load(ctx, options) })
 	}
+	a.pacer.ExpectLoad()
 	own := sessionFiles(line.Input.TranscriptPath.Value)
 	s.parse.Extra = own
 	loaded, problem := load(s.parse)

@@ -127,7 +127,7 @@ func (w *watch) serve(results <-chan *parse.Result) (err error) {
 	ticker := time.NewTicker(tickEvery)
 	defer ticker.Stop()
 	// Each update leaves its family's earlier ledger behind as garbage.
-	w.pacer.keepSmall()
+	w.pacer.KeepSmall()
 	for err == nil {
 		select {
 		case result, open := <-results:
