@@ -65,6 +65,9 @@ type kinship struct {
 // regroup dissolves each family that loses a member or shares a key with an added one, and returns
 // the families that take their place.
 func (k *kinship) regroup(added, removed []*member) []*family {
+	if k.holders.slots == nil {
+		k.recallHolders()
+	}
 	for _, m := range removed {
 		k.members[m.number-1] = nil
 	}
@@ -81,7 +84,8 @@ func (k *kinship) regroup(added, removed []*member) []*family {
 	k.pending = append(k.pending, added...)
 	// Joining may dissolve more families, which lengthens the list.
 	for joined := 0; joined != len(k.pending); joined++ {
-		k.join(k.pending[joined])
+		m := k.pending[joined]
+		k.eachKey(m.thread, func(key transcript.Key) { k.share(m, key) })
 	}
 
 	var families []*family
@@ -98,6 +102,19 @@ func (k *kinship) regroup(added, removed []*member) []*family {
 	return families
 }
 
+// forgetHolders frees what only an update needs, since most ledgers never have one.
+func (k *kinship) forgetHolders() { k.holders = keyIndex{} }
+
+func (k *kinship) recallHolders() {
+	for _, m := range k.members {
+		k.holders.reserve(keyCount(m.thread))
+		k.eachKey(m.thread, func(key transcript.Key) {
+			holder, _ := k.holders.slot(key, nil)
+			*holder = m.number
+		})
+	}
+}
+
 func (k *kinship) dissolve(f *family) {
 	if f == nil || f.dissolved {
 		return
@@ -111,32 +128,38 @@ func (k *kinship) dissolve(f *family) {
 	}
 }
 
-// keyCount is the most keys that join can record for a thread.
+// keyCount is the most keys that a thread can have.
 func keyCount(t *transcript.Thread) int { return len(t.Calls) + len(t.Turns) + 2*len(t.Spawns) + 8 }
 
-// join unites m with every member that shares a key with it.
-func (k *kinship) join(m *member) {
-	t := m.thread
-	for _, id := range [...]string{t.ID, t.Parent, t.Session, t.ForkedFrom, t.Base.Thread} {
-		k.shareName(m, t.Agent, id)
+// eachKey visits the keys by which a thread may be kin to another: of its calls and turns, and of
+// the conversations that it names.
+func (k *kinship) eachKey(t *transcript.Thread, visit func(transcript.Key)) {
+	name := func(agent, id string) {
+		if id != "" {
+			k.scratch = append(append(append(k.scratch[:0], agent...), 0), id...)
+			visit(transcript.KeyOf(k.scratch))
+		}
 	}
-	k.shareName(m, t.Drives.Agent, t.Drives.ID)
+	for _, id := range [...]string{t.ID, t.Parent, t.Session, t.ForkedFrom, t.Base.Thread} {
+		name(t.Agent, id)
+	}
+	name(t.Drives.Agent, t.Drives.ID)
 	if isOrphan(t) {
-		k.shareName(m, t.Agent, orphanName(t.Type, t.Start))
+		name(t.Agent, orphanName(t.Type, t.Start))
 	}
 	for i := range t.Spawns {
 		if s := &t.Spawns[i]; s.Thread != "" {
-			k.shareName(m, t.Agent, s.Thread)
+			name(t.Agent, s.Thread)
 		} else if s.Tool == transcript.None {
-			k.shareName(m, t.Agent, orphanName(s.Type, s.Time-orphanReach))
-			k.shareName(m, t.Agent, orphanName(s.Type, s.Time+orphanReach))
+			name(t.Agent, orphanName(s.Type, s.Time-orphanReach))
+			name(t.Agent, orphanName(s.Type, s.Time+orphanReach))
 		}
 	}
 	for i := range t.Calls {
-		k.share(m, t.Calls[i].Key)
+		visit(t.Calls[i].Key)
 	}
 	for i := range t.Turns {
-		k.share(m, t.Turns[i].Key)
+		visit(t.Turns[i].Key)
 	}
 }
 
@@ -150,14 +173,8 @@ func orphanName(subagentType string, at transcript.Time) string {
 	return subagentType + "@" + strconv.FormatInt(int64(at/(2*orphanReach)), 10)
 }
 
-func (k *kinship) shareName(m *member, agent, id string) {
-	if id != "" {
-		k.scratch = append(append(append(k.scratch[:0], agent...), 0), id...)
-		k.share(m, transcript.KeyOf(k.scratch))
-	}
-}
-
-// share needs no whole key: a false match only makes a family larger, which changes no result.
+// share unites m with the holder of a key. It needs no whole key: a false match only makes a family
+// larger, which changes no result.
 func (k *kinship) share(m *member, key transcript.Key) {
 	if key.IsZero() {
 		return

@@ -49,6 +49,7 @@ func New(transcripts []*transcript.Transcript, options Options) *Ledger {
 	options.Location = cmp.Or(options.Location, time.UTC)
 	l := &Ledger{options: options, sources: make(map[sourceID]*source, len(transcripts))}
 	l.Update(transcripts)
+	l.kin.forgetHolders()
 	return l
 }
 

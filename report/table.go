@@ -30,7 +30,8 @@ type Table struct {
 	origin func(index int) int
 }
 
-// NewTable returns a table of count rows. It may ask for a row more than once, and keeps none.
+// NewTable returns a table of count rows. It may ask for a row more than once, and for several at
+// the same time, and keeps none.
 func NewTable[R any](columns []Column[R], count int, row func(index int) R) Table {
 	t := doc.Table{Len: count, Row: func(index int) func(int) doc.Cell {
 		built := row(index)

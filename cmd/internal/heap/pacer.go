@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 )
 
-const usualFloor = 64 << 20
+const usualFloor = 56 << 20
 
 // A Pacer sets how far the heap may grow before it is collected. What a run reads lives to its
 // end, so Go's usual pace would collect often while the heap is small, and then double the peak.
@@ -33,7 +33,7 @@ func StartPacer() *Pacer {
 // pace sets the next goal from what the last collection left, and has the next one call it again.
 func (p *Pacer) pace(live uint64) {
 	// Go takes a smaller heap to be of leastHeap.
-	const leastHeap, leastPercent = 4 << 20, 12
+	const leastHeap, leastPercent = 4 << 20, 10
 	live = max(live, leastHeap)
 	debug.SetGCPercent(max(leastPercent, int(p.floor.Load()*100/live)-100))
 	runtime.AddCleanup(new([32]byte), func(p *Pacer) {
@@ -55,8 +55,9 @@ func (p *Pacer) KeepSmall() {
 // a quarter of a run from the history. Pages that are never used still take no room.
 func (p *Pacer) ExpectLoad() {
 	if p != nil && hasHugePages {
+		debug.SetGCPercent(-1)
 		adviseHugePages(make([]byte, usualFloor))
-		// This hands the advised stretch back, for all that is allocated next.
+		// This hands the advised stretch back, for all that is allocated next, and sets the pace again.
 		runtime.GC()
 	}
 }

@@ -16,7 +16,7 @@ func Calls(r *Request) (report.Document, error) {
 	}
 	total := append([]report.Field{{Name: costField, Value: costAs(report.FineMoney, &r.Totals.Spend)}}, totalFields(&r.Totals.Spend)...)
 	return List(r, Listing[analyze.Call]{
-		Noun: "calls", Columns: CallColumns(r.IDs), Rows: r.View.Calls(), Total: total, fine: true,
+		Noun: "calls", Columns: CallColumns(r.shownIDs()), Rows: r.View.Calls(), Total: total, fine: true,
 		Cost: func(c *analyze.Call) transcript.Money { return c.Cost },
 	})
 }

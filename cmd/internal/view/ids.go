@@ -40,3 +40,11 @@ func (ids IDs) Short(id string) string {
 
 // Cell returns an id that programs read whole.
 func (ids IDs) Cell(id string) report.Cell { return report.Code(id).Shown(ids.Short(id)) }
+
+// shownIDs spares a long list for programs the work of shortening ids that it prints whole.
+func (r *Request) shownIDs() IDs {
+	if r.ForPeople() {
+		return r.IDs
+	}
+	return IDs{}
+}

@@ -8,7 +8,7 @@ import (
 
 // Results lists the tool results, by what they went on to cost.
 func Results(r *Request) (report.Document, error) {
-	listing := Listing[analyze.Result]{Noun: "tool results", Columns: resultColumns(r.IDs), Rows: r.View.Results()}
+	listing := Listing[analyze.Result]{Noun: "tool results", Columns: resultColumns(r.shownIDs()), Rows: r.View.Results()}
 	listing.Legend = "Carry is what a result cost in all the later calls that sent it."
 	if !r.ForPeople() {
 		return List(r, listing)

@@ -5,7 +5,9 @@ package json
 import (
 	"bufio"
 	"fmt"
+	"runtime"
 	"strconv"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -25,14 +27,13 @@ func Write(w *bufio.Writer, fields []doc.Field, zone *time.Location) error {
 			out = Append(out, &fields[i].Value, zone)
 			continue
 		}
-		rows, before := newRowWriter(table, zone), "[\n    "
-		for row := range table.Len {
-			if _, err := w.Write(rows.append(append(out, before...), row)); err != nil {
-				return err
-			}
-			out, before = w.AvailableBuffer(), ",\n    "
+		if _, err := w.Write(append(out, "[\n    "...)); err != nil {
+			return err
 		}
-		out = append(out, "\n  ]"...)
+		if err := newRowWriter(table, zone).write(w, ",\n    "); err != nil {
+			return err
+		}
+		out = []byte("\n  ]")
 	}
 	_, err := w.Write(append(out, "\n}\n"...))
 	return err
@@ -40,13 +41,10 @@ func Write(w *bufio.Writer, fields []doc.Field, zone *time.Location) error {
 
 // WriteLines writes each row as an object on a line of its own.
 func WriteLines(w *bufio.Writer, table *doc.Table, zone *time.Location) error {
-	rows := newRowWriter(table, zone)
-	for row := range table.Len {
-		if _, err := w.Write(append(rows.append(w.AvailableBuffer(), row), '\n')); err != nil {
-			return err
-		}
+	if err := newRowWriter(table, zone).write(w, "\n"); err != nil || table.Len == 0 {
+		return err
 	}
-	return nil
+	return w.WriteByte('\n')
 }
 
 type rowWriter struct {
@@ -62,6 +60,34 @@ func newRowWriter(table *doc.Table, zone *time.Location) *rowWriter {
 		w.keys = append(w.keys, appendKey(nil, i, table.Columns[column].Name))
 	}
 	return w
+}
+
+// write writes the rows with a separator between them. Each core builds a batch at a time.
+func (w *rowWriter) write(to *bufio.Writer, separator string) error {
+	const batchRows, mostCores = 512, 8
+	batches := make([][]byte, min(runtime.GOMAXPROCS(0), mostCores))
+	for next := 0; next < w.table.Len; next += len(batches) * batchRows {
+		var builders sync.WaitGroup
+		for i := range batches {
+			builders.Go(func() {
+				out, first := batches[i][:0], next+i*batchRows
+				for row := first; row < min(first+batchRows, w.table.Len); row++ {
+					if row > 0 {
+						out = append(out, separator...)
+					}
+					out = w.append(out, row)
+				}
+				batches[i] = out
+			})
+		}
+		builders.Wait()
+		for _, batch := range batches {
+			if _, err := to.Write(batch); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (w *rowWriter) append(out []byte, row int) []byte {
