@@ -221,3 +221,27 @@ func TestKillDuringWritesLosesNothing(t *testing.T) {
 		t.Errorf("the history was damaged: %v", held.SetAside)
 	}
 }
+
+func TestLockedHistoryIsReadAndLeftAlone(t *testing.T) {
+	t.Parallel()
+	for _, lock := range []string{"BEGIN IMMEDIATE", "BEGIN EXCLUSIVE; DELETE FROM entries"} {
+		t.Run(lock, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			w.write(w.session("old"), exchanges("old", 1))
+			w.load()
+			w.must(os.Remove(w.session("old")))
+			w.write(w.session("s"), exchanges("s", 1, 2))
+
+			holder, err := sql.Open("sqlite", w.historyPath())
+			w.must(err)
+			defer holder.Close()
+			holder.SetMaxOpenConns(1)
+			w.exec(holder, lock)
+			assertCensus(t, w.load(), census{calls: 3, gone: 1, historyProblems: 1})
+
+			w.exec(holder, "ROLLBACK")
+			assertCensus(t, w.load(), census{calls: 3, gone: 1})
+		})
+	}
+}

@@ -180,6 +180,9 @@ func (h *History) load(ctx context.Context, known []*index.Entry) (loadedHistory
 			loaded.Contents, err = h.read(ctx, nil)
 		}
 	}
+	if errors.Is(err, index.ErrBusy) {
+		loaded.Contents, err = h.readUnlocked(ctx)
+	}
 	if err == nil && h.opts.NoExcerpts {
 		loaded.Contents, err = h.eraseExcerpts(ctx, loaded.Contents)
 	}
@@ -188,7 +191,7 @@ func (h *History) load(ctx context.Context, known []*index.Entry) (loadedHistory
 }
 
 func (h *History) read(ctx context.Context, known []*index.Entry) (contents index.Contents, err error) {
-	if h.db != nil && h.db.Replaced() {
+	if h.db != nil && (h.db.Replaced() || h.db.Unlocked()) {
 		h.retire()
 	}
 	opening := h.db == nil
@@ -207,6 +210,15 @@ func (h *History) read(ctx context.Context, known []*index.Entry) (contents inde
 		err = h.db.Verify(ctx, contents.Entries)
 	}
 	return contents, err
+}
+
+// readUnlocked reads past a lock, so that sessions without a file still count.
+func (h *History) readUnlocked(ctx context.Context) (contents index.Contents, err error) {
+	h.retire()
+	if h.db, err = index.NewUnlocked(h.path); err != nil {
+		return contents, err
+	}
+	return h.db.Load(ctx, nil)
 }
 
 // condemn has the next load set a file aside.

@@ -49,8 +49,10 @@ func (s *saver) mustLoad(ctx context.Context) bool {
 		return false
 	case s.failure != nil:
 		return time.Since(s.failed) > retryAfter
+	case s.db == nil, s.behind, s.db.Unlocked():
+		return true
 	}
-	return s.db == nil || s.behind || s.db.Replaced() || s.db.Outdated(ctx) || errors.Is(s.db.Fault(), index.ErrDamaged)
+	return s.db.Replaced() || s.db.Outdated(ctx) || errors.Is(s.db.Fault(), index.ErrDamaged)
 }
 
 func (s *saver) load(ctx context.Context, known []*index.Entry) (index.Contents, bool) {

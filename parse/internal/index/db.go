@@ -32,7 +32,7 @@ const (
 
 // The rollback journal is kept, and not a write-ahead log: reading then writes nothing, works in a
 // read-only folder, and leaves no second file that holds erased text.
-const settings = "mode=rw&_txlock=immediate&_pragma=busy_timeout(20000)&_pragma=secure_delete(1)&_pragma=temp_store(2)"
+const settings = "mode=rw&_txlock=immediate&_pragma=secure_delete(1)&_pragma=temp_store(2)"
 
 const schema = `
 CREATE TABLE entries (id INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB UNIQUE, data BLOB NOT NULL);
@@ -58,6 +58,8 @@ type DB struct {
 	path string
 	file fs.FileInfo
 	sql  *sql.DB
+	// unlocked is true if the file is read without regard to locks.
+	unlocked bool
 
 	selectPage *sql.Stmt
 	// fault is the first failure to read a page.
@@ -74,7 +76,7 @@ func New(path string) (*DB, error) {
 	if err := create(path); err != nil {
 		return nil, err
 	}
-	return open(path, settings)
+	return open(path, fmt.Sprintf("_pragma=busy_timeout(%d)&%s", busyTimeout.Milliseconds(), settings))
 }
 
 func create(path string) error {
@@ -182,13 +184,15 @@ func (db *DB) transact(ctx context.Context, options *sql.TxOptions, work func(*s
 	return tx.Commit()
 }
 
-// classify marks those of SQLite's errors that mean damage. Since the statements are fixed, its
-// general error can only mean that a table is not as it was made.
+// classify marks those of SQLite's errors that mean damage or a lock. Since the statements are
+// fixed, its general error can only mean that a table is not as it was made.
 func classify(err error) error {
 	if cause, ok := errors.AsType[*sqlite.Error](err); ok && !errors.Is(err, ErrDamaged) {
 		switch cause.Code() & 0xff {
 		case codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB, codes.SQLITE_ERROR:
 			return fmt.Errorf("%w: %w", ErrDamaged, err)
+		case codes.SQLITE_BUSY:
+			return ErrBusy
 		}
 	}
 	return err

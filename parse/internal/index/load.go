@@ -23,10 +23,18 @@ type Contents struct {
 
 // Load reads the history. Those of the known entries that it still holds are returned as they are,
 // and not read again.
-func (db *DB) Load(ctx context.Context, known []*Entry) (Contents, error) {
+func (db *DB) Load(ctx context.Context, known []*Entry) (contents Contents, err error) {
+	err = db.patiently(func() (err error) {
+		contents, err = db.load(ctx, known)
+		return err
+	})
+	return contents, err
+}
+
+func (db *DB) load(ctx context.Context, known []*Entry) (Contents, error) {
 	if db.selectPage == nil {
 		if err := db.prepare(ctx); err != nil {
-			return Contents{}, classify(err)
+			return Contents{}, err
 		}
 	}
 	var contents Contents
@@ -41,7 +49,7 @@ func (db *DB) Load(ctx context.Context, known []*Entry) (Contents, error) {
 		return err
 	})
 	if err != nil {
-		return Contents{}, classify(err)
+		return Contents{}, err
 	}
 	return contents, nil
 }
@@ -182,14 +190,18 @@ func (db *DB) decodeRows(ctx context.Context, tx *sql.Tx, query string, args ...
 
 // Verify checks the whole file, with the pages that a load leaves unread.
 func (db *DB) Verify(ctx context.Context, entries []*Entry) error {
+	return db.patiently(func() error { return db.verify(ctx, entries) })
+}
+
+func (db *DB) verify(ctx context.Context, entries []*Entry) error {
 	var verdict string
 	if err := db.sql.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&verdict); err != nil {
-		return classify(err)
+		return err
 	}
 	if verdict != "ok" {
 		return fmt.Errorf("%w: SQLite's integrity check fails", ErrDamaged)
 	}
-	err := db.transact(ctx, &sql.TxOptions{ReadOnly: true}, func(tx *sql.Tx) error {
+	return db.transact(ctx, &sql.TxOptions{ReadOnly: true}, func(tx *sql.Tx) error {
 		pages := make(map[int64]page)
 		for _, e := range entries {
 			for p := range e.poolPages {
@@ -203,7 +215,6 @@ func (db *DB) Verify(ctx context.Context, entries []*Entry) error {
 			return nil
 		}, "SELECT id, data FROM pages")
 	})
-	return classify(err)
 }
 
 // Size returns the size of the file when it was opened.

@@ -34,14 +34,18 @@ var errNoPage = errors.New("a page was erased while it was in use")
 // readPage has no context, since pools are read wherever a report needs a string.
 func (db *DB) readPage(p page) ([]byte, error) {
 	var data blob
-	err := db.selectPage.QueryRowContext(context.Background(), p.row).Scan(&data)
-	switch {
-	case errors.Is(err, sql.ErrNoRows):
-		return nil, errNoPage
-	case err != nil:
-		return nil, classify(err)
-	case !p.begins(data):
-		return nil, errChecksum
+	err := db.patiently(func() error {
+		err := db.selectPage.QueryRowContext(context.Background(), p.row).Scan(&data)
+		switch {
+		case errors.Is(err, sql.ErrNoRows):
+			return errNoPage
+		case err == nil && !p.begins(data):
+			return errChecksum
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	return data[:p.size], nil
 }

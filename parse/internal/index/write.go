@@ -37,6 +37,17 @@ func (c *Change) Size() int {
 // Write applies changes in one transaction, and reports whether it refused any. A change cannot
 // drop an entry that is added in the same call.
 func (db *DB) Write(ctx context.Context, changes []Change) (refused bool, err error) {
+	err = db.patiently(func() (err error) {
+		refused, err = db.write(ctx, changes)
+		return err
+	})
+	return refused, err
+}
+
+func (db *DB) write(ctx context.Context, changes []Change) (refused bool, err error) {
+	if db.unlocked {
+		return false, ErrBusy
+	}
 	drafts := make(map[*Entry]*draft, len(changes))
 	for _, change := range changes {
 		for _, e := range change.Add {
@@ -52,7 +63,7 @@ func (db *DB) Write(ctx context.Context, changes []Change) (refused bool, err er
 		return w.err
 	})
 	if err != nil {
-		return false, classify(err)
+		return false, err
 	}
 	db.forgets = w.forgets
 	for e, d := range drafts {
@@ -200,6 +211,10 @@ func (w *writer) insert(ctx context.Context, d *draft) {
 // Scrub erases at once the text of every entry that was dropped, and rewrites the file so that no
 // free space holds any of it.
 func (db *DB) Scrub(ctx context.Context) error {
+	return db.patiently(func() error { return db.scrub(ctx) })
+}
+
+func (db *DB) scrub(ctx context.Context) error {
 	err := db.transact(ctx, nil, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, "DELETE FROM pages WHERE id IN (SELECT page FROM retired); DELETE FROM retired")
 		return err
@@ -207,5 +222,5 @@ func (db *DB) Scrub(ctx context.Context) error {
 	if err == nil {
 		_, err = db.sql.ExecContext(ctx, "VACUUM")
 	}
-	return classify(err)
+	return err
 }
