@@ -345,3 +345,21 @@ func TestThreadRereadsWithWholeTexts(t *testing.T) {
 	}
 	assertCensus(t, got, census{calls: len(callsIn(loaded)), gone: 1})
 }
+
+func TestSessionWithoutCallsOutlivesItsFile(t *testing.T) {
+	t.Parallel()
+	const copyWithoutCalls = "139d0e1e1dca4eb696ff4f996fbf92a3"
+	w := newWorld(t, "openswarm-with-claude")
+	w.load()
+	for _, path := range w.files() {
+		w.must(os.Remove(path))
+	}
+	for _, kept := range w.load() {
+		for _, thread := range kept.Threads {
+			if thread.ID == copyWithoutCalls {
+				return
+			}
+		}
+	}
+	t.Error("the session is lost")
+}

@@ -20,12 +20,12 @@ func roleOf(e *index.Entry, thread *transcript.Thread) role {
 	return role{e.Format, thread.Agent, thread.ID, thread.Sidecar, thread.Log}
 }
 
-// isVacant reports whether a thread is a conversation in which nothing happened.
+// isVacant reports whether a thread says nothing of its conversation, not even when it began.
 func isVacant(thread *transcript.Thread) bool {
 	for range factsOf(thread) {
 		return false
 	}
-	return !thread.Sidecar && len(thread.Spawns) == 0 && len(thread.Replies) == 0
+	return thread.Start == 0 && !thread.Sidecar && len(thread.Spawns) == 0 && len(thread.Replies) == 0
 }
 
 // A fact is something that must not be lost. Of two with one key, the heavier has all of the other.
