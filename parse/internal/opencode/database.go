@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -26,9 +28,14 @@ func isDatabase(p format.Probe) bool {
 	if dir, name := path.Split(p.Path); strings.HasPrefix(name, "opencode") || path.Base(dir) == "opencode" {
 		return true
 	}
+	// What came through a pipe cannot be opened again.
+	if info, err := os.Stat(p.Path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
 	s, err := openSnapshot(context.Background(), p.Path)
 	if err != nil {
-		return false
+		// A locked one is claimed, so that it is warned of and tried again.
+		return errors.Is(err, errLocked)
 	}
 	defer s.close()
 	tables, err := readSchema(s)

@@ -121,6 +121,17 @@ func TestALockedDatabaseIsAnErrorUntilItIsReleased(t *testing.T) {
 	}
 }
 
+func TestALockedDatabaseOfAnotherNameIsSaidToBeLocked(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "work.db")
+	check(t, os.Rename(databaseOf(t, "opencode-v1-fork"), path))
+	startWriter(t, path).run(t, "PRAGMA journal_mode = DELETE; BEGIN EXCLUSIVE")
+	loaded, err := parse.Load(t.Context(), parse.Options{Paths: []string{filepath.Dir(path)}})
+	check(t, err)
+	if len(loaded.Transcripts) != 1 || !strings.Contains(loaded.Transcripts[0].Problems[0].Message, "locked") {
+		t.Errorf("got %+v", loaded.Transcripts)
+	}
+}
+
 func TestWatchFollowsALiveLog(t *testing.T) {
 	path := databaseOf(t, "opencode-v1-fork")
 	w := startWriter(t, path)

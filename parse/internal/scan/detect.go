@@ -29,6 +29,8 @@ const (
 	NoRecords
 	// Foreign is JSON of another program.
 	Foreign
+	// Database is a SQLite file that is no agent's, or that cannot be opened where it is.
+	Database
 )
 
 func (r Reason) String() string {
@@ -38,6 +40,7 @@ func (r Reason) String() string {
 		Unfinished: "not a transcript yet: its first record is unfinished",
 		NoRecords:  "not a transcript: it holds no valid JSON record",
 		Foreign:    "not a transcript: its JSON is in no format of a supported agent",
+		Database:   "not a transcript: a SQLite database is read only if it is an agent's, and given by path as an uncompressed file",
 	}[r]
 }
 
@@ -84,6 +87,11 @@ func (s *Scanner) detect(path string, win *window, t *transcript.Transcript) *de
 	d.probe.Head = win.data[:min(len(win.data), headSize)]
 	d.Agent, d.Format = format.Find(s.agents, func(f *format.Format) bool { return f.Store != nil && f.Recognises(d.probe) })
 	if d.Format != nil {
+		return d
+	}
+	if win.startsWith("SQLite format 3\x00") {
+		// The rows of a database may look like records, but only some of them would be found.
+		d.Unrecognised = Database
 		return d
 	}
 	f := d.search(win)

@@ -127,13 +127,16 @@ func (s *Scanner) run(ctx context.Context, res Result, reader format.Reader, win
 			return Result{}, err
 		}
 		win.consume(f.frame(win.lines(), win.ended()))
+		if !win.ended() && badLines(res.Transcript) > s.limits.badLines {
+			win.err = errBadLines
+		}
 		if win.ended() {
 			break
 		}
 		if win.overflows() {
 			f.skipLongRecord(win)
 		} else if win.offset-start >= s.limits.alone && f.isRegular() && f.isStray == nil {
-			s.share(ctx, reader, win, f)
+			s.share(ctx, boundedReader{reader}, win, f)
 		}
 	}
 	win.report(res.Transcript)

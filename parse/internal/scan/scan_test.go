@@ -14,6 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/internal/jsonl"
+	"github.com/convo/convo/parse/transcript"
 )
 
 func pack(t *testing.T, packing, text string) string {
@@ -108,6 +110,7 @@ func TestUnrecognised(t *testing.T) {
 	for data, want := range map[string]Reason{
 		"": Empty, "\n \n": Empty, `{"n":1,"te`: Unfinished, "# Notes\n": NoRecords, "{broken}\n": NoRecords,
 		"\x89PNG\r\n\x1a\n\x00": NoRecords, `{"name":"app"}`: Foreign, "{\n  \"a\": {\n  }\n}\n": Foreign,
+		"SQLite format 3\x00\n{\"n\":1}\n": Database,
 	} {
 		if res := read(t, newScanner(1, kib), data); res.Unrecognised != want || res.Format != nil || summary(res) != "" {
 			t.Errorf("%q: got %q %s, want %q", data, res.Unrecognised, summary(res), want)
@@ -167,6 +170,33 @@ func TestLimits(t *testing.T) {
 		if err != nil || summary(res) != test.want || !strings.Contains(res.Transcript.Problems[0].Message, test.cause.Error()) {
 			t.Errorf("%s: %v, %s, %v", test.name, err, summary(res), res.Transcript.Problems)
 		}
+	}
+}
+
+func TestReadingStopsAfterTooManyBadLines(t *testing.T) {
+	s := newScanner(1, kib)
+	s.limits.badLines = 10
+	res := read(t, s, expand("A\n"+strings.Repeat("x\n", 8*kib)+"C\n"))
+	problems := res.Transcript.Problems
+	if len(problems) != 2 || !strings.Contains(problems[1].Message, errBadLines.Error()) || res.Checkpoint.Resumable {
+		t.Errorf("got %v, %+v", problems, res.Checkpoint)
+	}
+}
+
+func TestTinyRecordsAreAllCountedAndFewAreHeld(t *testing.T) {
+	const count = 20 * maxBatch
+	res := read(t, newScanner(2, 64*kib), expand("A\n")+strings.Repeat("{}\n", count))
+	if got := res.Transcript.Threads[0].Window; got != count+1 || len(res.Transcript.Problems) > 0 {
+		t.Errorf("%d records, and %v", got, res.Transcript.Problems)
+	}
+
+	reader, err := toy().Formats[0].Records.Begin(format.Source{}, new(transcript.Transcript), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	dense := chunk{lines: bytes.Repeat([]byte("{}\n"), count), batch: boundedReader{reader}.NewBatch()}
+	if dense.decode(new(jsonl.Cursor)) || dense.records != maxBatch {
+		t.Errorf("a chunk holds %d records", dense.records)
 	}
 }
 

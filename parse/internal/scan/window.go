@@ -72,11 +72,23 @@ func (w *window) fill() {
 	size := max(len(w.data), min(w.limits.record, max(w.limits.block, 2*len(w.data))))
 	buf := *w.buf
 	if size > len(buf) {
-		// Large steps leave little garbage behind, and pages that are never touched cost nothing.
-		buf = make([]byte, max(size, min(w.limits.record, 4*len(buf))))
+		buf = make([]byte, w.roomFor(size))
 		*w.buf = buf
 	}
 	w.data = w.readInto(buf[:size])
+}
+
+// roomFor rounds a size above one block up to the limit, or a quarter of it, and so on. Large steps
+// leave little garbage behind, and pages that are never touched cost nothing.
+func (w *window) roomFor(size int) int {
+	if size <= w.limits.block {
+		return size
+	}
+	room := w.limits.record
+	for room/4 >= size {
+		room /= 4
+	}
+	return max(room, size)
 }
 
 // readInto moves the window's bytes to buf, and returns them with as many more as fit.
