@@ -48,7 +48,9 @@ func (c *recordedCase) args(command string) []string {
 	return slices.Concat(strings.Fields(command), c.Args)
 }
 
-func TestEveryCase(t *testing.T) {
+// inEveryCase runs a check on each recorded case, side by side.
+func inEveryCase(t *testing.T, check func(*testing.T, *recordedCase)) {
+	t.Helper()
 	expectations, err := filepath.Glob(filepath.Join(casesFolder, "*", "expect.json"))
 	if err != nil || len(expectations) == 0 {
 		t.Fatalf("no cases: %v", err)
@@ -56,12 +58,17 @@ func TestEveryCase(t *testing.T) {
 	for _, path := range expectations {
 		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
 			t.Parallel()
-			c := openCase(t, filepath.Dir(path))
-			c.checkTotals(t)
-			c.checkSums(t)
-			c.checkCounts(t)
+			check(t, openCase(t, filepath.Dir(path)))
 		})
 	}
+}
+
+func TestEveryCase(t *testing.T) {
+	inEveryCase(t, func(t *testing.T, c *recordedCase) {
+		c.checkTotals(t)
+		c.checkSums(t)
+		c.checkCounts(t)
+	})
 }
 
 func (c *recordedCase) checkTotals(t *testing.T) {

@@ -19,7 +19,7 @@ import (
 // documentedPipelines returns the workflows for Claude Code and Codex, and the GitLab job.
 func documentedPipelines(t *testing.T) (claude, codex, gitlab string) {
 	t.Helper()
-	blocks := regexp.MustCompile("(?s)```yaml\r?\n(.*?)```").FindAllStringSubmatch(textOfFile(t, "../docs/ci.md"), -1)
+	blocks := regexp.MustCompile("(?s)```yaml\r?\n(.*?)```").FindAllStringSubmatch(readText(t, "../docs/ci.md"), -1)
 	if len(blocks) != 3 {
 		t.Fatalf("found %d blocks of YAML, want 3", len(blocks))
 	}
@@ -140,9 +140,9 @@ func (f *forge) github(text, event, log string) (code int, summary string) {
 		}
 		return code
 	}
-	code, summary = job("agent"), textOfFile(t, summaryFile)
+	code, summary = job("agent"), readText(t, summaryFile)
 	if event == "pull_request" {
-		if textOfFile(t, outputs) != "reported=true\n" || job("comment") != 0 || textOfFile(t, filepath.Join(f.store, "comment")) != summary {
+		if readText(t, outputs) != "reported=true\n" || job("comment") != 0 || readText(t, filepath.Join(f.store, "comment")) != summary {
 			t.Errorf("the summary was not posted as a comment:\n%s", summary)
 		}
 	}
@@ -165,7 +165,7 @@ func (f *forge) gitlab(text, event, log string) (code int, report string) {
 	if source == "web" && f.shell(dir, `cp baseline.json "$FORGE"`) != 0 {
 		t.Error("the job left no baseline")
 	}
-	return code, textOfFile(t, filepath.Join(dir, "cost.md"))
+	return code, readText(t, filepath.Join(dir, "cost.md"))
 }
 
 func TestDocumentedPipelinesRun(t *testing.T) {

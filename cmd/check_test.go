@@ -18,7 +18,7 @@ func checkInputs(t *testing.T) *strings.Replacer {
 	t.Helper()
 	bill, shapes := writeBill(t), shapesOfLog(t, claudeLog)
 	cut := saveAs(t, "cut.jsonl", shapes.cutStream)
-	session := textOfFile(t, filepath.Join(bill, "aaaaaaaa-2222.jsonl"))
+	session := readText(t, filepath.Join(bill, "aaaaaaaa-2222.jsonl"))
 	// The session's one call cost $8, and its client counted $1 more.
 	unlogged := saveAs(t, "unlogged.jsonl", session+
 		`{"type":"cost-state","sessionId":"aaaaaaaa-2222","totalCostUSD":9,"modelUsage":{"claude-opus-4-6":{"inputTokens":0,"outputTokens":360000,"costUSD":9}}}`+"\n")
@@ -207,12 +207,12 @@ func TestCheckPrintsNothingPrivate(t *testing.T) {
 		session: "secret-session", project: "secret-project", branch: "secret-branch", model: "/home/secret/local.gguf",
 		time: "2026-12-01T10:00:00Z", prompt: "A secret prompt", cents: 1,
 	})
-	tools := strings.NewReplacer("go test", "secret-program test", ".go", ".secret").Replace(textOfFile(t, claudeLog))
+	tools := strings.NewReplacer("go test", "secret-program test", ".go", ".secret").Replace(readText(t, claudeLog))
 	paths := []string{folder, saveAs(t, "secret.jsonl", tools+"secret noise\n"), saveAs(t, "secret.txt", "secret"), codexLog}
 	if labels := succeed(t, Env{}, append([]string{"tools", "--json"}, paths[1])...); !strings.Contains(labels, `"label":"secret-program"`) {
 		t.Fatalf("the log has no label to keep private:\n%s", labels)
 	}
-	for _, format := range allFormats {
+	for _, format := range usualFormats() {
 		got := runConvo(t, Env{}, append([]string{"check", "--max-cost", "5", "--baseline", filepath.Join(folder, "secret.json"),
 			"--max-increase", "5", "--format", string(format)}, paths...)...)
 		if got.code != exitUndecided || !strings.Contains(got.stdout, "undecided") || !strings.Contains(got.stderr, paths[2]) {

@@ -26,15 +26,6 @@ var (
 	notInAnchor = regexp.MustCompile(`[^\pL\pN _-]`)
 )
 
-func readText(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return strings.ReplaceAll(string(text), "\r\n", "\n")
-}
-
 func manualPages(t *testing.T) []string {
 	t.Helper()
 	pages, _ := filepath.Glob(filepath.Join(docsFolder, "*.md"))

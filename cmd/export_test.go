@@ -43,32 +43,24 @@ func checkSameReports(t *testing.T, env Env, want, got []string, commands ...str
 }
 
 func TestExportOfEveryCaseReadsBackTheSame(t *testing.T) {
-	homes, err := filepath.Glob(filepath.Join(casesFolder, "*", "home"))
-	if err != nil || len(homes) == 0 {
-		t.Fatalf("no cases: %v", err)
-	}
-	for _, home := range homes {
-		t.Run(filepath.Base(filepath.Dir(home)), func(t *testing.T) {
-			t.Parallel()
-			c := openCase(t, filepath.Dir(home))
-			source := []string{c.env.Home}
-			plain, withText := exportTo(t, c.env, source...), exportTo(t, c.env, c.env.Home, "--with-text")
-			checkSameReports(t, c.env, source, []string{plain}, "tools", "context", "calls", "cache", "compactions")
-			checkSameReports(t, c.env, source, []string{withText}, "sessions", "turns", "results", "subagents")
-			checkSameReports(t, c.env, source, []string{plain, withText, c.env.Home}, "tools", "context", "turns")
+	inEveryCase(t, func(t *testing.T, c *recordedCase) {
+		source := []string{c.env.Home}
+		plain, withText := exportTo(t, c.env, source...), exportTo(t, c.env, c.env.Home, "--with-text")
+		checkSameReports(t, c.env, source, []string{plain}, "tools", "context", "calls", "cache", "compactions")
+		checkSameReports(t, c.env, source, []string{withText}, "sessions", "turns", "results", "subagents")
+		checkSameReports(t, c.env, source, []string{plain, withText, c.env.Home}, "tools", "context", "turns")
 
-			// A range that begins within the work, and one that ends just before that.
-			calls := decodeAnswer[struct{ Rows []struct{ Time string } }](t, c.env, "calls", c.env.Home).Rows
-			if len(calls) < 2 || calls[len(calls)/2].Time == "" {
-				return
-			}
-			since, until := []string{"--since", calls[len(calls)/2].Time}, []string{"--until", calls[len(calls)/2].Time}
-			late, early := exportTo(t, c.env, append(since, source...)...), exportTo(t, c.env, append(until, source...)...)
-			checkSameReports(t, c.env, append(since, source...), append(since, plain), "tools", "context")
-			checkSameReports(t, c.env, append(since, source...), []string{late}, "tools", "context", "calls")
-			checkSameReports(t, c.env, append([]string{"--since", "2000-01"}, source...), []string{late, early}, "tools", "context")
-		})
-	}
+		// A range that begins within the work, and one that ends just before that.
+		calls := decodeAnswer[struct{ Rows []struct{ Time string } }](t, c.env, "calls", c.env.Home).Rows
+		if len(calls) < 2 || calls[len(calls)/2].Time == "" {
+			return
+		}
+		since, until := []string{"--since", calls[len(calls)/2].Time}, []string{"--until", calls[len(calls)/2].Time}
+		late, early := exportTo(t, c.env, append(since, source...)...), exportTo(t, c.env, append(until, source...)...)
+		checkSameReports(t, c.env, append(since, source...), append(since, plain), "tools", "context")
+		checkSameReports(t, c.env, append(since, source...), []string{late}, "tools", "context", "calls")
+		checkSameReports(t, c.env, append([]string{"--since", "2000-01"}, source...), []string{late, early}, "tools", "context")
+	})
 }
 
 func TestExportHoldsNoPrivateTextUnlessAsked(t *testing.T) {

@@ -35,7 +35,11 @@ type flags struct {
 	order view.Order
 }
 
-var allFormats = []report.Format{report.Terminal, report.JSON, report.NDJSON, report.CSV, report.Markdown}
+func usualFormats() []report.Format {
+	return []report.Format{report.Terminal, report.JSON, report.NDJSON, report.CSV, report.Markdown}
+}
+
+func formatsWithPage() []report.Format { return append(usualFormats(), report.HTML) }
 
 // commonFlags gives a command the flags that say what to read, what to pick and how to print it.
 // Without formats it takes all five.
@@ -72,7 +76,7 @@ func (a *app) filterFlags(c *cobra.Command) {
 // formatFlags gives a command --format and --json. Without formats it takes all five.
 func (a *app) formatFlags(c *cobra.Command, formats ...report.Format) {
 	if len(formats) == 0 {
-		formats = allFormats
+		formats = usualFormats()
 	}
 	choiceFlag(c, &a.flags.format, "format", "print as `FORMAT`: ", formats...)
 	if slices.Contains(formats, report.JSON) {
@@ -135,43 +139,3 @@ func (a *app) localZone() *time.Location {
 
 // now returns the time in the run's zone.
 func (a *app) now() time.Time { return a.Now().In(a.flags.zone) }
-
-// A checkedValue is a flag whose value is checked as it is given, so that a wrong one is wrong usage.
-type checkedValue struct {
-	text string
-	set  func(text string) error
-}
-
-func (v *checkedValue) String() string { return v.text }
-func (v *checkedValue) Type() string   { return "string" }
-
-func (v *checkedValue) Set(text string) error {
-	v.text = text
-	return v.set(text)
-}
-
-// dateValue checks a date's form. What it means waits for the zone, which may be given after it.
-func dateValue(into *string) *checkedValue {
-	return &checkedValue{set: func(text string) error {
-		*into = text
-		_, err := period.Parse(text, time.Time{})
-		return err
-	}}
-}
-
-// choiceFlag adds a flag that takes one of a few words, which end its help and complete it.
-func choiceFlag[T ~string](c *cobra.Command, into *T, name, usage string, choices ...T) {
-	words := make([]string, len(choices))
-	for i, choice := range choices {
-		words[i] = string(choice)
-	}
-	list := view.OneOf(words)
-	c.Flags().Var(&checkedValue{set: func(text string) error {
-		if !slices.Contains(words, text) {
-			return errors.New("want " + list)
-		}
-		*into = T(text)
-		return nil
-	}}, name, usage+list)
-	complete(c, name, words...)
-}

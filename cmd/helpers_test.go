@@ -108,3 +108,22 @@ func writeBill(t *testing.T) string {
 		exchange{session: "bbbbbbbb-3333", project: "shop", branch: "main", time: "2026-12-07T23:59:59.999Z", prompt: "Fourth", cents: 200},
 	)
 }
+
+func readText(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
+}
+
+// saveAs writes text to a file in a folder of its own.
+func saveAs(t *testing.T, name, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}

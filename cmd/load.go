@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"context"
-	"strings"
 
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/cmd/internal/config"
@@ -73,18 +72,4 @@ func (a *app) load(ctx context.Context, s *source) (*parse.Result, error) {
 	options := s.parse
 	options.Progress = progress.report
 	return parse.Load(ctx, options)
-}
-
-// explainEmpty says where convo looked, if it found nothing there.
-func (a *app) explainEmpty(loaded *parse.Result) {
-	for _, t := range loaded.Transcripts {
-		if len(t.Threads) > 0 {
-			return
-		}
-	}
-	places := "There is no home folder to look in."
-	if len(loaded.Searched) > 0 {
-		places = "It looked in:\n  " + strings.Join(loaded.Searched, "\n  ")
-	}
-	a.remark("found no transcripts. %s\nName a file or folder to read, or try `convo --demo` to see sample data.", places)
 }

@@ -2,7 +2,9 @@ package cmd
 
 import (
 	"cmp"
+	"io"
 
+	"github.com/convo/convo/cmd/internal/atomicfile"
 	"github.com/convo/convo/cmd/internal/term"
 	"github.com/convo/convo/report"
 )
@@ -26,6 +28,17 @@ func (a *app) write(document report.Document) error { return a.writeAs(document,
 // writeAs takes a reader that has seen enough as no error, so the command goes on to its own exit code.
 func (a *app) writeAs(document report.Document, style report.Options) error {
 	if err := report.Write(a.Stdout, document, style); !term.PipeClosed(err) {
+		return err
+	}
+	return nil
+}
+
+// writeTo writes a file whole or not at all, or to stdout if path is empty or "-".
+func (a *app) writeTo(path string, write func(io.Writer) error) error {
+	if path != "" && path != "-" {
+		return atomicfile.Write(path, 0o666, write)
+	}
+	if err := write(a.Stdout); !term.PipeClosed(err) {
 		return err
 	}
 	return nil

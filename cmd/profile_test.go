@@ -51,31 +51,23 @@ func TestProfileStacks(t *testing.T) {
 }
 
 func TestProfileAddsUpToTheBill(t *testing.T) {
-	expectations, err := filepath.Glob(filepath.Join(casesFolder, "*", "expect.json"))
-	if err != nil || len(expectations) == 0 {
-		t.Fatalf("no cases: %v", err)
-	}
-	for _, path := range expectations {
-		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
-			t.Parallel()
-			c := openCase(t, filepath.Dir(path))
-			totals := decodeAnswer[struct {
-				Totals struct {
-					Cost   float64 `json:"cost_usd"`
-					Tokens struct{ Total int64 }
-				}
-			}](t, c.env, c.args("daily")...).Totals
-			for _, split := range []string{"activity", "context"} {
-				var cost, tokens int64
-				for _, sample := range parseProfile(t, c.env, c.args("profile --split "+split)...).Sample {
-					cost, tokens = cost+sample.Value[0], tokens+sample.Value[1]
-				}
-				if cost != nanos(totals.Cost) || tokens != totals.Tokens.Total {
-					t.Errorf("by %s: %d nanodollars and %d tokens, want %+v", split, cost, tokens, totals)
-				}
+	inEveryCase(t, func(t *testing.T, c *recordedCase) {
+		totals := decodeAnswer[struct {
+			Totals struct {
+				Cost   float64 `json:"cost_usd"`
+				Tokens struct{ Total int64 }
 			}
-		})
-	}
+		}](t, c.env, c.args("daily")...).Totals
+		for _, split := range []string{"activity", "context"} {
+			var cost, tokens int64
+			for _, sample := range parseProfile(t, c.env, c.args("profile --split "+split)...).Sample {
+				cost, tokens = cost+sample.Value[0], tokens+sample.Value[1]
+			}
+			if cost != nanos(totals.Cost) || tokens != totals.Tokens.Total {
+				t.Errorf("by %s: %d nanodollars and %d tokens, want %+v", split, cost, tokens, totals)
+			}
+		}
+	})
 }
 
 func TestProfileInPprof(t *testing.T) {

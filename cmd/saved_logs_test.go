@@ -2,8 +2,6 @@ package cmd
 
 import (
 	"bytes"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -22,25 +20,6 @@ const (
 	codexLogTokens   = 9641 + 216 + 56695
 )
 
-func textOfFile(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
-
-// saveAs writes text to a file in a folder of its own.
-func saveAs(t *testing.T, name, text string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
 // logShapes are the ways in which one run of Claude Code is saved, whole and cut short.
 type logShapes struct{ stream, result, array, cutStream, cutArray string }
 
@@ -53,7 +32,7 @@ func shapesOfLog(t *testing.T, path string) logShapes {
 		}
 		return indented.String()
 	}
-	stream := textOfFile(t, path)
+	stream := readText(t, path)
 	events := strings.Split(strings.TrimSpace(stream), "\n")
 	var result string
 	cut := slices.DeleteFunc(slices.Clone(events), func(event string) bool {
@@ -109,7 +88,7 @@ func TestSavedLogsInEveryShape(t *testing.T) {
 	}
 	t.Run("codex", func(t *testing.T) {
 		prices := saveAs(t, "prices.toml", "[prices.\"flat\"]\ninput = 1\noutput = 1\ncache_read = 1\n")
-		for _, answer := range readBothWays(t, textOfFile(t, codexLog), "--prices", prices, "--assume-model", "flat") {
+		for _, answer := range readBothWays(t, readText(t, codexLog), "--prices", prices, "--assume-model", "flat") {
 			answer.wantWhole(t, codexLogTokens, "0.066552")
 		}
 	})
@@ -139,7 +118,7 @@ func TestSavedLogsOfOneRunCountOnce(t *testing.T) {
 }
 
 func TestSavedLogsWithoutTheirResult(t *testing.T) {
-	shapes, codex := shapesOfLog(t, claudeLog), textOfFile(t, codexLog)
+	shapes, codex := shapesOfLog(t, claudeLog), readText(t, codexLog)
 	for name, log := range map[string]string{
 		"stream": shapes.cutStream, "array": shapes.cutArray, "codex": codex[:strings.LastIndex(codex, `{"type":"turn.completed"`)],
 	} {

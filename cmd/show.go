@@ -34,7 +34,7 @@ what each turn cost. SESSION is the start of a session's or subagent's id, or
 			return a.show(c.Context(), args[0], args[1:], &story)
 		},
 	}
-	a.commonFlags(c, withPage(allFormats)...)
+	a.commonFlags(c, formatsWithPage()...)
 	a.orderFlags(c)
 	c.Flags().Var(&checkedValue{set: func(text string) error {
 		number, err := strconv.Atoi(strings.TrimPrefix(text, "#"))

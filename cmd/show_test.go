@@ -55,23 +55,15 @@ func (s *shown) checkCosts(t *testing.T) {
 }
 
 func TestShowEveryConversation(t *testing.T) {
-	expectations, err := filepath.Glob(filepath.Join(casesFolder, "*", "expect.json"))
-	if err != nil || len(expectations) == 0 {
-		t.Fatalf("no cases: %v", err)
-	}
-	for _, path := range expectations {
-		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
-			t.Parallel()
-			c := openCase(t, filepath.Dir(path))
-			for _, list := range []string{"sessions", "subagents"} {
-				for _, row := range decodeAnswer[struct{ Rows []shownSession }](t, c.env, c.args(list)...).Rows {
-					if row.ID != "" {
-						c.checkShown(t, row, list == "subagents")
-					}
+	inEveryCase(t, func(t *testing.T, c *recordedCase) {
+		for _, list := range []string{"sessions", "subagents"} {
+			for _, row := range decodeAnswer[struct{ Rows []shownSession }](t, c.env, c.args(list)...).Rows {
+				if row.ID != "" {
+					c.checkShown(t, row, list == "subagents")
 				}
 			}
-		})
-	}
+		}
+	})
 }
 
 func (c *recordedCase) checkShown(t *testing.T, row shownSession, subagent bool) {

@@ -39,14 +39,10 @@ the dearest prompts, and what is worth a look. With --by, break the bill down.`,
 		}
 		q.Width = cmp.Or(a.width(), screenWidth)
 		return view.Overview(&q.Request)
-	}, withPage(allFormats)...)
+	}, formatsWithPage()...)
 	byFlag(c, &by, "a row for each value of `DIMENSION[,...]`: "+strings.Join(analyze.Dimensions(), ", "))
 	choiceFlag(c, &compare, "compare", "set each row beside the equally long `PERIOD` before --since: ", "previous")
 	return c
-}
-
-func withPage(formats []report.Format) []report.Format {
-	return append(slices.Clip(formats), report.HTML)
 }
 
 func byFlag(c *cobra.Command, into *[]string, usage string) {

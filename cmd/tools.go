@@ -24,15 +24,3 @@ extensions, servers or skills within it.`,
 	choiceFlag(c, &bucket, "bucket", "open one `BUCKET`: ", namesUpTo(transcript.BucketUnexplained)...)
 	return c
 }
-
-// namesUpTo lists the names of an enumeration's values.
-func namesUpTo[T interface {
-	~uint8
-	String() string
-}](last T) []string {
-	var names []string
-	for value := T(0); value <= last; value++ {
-		names = append(names, value.String())
-	}
-	return names
-}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/cmd/internal/view"
@@ -15,7 +14,6 @@ import (
 const (
 	filesPerWarning = 3
 	mostCauses      = 12
-	mostSuggestions = 8
 )
 
 // warn prints warnings on stderr. Of one cause in many files it names the first few.
@@ -67,28 +65,4 @@ func (a *app) checkStrict(warnings []analyze.Warning) error {
 		return fmt.Errorf("failed on %s, as --strict asks", view.Counted(len(warnings), "warning"))
 	}
 	return nil
-}
-
-// explainNoMatch helps with an empty answer, by naming what a condition could have been.
-func (a *app) explainNoMatch(q *query) {
-	all, err := q.ledger.Select(analyze.Filter{})
-	if err != nil {
-		return
-	}
-	for _, c := range q.filter.Where {
-		alone, err := q.ledger.Select(analyze.Filter{Where: []analyze.Condition{c}})
-		if err != nil || alone.Totals().Sessions > 0 {
-			continue
-		}
-		groups, _ := all.Group(c.Dimension) // Select has just accepted the dimension.
-		var values []string
-		for i := range groups {
-			if value := groups[i].Values[0]; value != "" && len(values) < mostSuggestions {
-				values = append(values, value)
-			}
-		}
-		if values != nil {
-			a.remark("no call has %s=%s; some have %s", c.Dimension, c.Value, report.Text(strings.Join(values, ", ")))
-		}
-	}
 }

@@ -82,7 +82,7 @@ func TokenSum(total int64) Cell {
 
 // TokenKeys returns the keys of a [Tokens] cell, for [Column.Keys].
 func TokenKeys() []string {
-	keys := doc.TokenKeys
+	keys := doc.TokenKeys()
 	return keys[:]
 }
 

@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// Forms lists what [Parse] accepts.
-const Forms = "2026-12-24, 20261224, 2026-12, 2026-12-24T15:04:05Z (RFC 3339), today, yesterday, 7d or 12h"
+// forms lists what [Parse] accepts.
+const forms = "2026-12-24, 20261224, 2026-12, 2026-12-24T15:04:05Z (RFC 3339), today, yesterday, 7d or 12h"
 
 // A Period runs from Start up to, but not including, End.
 type Period struct{ Start, End time.Time }
@@ -40,7 +40,7 @@ func Parse(text string, now time.Time) (Period, error) {
 	if n, ok := count(text, "h"); ok {
 		return instant(now.Add(-time.Duration(n) * time.Hour)), nil
 	}
-	return Period{}, errors.New("want " + Forms)
+	return Period{}, errors.New("want " + forms)
 }
 
 // count reads a number before a unit. Twenty bits of hours still fit a Duration.

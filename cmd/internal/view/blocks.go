@@ -45,7 +45,7 @@ func blockColumns(zone *time.Location, now transcript.Time) []report.Column[anal
 		{Name: "last_call", Cell: func(b *row) report.Cell { return report.Time(b.LastCall) }},
 		{Name: "models", Heading: "Models", Drop: 6, Width: 20, Cell: func(b *row) report.Cell { return report.List(b.Models, report.Text) }},
 		{Name: "calls", Heading: "Calls", Drop: 5, Cell: func(b *row) report.Cell { return callsCell(&b.Spend) }},
-	}, SpendColumns(4, func(b *row) *analyze.Spend { return &b.Spend }), []report.Column[row]{
+	}, rowSpendColumns(4, func(b *row) *analyze.Spend { return &b.Spend }), []report.Column[row]{
 		{Name: "usd_per_hour", Heading: "Per hour", Drop: 2, Cell: func(b *row) report.Cell {
 			return optionalMoney(b.PerHour).Marked(b.Estimated, b.LowerBound)
 		}},

@@ -57,7 +57,7 @@ func optionalMoney(amount *transcript.Money) report.Cell {
 // MissColumns returns the fields of a cache miss. Its tokens and cost are those of the call.
 func MissColumns(ids IDs) []report.Column[analyze.Miss] {
 	type row = analyze.Miss
-	spend := SpendColumns(0, func(m *row) *analyze.Spend { return &m.Spend })
+	spend := rowSpendColumns(0, func(m *row) *analyze.Spend { return &m.Spend })
 	for i := range spend {
 		spend[i].Heading = ""
 	}

@@ -23,7 +23,7 @@ func publicBill(r *Request) (report.Document, error) {
 	if err != nil {
 		return report.Document{}, err
 	}
-	modelColumns := GroupColumns(r.IDs, "model")
+	modelColumns := groupColumns(r.IDs, "model")
 	modelColumns[0].Cell = func(g *analyze.Group) report.Cell {
 		name := withoutFolders(g.Values[0])
 		if name == "" {
@@ -36,8 +36,8 @@ func publicBill(r *Request) (report.Document, error) {
 
 	var d report.Document
 	addSection(r, &d, "models", "Models", modelColumns, models, groupCost)
-	addSection(r, &d, "tools", "Activity", publicColumns(ActivityColumns(), "denied", "total_ms", "max_ms", "approval_ms"), r.View.Buckets(), activityCost)
-	addSection(r, &d, "context", "Context", publicColumns(ContextColumns()), parts, contextCost)
+	addSection(r, &d, "tools", "Activity", publicColumns(activityColumns(), "denied", "total_ms", "max_ms", "approval_ms"), r.View.Buckets(), activityCost)
+	addSection(r, &d, "context", "Context", publicColumns(contextColumns()), parts, contextCost)
 	return d, nil
 }
 
@@ -73,11 +73,4 @@ func withoutFolders(model string) string {
 	}
 	model = strings.TrimRight(model, `/\`)
 	return model[strings.LastIndexAny(model, `/\`)+1:]
-}
-
-func cutTo(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return text
 }

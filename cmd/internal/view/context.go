@@ -11,7 +11,7 @@ import (
 // Context splits the bill by what the calls paid to send. A part, unless it is empty, keeps only its rows.
 func Context(r *Request, part string) (report.Document, error) {
 	s := split[analyze.ContextShare]{
-		coarse: r.View.Parts(), fine: r.View.Context(), columns: ContextColumns(), cost: contextCost,
+		coarse: r.View.Parts(), fine: r.View.Context(), columns: contextColumns(), cost: contextCost,
 		name: func(c *analyze.ContextShare) string { return c.Part }, noun: "part",
 		total:  []report.Field{{Name: costField, Value: Cost(&r.Totals.Spend)}},
 		legend: "Carried counts a token once for every call that sent it.",
@@ -35,8 +35,8 @@ func counted(c *analyze.ContextShare) bool {
 	return c.CarriedTokens+c.OutputTokens > 0 || c.Part != transcript.PartUnexplained.String()
 }
 
-// ContextColumns returns the fields of a row of the context split.
-func ContextColumns() []report.Column[analyze.ContextShare] {
+// contextColumns returns the fields of a row of the context split.
+func contextColumns() []report.Column[analyze.ContextShare] {
 	type row = analyze.ContextShare
 	return []report.Column[row]{
 		{Name: "part", Heading: "Part", Cell: func(c *row) report.Cell { return report.Text(c.Part) }},

@@ -22,14 +22,16 @@ type UsageError string
 
 func (e UsageError) Error() string { return string(e) }
 
-// shortNames lists the fields that each short name may stand for, the likeliest first.
-var shortNames = map[string][]string{
-	"cost":     {"cost_usd", "carry_usd", "extra_usd"},
-	"tokens":   {"result_tokens", "carried_tokens", "rewritten_tokens", "tokens_before"},
-	"time":     {"start", "hour", "day", "week", "month"},
-	"date":     {"time", "start", "hour", "day", "week", "month"},
-	"duration": {"duration_ms", "active_ms", "total_ms"},
-	"size":     {"result_tokens", "bytes"},
+// fieldsFor lists the fields that a short name may stand for, the likeliest first.
+func fieldsFor(shortName string) []string {
+	return map[string][]string{
+		"cost":     {"cost_usd", "carry_usd", "extra_usd"},
+		"tokens":   {"result_tokens", "carried_tokens", "rewritten_tokens", "tokens_before"},
+		"time":     {"start", "hour", "day", "week", "month"},
+		"date":     {"time", "start", "hour", "day", "week", "month"},
+		"duration": {"duration_ms", "active_ms", "total_ms"},
+		"size":     {"result_tokens", "bytes"},
+	}[shortName]
 }
 
 // Arrange returns all the rows, in the order asked for.
@@ -42,7 +44,7 @@ func (o *Order) Arrange(table report.Table) (report.Table, error) {
 	}
 	name, direction := o.direction()
 	fields := table.Fields()
-	candidates := slices.Concat([]string{name}, shortNames[name], []string{name + "_usd", name + "_ms", name + "_tokens", "tokens." + name})
+	candidates := slices.Concat([]string{name}, fieldsFor(name), []string{name + "_usd", name + "_ms", name + "_tokens", "tokens." + name})
 	for _, field := range candidates {
 		if slices.Contains(fields, field) {
 			return table.Sort(field, direction), nil
@@ -75,12 +77,4 @@ func (o *Order) Cut(table report.Table, usual int) report.Table {
 		return table
 	}
 	return table.Top(usual)
-}
-
-// OneOf lists choices as in "a, b or c".
-func OneOf(words []string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/convo/convo/report"
 )
 
-// Sections are the rows behind the overview, each in its own order.
-type Sections struct {
+// sections are the rows behind the overview, each in its own order.
+type sections struct {
 	Models, Projects, Days []analyze.Group
 	Tools                  []analyze.Activity
 	Context                []analyze.ContextShare
@@ -21,9 +21,9 @@ type Sections struct {
 	Findings []analyze.Finding
 }
 
-// SectionsOf works the sections out side by side.
-func SectionsOf(v *analyze.View) (*Sections, error) {
-	var s Sections
+// sectionsOf works the sections out side by side.
+func sectionsOf(v *analyze.View) (*sections, error) {
+	var s sections
 	var work errgroup.Group
 	for dimension, rows := range map[string]*[]analyze.Group{"model": &s.Models, "project": &s.Projects, "day": &s.Days} {
 		work.Go(func() (err error) {
@@ -58,11 +58,11 @@ func Overview(r *Request) (report.Document, error) {
 	if r.Format == report.CSV || r.Format == report.NDJSON {
 		return Breakdown(r, []string{"model"})
 	}
-	s, err := SectionsOf(r.View)
+	s, err := sectionsOf(r.View)
 	if err != nil {
 		return report.Document{}, err
 	}
-	models := report.TableOf(GroupColumns(r.IDs, "model"), s.Models)
+	models := report.TableOf(groupColumns(r.IDs, "model"), s.Models)
 	if _, err := r.Order.Arrange(models.Top(0)); err != nil {
 		return report.Document{}, err
 	}
@@ -75,10 +75,10 @@ func Overview(r *Request) (report.Document, error) {
 	arranged := func(table report.Table) report.Cell { return r.Order.Cut(r.arranged(table), 0).Cell() }
 	return report.Document{Fields: []report.Field{
 		{Name: "models", Value: arranged(models)},
-		{Name: "projects", Value: arranged(report.TableOf(GroupColumns(r.IDs, "project"), s.Projects))},
-		{Name: "tools", Value: arranged(report.TableOf(ActivityColumns(), s.Tools))},
-		{Name: "context", Value: arranged(report.TableOf(ContextColumns(), s.Context))},
-		{Name: "days", Value: report.TableOf(GroupColumns(r.IDs, "day"), s.Days).Cell()},
+		{Name: "projects", Value: arranged(report.TableOf(groupColumns(r.IDs, "project"), s.Projects))},
+		{Name: "tools", Value: arranged(report.TableOf(activityColumns(), s.Tools))},
+		{Name: "context", Value: arranged(report.TableOf(contextColumns(), s.Context))},
+		{Name: "days", Value: report.TableOf(groupColumns(r.IDs, "day"), s.Days).Cell()},
 		{Name: "sessions", Value: report.TableOf(SessionColumns(r.IDs), s.Sessions).Cell()},
 		{Name: "turns", Value: report.TableOf(TurnColumns(r.IDs), s.Turns).Cell()},
 		{Name: "findings", Value: report.TableOf(r.findingColumns(), s.Findings).Cell()},

@@ -22,7 +22,7 @@ const (
 )
 
 // page lays the overview out as a page.
-func (r *Request) page(s *Sections) []report.Block {
+func (r *Request) page(s *sections) []report.Block {
 	if r.Totals.Sessions == 0 {
 		return []report.Block{report.Line(report.Text("No calls."))}
 	}
@@ -51,7 +51,7 @@ func (r *Request) dayCard(days []analyze.Group) []report.Block {
 	if len(listed) < len(days) {
 		label = "The latest " + Counted(len(listed), "day")
 	}
-	table := report.TableOf(append(GroupColumns(r.IDs, "day"), barColumn(1, listed, groupCost)), listed)
+	table := report.TableOf(append(groupColumns(r.IDs, "day"), barColumn(1, listed, groupCost)), listed)
 	return titled("Cost by "+unit, report.Chart(chartLines, points), report.Fold([]report.Cell{report.Text(label)}, table.Block()))
 }
 
@@ -59,17 +59,17 @@ func (r *Request) groupCard(title, dimension string, groups []analyze.Group) []r
 	if len(groups) == 0 {
 		return nil
 	}
-	return pane(r, title, pageLabels/2, showing(GroupColumns(r.IDs, dimension), dimension, "calls", costField), groups, groupCost)
+	return pane(r, title, pageLabels/2, showing(groupColumns(r.IDs, dimension), dimension, "calls", costField), groups, groupCost)
 }
 
 func (r *Request) splitCards(tools []analyze.Activity, context []analyze.ContextShare) []report.Block {
 	activity := split[analyze.Activity]{
 		coarse: r.View.Buckets(), fine: tools, cost: activityCost, name: func(a *analyze.Activity) string { return a.Bucket },
-		columns: showing(ActivityColumns(), "label", "uses", "errors", "carry_usd", costField),
+		columns: showing(activityColumns(), "label", "uses", "errors", "carry_usd", costField),
 	}
 	parts := split[analyze.ContextShare]{
 		coarse: r.View.Parts(), fine: context, cost: contextCost, name: func(c *analyze.ContextShare) string { return c.Part },
-		columns: showing(ContextColumns(), "label", "carried_tokens", costField),
+		columns: showing(contextColumns(), "label", "carried_tokens", costField),
 	}
 	r.sizesGuessed = slices.ContainsFunc(context, func(c analyze.ContextShare) bool { return c.Estimated })
 	return []report.Block{report.Gap(), report.Beside(

@@ -20,7 +20,7 @@ const (
 )
 
 // screen lays the overview out for people.
-func (r *Request) screen(s *Sections) []report.Block {
+func (r *Request) screen(s *sections) []report.Block {
 	if r.Totals.Sessions == 0 {
 		return []report.Block{report.Line(report.Text("No calls."))}
 	}
@@ -34,7 +34,7 @@ func (r *Request) screen(s *Sections) []report.Block {
 	switch {
 	case len(s.Days) < 2:
 	case r.Format == report.Markdown:
-		section("Cost by day", report.TableOf(showing(GroupColumns(r.IDs, "day"), "day", "calls", "tokens", costField), s.Days).Block())
+		section("Cost by day", report.TableOf(showing(groupColumns(r.IDs, "day"), "day", "calls", "tokens", costField), s.Days).Block())
 	default:
 		if unit, points := timeline(s.Days, r.Width); len(points) > 1 {
 			section("Cost by "+unit, report.Chart(chartLines, points))
@@ -93,23 +93,23 @@ func counts(t *analyze.Totals) string {
 
 func hasUsage(s *analyze.Spend) bool { return s.Priced || s.UnpricedTokens > 0 }
 
-func (r *Request) panes(s *Sections) [][]report.Block {
+func (r *Request) panes(s *sections) [][]report.Block {
 	var panes [][]report.Block
 	if buckets := slices.DeleteFunc(r.View.Buckets(), func(a analyze.Activity) bool { return !hasUsage(&a.Spend) }); len(buckets) > 0 {
-		panes = append(panes, pane(r, "Activity", splitLines, showing(ActivityColumns(), "bucket", costField), buckets, activityCost))
+		panes = append(panes, pane(r, "Activity", splitLines, showing(activityColumns(), "bucket", costField), buckets, activityCost))
 	}
 	if parts := r.View.Parts(); len(parts) > 0 {
 		for i := range parts {
 			// On this screen ~ is about prices, and not about how a bill was split.
 			parts[i].Part, parts[i].Estimated = strings.ReplaceAll(parts[i].Part, "_", " "), false
 		}
-		panes = append(panes, pane(r, "Context", splitLines, showing(ContextColumns(), "part", costField), parts, contextCost))
+		panes = append(panes, pane(r, "Context", splitLines, showing(contextColumns(), "part", costField), parts, contextCost))
 	}
 	if len(s.Models) > 1 {
-		panes = append(panes, pane(r, "Models", groupLines, showing(GroupColumns(r.IDs, "model"), "model", costField), s.Models, groupCost))
+		panes = append(panes, pane(r, "Models", groupLines, showing(groupColumns(r.IDs, "model"), "model", costField), s.Models, groupCost))
 	}
 	if len(s.Projects) > 1 {
-		panes = append(panes, pane(r, "Projects", groupLines, showing(GroupColumns(r.IDs, "project"), "project", costField), s.Projects, groupCost))
+		panes = append(panes, pane(r, "Projects", groupLines, showing(groupColumns(r.IDs, "project"), "project", costField), s.Projects, groupCost))
 	}
 	return panes
 }

@@ -47,8 +47,8 @@ func tokensCell(s *analyze.Spend) report.Cell {
 // undivided reports whether the tokens are known only as one sum.
 func undivided(s *analyze.Spend) bool { return s.TotalTokens > 0 && s.Tokens.Total() == 0 }
 
-// SpendColumns returns the columns that every row of usage has. Drop is that of the tokens.
-func SpendColumns[R any](drop int, spend func(*R) *analyze.Spend) []report.Column[R] {
+// rowSpendColumns returns the columns that every row of usage has. Drop is that of the tokens.
+func rowSpendColumns[R any](drop int, spend func(*R) *analyze.Spend) []report.Column[R] {
 	return Lift(spendColumns(drop, report.Money), spend)
 }
 

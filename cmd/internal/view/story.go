@@ -66,11 +66,6 @@ func hint(lead, command string) report.Block {
 	return report.Line(report.Text(lead).In(report.Faint), report.Code(command).In(report.Accent))
 }
 
-// dotted joins the words that are not empty.
-func dotted(words ...string) string {
-	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " · ")
-}
-
 // worded puts a figure into words, or returns nothing if it is not worth saying.
 func worded(worth bool, format string, figure report.Cell) string {
 	if !worth {

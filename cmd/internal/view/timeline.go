@@ -22,16 +22,18 @@ type timeUnit struct {
 	start func(day time.Time) time.Time
 }
 
-var timeUnits = []timeUnit{
-	{"day", "Jan 2", func(day time.Time) time.Time { return day }},
-	{"week", "Jan 2", func(day time.Time) time.Time { return day.AddDate(0, 0, -(int(day.Weekday())+6)%7) }},
-	{"month", "Jan 2006", func(day time.Time) time.Time { return day.AddDate(0, 0, 1-day.Day()) }},
+func timeUnits() []timeUnit {
+	return []timeUnit{
+		{"day", "Jan 2", func(day time.Time) time.Time { return day }},
+		{"week", "Jan 2", func(day time.Time) time.Time { return day.AddDate(0, 0, -(int(day.Weekday())+6)%7) }},
+		{"month", "Jan 2006", func(day time.Time) time.Time { return day.AddDate(0, 0, 1-day.Day()) }},
+	}
 }
 
 // timeline returns a bar for every day, idle ones too, or for every week or month where days would
 // not fit the width. Where even months would not, it keeps the latest.
 func timeline(days []analyze.Group, width int) (unit string, points []report.Point) {
-	for _, u := range timeUnits {
+	for _, u := range timeUnits() {
 		var whole bool
 		if points, whole = u.points(days, max(width-axisWidth, 2)); whole {
 			return u.name, points

@@ -15,7 +15,7 @@ func Tools(r *Request, bucket string) (report.Document, error) {
 		whole.Unjudged += buckets[i].Unjudged
 	}
 	s := split[analyze.Activity]{
-		coarse: buckets, fine: r.View.Tools(), columns: ActivityColumns(), cost: activityCost,
+		coarse: buckets, fine: r.View.Tools(), columns: activityColumns(), cost: activityCost,
 		name: func(a *analyze.Activity) string { return a.Bucket }, noun: "bucket",
 		total: totalFields(&r.Totals.Spend,
 			report.Field{Name: "uses", Value: report.Int(r.Totals.ToolCalls)},
@@ -29,8 +29,8 @@ func errorsKnown(a *analyze.Activity) bool { return a.Uses == 0 || a.Uses > a.Un
 
 func activityCost(a *analyze.Activity) transcript.Money { return a.Cost }
 
-// ActivityColumns returns the fields of a row of the activity split.
-func ActivityColumns() []report.Column[analyze.Activity] {
+// activityColumns returns the fields of a row of the activity split.
+func activityColumns() []report.Column[analyze.Activity] {
 	type row = analyze.Activity
 	return slices.Concat([]report.Column[row]{
 		{Name: "bucket", Heading: "Bucket", Cell: func(a *row) report.Cell { return report.Text(a.Bucket) }},
@@ -43,5 +43,5 @@ func ActivityColumns() []report.Column[analyze.Activity] {
 		{Name: "approval_ms", Heading: "Approval", Drop: 7, Cell: func(a *row) report.Cell { return report.Elapsed(a.Waited) }},
 		{Name: "carry_usd", Heading: "Carry", Drop: 1, Cell: func(a *row) report.Cell { return report.Money(a.Carry).If(a.Priced || a.Carry > 0) }},
 		{Name: "calls", Cell: func(a *row) report.Cell { return callsCell(&a.Spend) }},
-	}, SpendColumns(6, func(a *row) *analyze.Spend { return &a.Spend }))
+	}, rowSpendColumns(6, func(a *row) *analyze.Spend { return &a.Spend }))
 }

@@ -79,7 +79,7 @@ func (c *Cell) Numeric() bool {
 func (c *Cell) Member(key string) Cell {
 	if c.Kind == KindTokens && c.Valid {
 		for i, count := range c.TokenCounts() {
-			if TokenKeys[i] == key && count != UnknownCount {
+			if TokenKeys()[i] == key && count != UnknownCount {
 				return Cell{Kind: KindInteger, Valid: true, Number: count}
 			}
 		}
@@ -93,13 +93,17 @@ func (c *Cell) Member(key string) Cell {
 }
 
 // TokenKeys names the counts that [Cell.TokenCounts] gives.
-var TokenKeys = [...]string{"input", "output", "reasoning", "cache_read", "cache_write_5m", "cache_write_1h", "total"}
+func TokenKeys() [tokenKinds]string {
+	return [...]string{"input", "output", "reasoning", "cache_read", "cache_write_5m", "cache_write_1h", "total"}
+}
+
+const tokenKinds = 7
 
 // UnknownCount stands for each kind of token where only the total is known.
 const UnknownCount = -1
 
 // TokenCounts returns the members of a tokens object.
-func (c *Cell) TokenCounts() [len(TokenKeys)]int64 {
+func (c *Cell) TokenCounts() [tokenKinds]int64 {
 	u := c.Usage
 	if u == nil {
 		return [...]int64{UnknownCount, UnknownCount, UnknownCount, UnknownCount, UnknownCount, UnknownCount, c.Number}

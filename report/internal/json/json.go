@@ -111,9 +111,10 @@ func Append(out []byte, c *doc.Cell, zone *time.Location) []byte {
 	case doc.KindTime:
 		return append(doc.AppendExact(append(out, '"'), c, zone), '"')
 	case doc.KindTokens:
+		keys := doc.TokenKeys()
 		out = append(out, '{')
 		for i, count := range c.TokenCounts() {
-			if out = appendKey(out, i, doc.TokenKeys[i]); count == doc.UnknownCount {
+			if out = appendKey(out, i, keys[i]); count == doc.UnknownCount {
 				out = append(out, "null"...)
 			} else {
 				out = strconv.AppendInt(out, count, 10)

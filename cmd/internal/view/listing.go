@@ -1,0 +1,110 @@
+package view
+
+import (
+	"fmt"
+
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/report"
+)
+
+// usualRows is how many rows people are shown unless they ask for more.
+const usualRows = 20
+
+// A Listing is a report that is one table.
+type Listing[R any] struct {
+	// Noun names the rows, in the plural.
+	Noun    string
+	Columns []report.Column[R]
+	Rows    analyze.Rows[R]
+	// Dated rows are all shown, however many they are.
+	Dated bool
+	// Total fills the closing line. Without it there is none.
+	Total []report.Field
+	// Cost is set where rows add up to the bill, so that those left out can be given a line too.
+	Cost func(*R) transcript.Money
+	// Legend explains a column, under the table.
+	Legend string
+
+	// fine says that costs are shown to a hundredth of a cent.
+	fine bool
+}
+
+// List sorts and cuts a listing as the request asks, and returns it as "rows".
+func List[R any](r *Request, l Listing[R]) (report.Document, error) {
+	all, err := r.Order.Arrange(report.NewTable(l.Columns, l.Rows.Len, l.Rows.At))
+	if err != nil {
+		return report.Document{}, err
+	}
+	usual := 0
+	if r.ForPeople() && !l.Dated {
+		usual = usualRows
+	}
+	rows := r.Order.Cut(all, usual)
+	document := report.Document{Fields: []report.Field{{Name: "rows", Value: rows.Cell()}}, Rows: rows}
+	if r.ForPeople() {
+		document.Body = l.body(r, rows)
+	}
+	return document, nil
+}
+
+func (l *Listing[R]) body(r *Request, shown report.Table) []report.Block {
+	if l.Rows.Len == 0 {
+		return []report.Block{report.Line(report.Text("No " + l.Noun + "."))}
+	}
+	left := l.Rows.Len - shown.Len()
+	if left > 0 && l.Cost != nil {
+		shown = l.withRest(shown, &r.Totals.Spend)
+	}
+	if l.Total != nil {
+		shown = withTotal(shown, l.Total)
+	}
+	leftOut := ""
+	if left > 0 {
+		leftOut = fmt.Sprintf("Showing %s of %s %s; --top all shows every one.", report.Int(shown.Len()), report.Int(l.Rows.Len), l.Noun)
+	}
+	return withNotes(shown, leftOut, l.Legend)
+}
+
+// withRest gives the rows that are left out one line, so that what is shown adds up to the bill.
+func (l *Listing[R]) withRest(shown report.Table, bill *analyze.Spend) report.Table {
+	rest := bill.Cost
+	for i := range shown.Len() {
+		rest -= l.Cost(new(l.Rows.At(shown.Origin(i))))
+	}
+	cost := report.Money(rest)
+	if l.fine {
+		cost = report.FineMoney(rest)
+	}
+	// Beside unpriced usage, nothing may mean unknown.
+	cost = cost.If(rest > 0 || bill.UnpricedTokens == 0)
+	label := report.Text(report.Int(l.Rows.Len-shown.Len()).String() + " more")
+	return shown.Footer(label.In(report.Faint), report.Field{Name: costField, Value: cost.In(report.Faint)})
+}
+
+func withNotes(table report.Table, notes ...string) []report.Block {
+	body := []report.Block{table.Block()}
+	for _, note := range notes {
+		if note == "" {
+			continue
+		}
+		if len(body) == 1 {
+			body = append(body, report.Gap())
+		}
+		body = append(body, report.Note(note))
+	}
+	return body
+}
+
+func withTotal(table report.Table, fields []report.Field) report.Table {
+	strong := make([]report.Field, len(fields))
+	for i, field := range fields {
+		strong[i] = report.Field{Name: field.Name, Value: field.Value.In(report.Strong)}
+	}
+	return table.Footer(report.Text("Total").In(report.Strong), strong...)
+}
+
+// RowsOf returns a slice as rows.
+func RowsOf[R any](rows []R) analyze.Rows[R] {
+	return analyze.Rows[R]{Len: len(rows), At: func(i int) R { return rows[i] }}
+}
