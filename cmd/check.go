@@ -94,6 +94,7 @@ func (a *app) announce(q *query, verdict *gate.Verdict) error {
 	if err := a.write(document); err != nil {
 		return err
 	}
+	q.everyWarning = true
 	strict := a.conclude(q, warnings)
 
 	status := verdict.Status()

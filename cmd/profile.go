@@ -42,8 +42,11 @@ of a dollar, and tokens.`,
 				return err
 			}
 			if !toStdout {
-				a.remark("wrote %s by %s; for a flame graph, run: go tool pprof -http=: %s %s",
-					view.Cost(&q.Totals.Spend), split, inCents, quoteForShell(output, a.OS))
+				bill := "tokens alone"
+				if q.Totals.Priced {
+					bill = view.Cost(&q.Totals.Spend).String()
+				}
+				a.remark("wrote %s by %s; for a flame graph, run: go tool pprof -http=: %s %s", bill, split, inCents, quoteForShell(output, a.OS))
 			}
 			// No document says that this is the demo, so conclude must.
 			q.Format = "pprof"

@@ -22,6 +22,8 @@ type query struct {
 	filter analyze.Filter
 	source *source
 	loaded *parse.Result
+	// everyWarning is set where no format lists the warnings' places, so that stderr must.
+	everyWarning bool
 }
 
 // reportCommand completes a command that reads, filters and prints one report, with all the shared flags.
@@ -120,7 +122,11 @@ func (a *app) conclude(q *query, warnings []analyze.Warning) error {
 	if a.flags.demo && !q.ForPeople() {
 		a.remark(demoNotice)
 	}
-	a.warn(warnings)
+	if q.everyWarning {
+		a.warnOfEach(warnings)
+	} else {
+		a.warn(warnings)
+	}
 	if q.loaded != nil {
 		a.explainEmpty(q.loaded)
 	}

@@ -176,4 +176,8 @@ func TestOneFaultInManyFilesIsFolded(t *testing.T) {
 	if strings.Count(got, ".jsonl:3: ") != 3 || strings.Count(got, "(2 times)") != 3 || !strings.Contains(got, "the same in 2 more files") {
 		t.Errorf("stderr is:\n%s", got)
 	}
+	// No format of check lists the paths, so its stderr names them all.
+	if got := runConvo(t, Env{}, "check", "--max-cost", "1", folder).stderr; strings.Count(got, ".jsonl:3: ") != 5 {
+		t.Errorf("the stderr of check is:\n%s", got)
+	}
 }

@@ -16,6 +16,10 @@ const (
 	mostCauses      = 12
 )
 
+// missingSubagent is the kind of warning that stays with a home for good, as it leaves nothing to mend.
+// It would follow every answer, so it gets one line.
+const missingSubagent = "missing_subagent"
+
 // warn prints warnings on stderr. Of one cause in many files it names the first few.
 func (a *app) warn(warnings []analyze.Warning) {
 	type cause struct{ kind, message string }
@@ -34,9 +38,10 @@ func (a *app) warn(warnings []analyze.Warning) {
 	})
 	for _, c := range causes[:min(len(causes), mostCauses)] {
 		same := byCause[c]
-		for i := range min(len(same), filesPerWarning) {
-			a.remark("warning: %s", report.Text(describeWarning(&same[i])))
+		if c.kind == missingSubagent {
+			same = []analyze.Warning{asOne(same)}
 		}
+		a.warnOfEach(same[:min(len(same), filesPerWarning)])
 		if left := len(same) - filesPerWarning; left > 0 {
 			a.remark("warning: the same in %s; --json lists them", view.Counted(left, "more file"))
 		}
@@ -44,6 +49,24 @@ func (a *app) warn(warnings []analyze.Warning) {
 	if left := len(causes) - mostCauses; left > 0 {
 		a.remark("warning: %s; --json lists them", view.Counted(left, "other warning"))
 	}
+}
+
+func (a *app) warnOfEach(warnings []analyze.Warning) {
+	for i := range warnings {
+		a.remark("warning: %s", report.Text(describeWarning(&warnings[i])))
+	}
+}
+
+// asOne folds the warnings that one cause gave in several files.
+func asOne(same []analyze.Warning) analyze.Warning {
+	one := same[0]
+	for _, w := range same[1:] {
+		one.Count += w.Count
+	}
+	if len(same) > 1 {
+		one.Path += " and " + view.Counted(len(same)-1, "more file")
+	}
+	return one
 }
 
 func describeWarning(w *analyze.Warning) string {

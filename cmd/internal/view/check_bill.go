@@ -27,7 +27,7 @@ func publicBill(r *Request) (report.Document, error) {
 	modelColumns[0].Cell = func(g *analyze.Group) report.Cell {
 		name := withoutFolders(g.Values[0])
 		if name == "" {
-			return labelCell("")
+			return absentCell("model")
 		}
 		return report.Text(name).Shown(cutTo(name, longestName))
 	}

@@ -12,7 +12,8 @@ import (
 func Context(r *Request, part string) (report.Document, error) {
 	s := split[analyze.ContextShare]{
 		coarse: r.View.Parts(), fine: r.View.Context(), columns: contextColumns(), cost: contextCost,
-		name: func(c *analyze.ContextShare) string { return c.Part }, noun: "part",
+		name: func(c *analyze.ContextShare) string { return c.Part }, label: func(c *analyze.ContextShare) string { return c.Label },
+		noun:   "part",
 		total:  []report.Field{{Name: costField, Value: Cost(&r.Totals.Spend)}},
 		legend: "Carried counts a token once for every call that sent it.",
 	}
@@ -40,7 +41,7 @@ func contextColumns() []report.Column[analyze.ContextShare] {
 	type row = analyze.ContextShare
 	return []report.Column[row]{
 		{Name: "part", Heading: "Part", Cell: func(c *row) report.Cell { return report.Text(c.Part) }},
-		{Name: "label", Heading: "Label", Width: 22, Cell: func(c *row) report.Cell { return labelCell(c.Label) }},
+		{Name: "label", Heading: "Label", Width: 22, Cell: func(c *row) report.Cell { return report.Text(c.Label) }},
 		{Name: "carried_tokens", Heading: "Carried", Drop: 1, Cell: func(c *row) report.Cell { return tally(c.CarriedTokens).If(counted(c)) }},
 		{Name: "output_tokens", Cell: func(c *row) report.Cell { return report.Quantity(c.OutputTokens).If(counted(c)) }},
 		{Name: costField, Heading: "Cost", Cell: contextCostCell},

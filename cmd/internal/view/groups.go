@@ -45,7 +45,7 @@ func groupColumns(ids IDs, dimensions ...string) []report.Column[analyze.Group] 
 		cell := dimensionCell(ids, name)
 		columns = append(columns, report.Column[row]{Name: name, Heading: dimensionHeading(name), Width: 30, Cell: func(g *row) report.Cell {
 			if g.Values[i] == "" {
-				return labelCell("")
+				return absentCell(name)
 			}
 			return cell(g.Values[i])
 		}})

@@ -12,10 +12,10 @@ import (
 type split[R any] struct {
 	coarse, fine []R
 	// columns start with the coarse name and then the label.
-	columns []report.Column[R]
-	name    func(*R) string
-	cost    func(*R) transcript.Money
-	total   []report.Field
+	columns     []report.Column[R]
+	name, label func(*R) string
+	cost        func(*R) transcript.Money
+	total       []report.Field
 	// noun is what a coarse row is called, and the flag that opens one.
 	noun, legend string
 }
@@ -90,9 +90,12 @@ func (s *split[R]) branchColumns() []report.Column[branch[R]] {
 	for i := range columns {
 		cellOf, heading := columns[i].Cell, columns[i].Heading
 		columns[i].Cell = func(b *branch[R]) report.Cell {
+			unlabelled := i == 1 && s.label(&b.row) == ""
 			switch {
-			case i == 0 && !b.head, i == 1 && b.head && (b.sum || cellOf(b).String() == unlabelled):
+			case i == 0 && !b.head, i == 1 && b.sum, unlabelled && b.head:
 				return report.Blank()
+			case unlabelled:
+				return absentCell("label")
 			case heading == barHeading && !b.head:
 				return cellOf(b).In(report.Faint)
 			case b.head && (i == 0 || heading == "Cost"):
@@ -103,13 +106,4 @@ func (s *split[R]) branchColumns() []report.Column[branch[R]] {
 		}
 	}
 	return columns
-}
-
-const unlabelled = "(none)"
-
-func labelCell(label string) report.Cell {
-	if label == "" {
-		return report.Text("").Shown(unlabelled).In(report.Faint)
-	}
-	return report.Text(label)
 }

@@ -16,7 +16,7 @@ func Tools(r *Request, bucket string) (report.Document, error) {
 	}
 	s := split[analyze.Activity]{
 		coarse: buckets, fine: r.View.Tools(), columns: activityColumns(), cost: activityCost,
-		name: func(a *analyze.Activity) string { return a.Bucket }, noun: "bucket",
+		name: func(a *analyze.Activity) string { return a.Bucket }, label: func(a *analyze.Activity) string { return a.Label }, noun: "bucket",
 		total: totalFields(&r.Totals.Spend,
 			report.Field{Name: "uses", Value: report.Int(r.Totals.ToolCalls)},
 			report.Field{Name: "errors", Value: report.Int(whole.Errors).If(errorsKnown(&whole))}),
@@ -34,7 +34,7 @@ func activityColumns() []report.Column[analyze.Activity] {
 	type row = analyze.Activity
 	return slices.Concat([]report.Column[row]{
 		{Name: "bucket", Heading: "Bucket", Cell: func(a *row) report.Cell { return report.Text(a.Bucket) }},
-		{Name: "label", Heading: "Label", Cell: func(a *row) report.Cell { return labelCell(a.Label) }},
+		{Name: "label", Heading: "Label", Cell: func(a *row) report.Cell { return report.Text(a.Label) }},
 		{Name: "uses", Heading: "Uses", Drop: 1, Cell: func(a *row) report.Cell { return tally(a.Uses) }},
 		{Name: "errors", Heading: "Errors", Drop: 4, Cell: func(a *row) report.Cell { return tally(a.Errors).If(errorsKnown(a)) }},
 		{Name: "denied", Heading: "Denied", Drop: 8, Cell: func(a *row) report.Cell { return tally(a.Denied) }},

@@ -50,3 +50,11 @@ func dateRange(first, last time.Time) string {
 func dotted(words ...string) string {
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " · ")
 }
+
+// absentCell is a null that tells people what is absent, as in "(no branch)".
+func absentCell(noun string) report.Cell {
+	if isPeriod(noun) {
+		noun = "date"
+	}
+	return report.Text("").Shown("(no " + noun + ")").In(report.Faint)
+}
