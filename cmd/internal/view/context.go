@@ -12,8 +12,8 @@ import (
 func Context(r *Request, part string) (report.Document, error) {
 	s := split[analyze.ContextShare]{
 		coarse: r.View.Parts(), fine: r.View.Context(), columns: contextColumns(), cost: contextCost,
-		name: func(c *analyze.ContextShare) string { return c.Part }, label: func(c *analyze.ContextShare) string { return c.Label },
-		noun:   "part",
+		name: func(c *analyze.ContextShare) string { return c.Part }, noun: "part",
+		label:  func(c *analyze.ContextShare) string { return c.Label },
 		total:  []report.Field{{Name: costField, Value: Cost(&r.Totals.Spend)}},
 		legend: "Carried counts a token once for every call that sent it.",
 	}
@@ -31,8 +31,8 @@ func contextCostCell(c *analyze.ContextShare) report.Cell {
 	return report.Money(c.Cost).Marked(c.Estimated, false)
 }
 
-// counted is false for a cost that a source only stated.
-func counted(c *analyze.ContextShare) bool {
+// tokensKnown is false for a cost that a source only stated.
+func tokensKnown(c *analyze.ContextShare) bool {
 	return c.CarriedTokens+c.OutputTokens > 0 || c.Part != transcript.PartUnexplained.String()
 }
 
@@ -42,8 +42,8 @@ func contextColumns() []report.Column[analyze.ContextShare] {
 	return []report.Column[row]{
 		{Name: "part", Heading: "Part", Cell: func(c *row) report.Cell { return report.Text(c.Part) }},
 		{Name: "label", Heading: "Label", Width: 22, Cell: func(c *row) report.Cell { return report.Text(c.Label) }},
-		{Name: "carried_tokens", Heading: "Carried", Drop: 1, Cell: func(c *row) report.Cell { return tally(c.CarriedTokens).If(counted(c)) }},
-		{Name: "output_tokens", Cell: func(c *row) report.Cell { return report.Quantity(c.OutputTokens).If(counted(c)) }},
+		{Name: "carried_tokens", Heading: "Carried", Drop: 1, Cell: func(c *row) report.Cell { return tally(c.CarriedTokens).If(tokensKnown(c)) }},
+		{Name: "output_tokens", Cell: func(c *row) report.Cell { return report.Quantity(c.OutputTokens).If(tokensKnown(c)) }},
 		{Name: costField, Heading: "Cost", Cell: contextCostCell},
 		{Name: "estimated", Cell: func(c *row) report.Cell { return report.Bool(c.Estimated) }},
 	}

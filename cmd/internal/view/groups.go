@@ -45,7 +45,7 @@ func groupColumns(ids IDs, dimensions ...string) []report.Column[analyze.Group] 
 		cell := dimensionCell(ids, name)
 		columns = append(columns, report.Column[row]{Name: name, Heading: dimensionHeading(name), Width: 30, Cell: func(g *row) report.Cell {
 			if g.Values[i] == "" {
-				return absentCell(name)
+				return absentCell(dimensionNoun(name))
 			}
 			return cell(g.Values[i])
 		}})
@@ -54,6 +54,17 @@ func groupColumns(ids IDs, dimensions ...string) []report.Column[analyze.Group] 
 	return slices.Concat(columns,
 		[]report.Column[row]{{Name: "calls", Heading: "Calls", Drop: 1, Cell: func(g *row) report.Cell { return callsCell(&g.Spend) }}},
 		Lift(tokenKindColumns(2), spend), rowSpendColumns(4, spend))
+}
+
+func dimensionNoun(name string) string {
+	switch {
+	case name == "pr":
+		return "PR"
+	case isPeriod(name):
+		return "date"
+	default:
+		return name
+	}
 }
 
 func dimensionHeading(name string) string {

@@ -16,7 +16,8 @@ func Tools(r *Request, bucket string) (report.Document, error) {
 	}
 	s := split[analyze.Activity]{
 		coarse: buckets, fine: r.View.Tools(), columns: activityColumns(), cost: activityCost,
-		name: func(a *analyze.Activity) string { return a.Bucket }, label: func(a *analyze.Activity) string { return a.Label }, noun: "bucket",
+		name: func(a *analyze.Activity) string { return a.Bucket }, noun: "bucket",
+		label: func(a *analyze.Activity) string { return a.Label },
 		total: totalFields(&r.Totals.Spend,
 			report.Field{Name: "uses", Value: report.Int(r.Totals.ToolCalls)},
 			report.Field{Name: "errors", Value: report.Int(whole.Errors).If(errorsKnown(&whole))}),

@@ -53,8 +53,5 @@ func dotted(words ...string) string {
 
 // absentCell is a null that tells people what is absent, as in "(no branch)".
 func absentCell(noun string) report.Cell {
-	if isPeriod(noun) {
-		noun = "date"
-	}
 	return report.Text("").Shown("(no " + noun + ")").In(report.Faint)
 }
