@@ -33,10 +33,11 @@ type saver struct {
 	// problems have not been handed out yet.
 	problems []transcript.Problem
 
-	mu      sync.Mutex
-	pending []index.Change
-	size    int
-	writing sync.WaitGroup
+	mu        sync.Mutex
+	pending   []index.Change
+	size      int
+	postponed postponed
+	writing   sync.WaitGroup
 	// turn is held by the one batch that is being written.
 	turn sync.Mutex
 }
@@ -80,7 +81,9 @@ func (s *saver) save(change index.Change) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.pending, s.size = append(s.pending, change), s.size+change.Size()
+	for _, change := range s.postponed.admit(change) {
+		s.pending, s.size = append(s.pending, change), s.size+change.Size()
+	}
 	if s.size >= batchBytes && s.turn.TryLock() {
 		batch := s.pending
 		s.pending, s.size = nil, 0
@@ -91,13 +94,19 @@ func (s *saver) save(change index.Change) {
 	}
 }
 
-// flush returns once every change has been written or given up. No save may run beside it.
+// flush returns once every change has been written, given up or postponed. No save may run beside it.
 func (s *saver) flush() {
 	s.writing.Wait()
 	if len(s.pending) > 0 {
 		s.write(s.pending)
 	}
 	s.pending, s.size = nil, 0
+}
+
+// flushAll is flush for the postponed changes too.
+func (s *saver) flushAll() {
+	s.pending = append(s.pending, s.postponed.takeAll()...)
+	s.flush()
 }
 
 // write takes no context: what has been read is worth storing even when the run is cut short.

@@ -140,6 +140,7 @@ func (t *tracker) catchUp(ctx context.Context) {
 	if !t.saver.mustLoad(ctx) {
 		return
 	}
+	t.saver.flushAll()
 	known := make(map[*index.Entry]bool)
 	var entries []*index.Entry
 	for _, h := range t.holdings {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -41,6 +42,8 @@ func Watch(ctx context.Context, opts Options, changed func(*Result) error) error
 	w := &watcher{tracker: newTracker(opts), signals: newSignals()}
 	defer w.signals.close()
 	w.lasting, w.paths = true, w.query.Paths
+	w.saver.postponed = postponeFrom(hugeChange)
+	defer w.saver.flushAll()
 	if slices.Contains(w.paths, find.Stdin) && opts.Stdin != nil {
 		spool, err := startSpool(opts.Stdin, func() { w.signals.written(find.Stdin) })
 		if err != nil {
@@ -123,6 +126,11 @@ func (w *watcher) firstNews() *Result {
 }
 
 func (w *watcher) poll() {
+	if w.saver.postponed.isDue() {
+		if w.saver.flushAll(); w.saver.behind || len(w.saver.problems) > 0 {
+			w.signals.rearranged()
+		}
+	}
 	if time.Now().After(w.nextWalk) {
 		w.signals.rearranged()
 	}
@@ -143,8 +151,13 @@ func (w *watcher) poll() {
 // respond reads the files that were written to, or walks if more than that has happened.
 func (w *watcher) respond(ctx context.Context) error {
 	written, rearranged := w.signals.take()
+	paths := slices.Collect(maps.Keys(written))
+	// Catching up with another convo may replace a postponed entry with a shorter one.
+	for e := range w.saver.postponed.stored {
+		paths = append(paths, filepath.Clean(e.Transcript.Path))
+	}
 	var sources []find.Source
-	for path := range written {
+	for _, path := range paths {
 		known := w.sourceOf(path)
 		if known == nil || slices.ContainsFunc(sources, func(s find.Source) bool { return s.Path == known.Path }) {
 			continue

@@ -51,7 +51,8 @@ type Entry struct {
 	Source
 	Transcript *transcript.Transcript
 
-	// db and row say where the entry is stored. They are zero until it is.
+	// db and row say where the entry is stored. Until it is, row is zero, and db is
+	// at most that of the entry which it is a copy of.
 	db  *DB
 	row int64
 	// state is the parser's state, until it is stored as statePage.
@@ -161,18 +162,18 @@ func (e *Entry) Succeed(old *Entry) {
 
 // Copy returns a successor to e that a parser may add to, while others go on using e's transcript.
 func (e *Entry) Copy() (*Entry, error) {
-	next := &Entry{Source: e.Source, Transcript: new(transcript.Transcript)}
+	next := &Entry{Source: e.Source, Transcript: new(transcript.Transcript), db: e.db}
 	blob := encode(e.Transcript, (*coder).transcript, encodedSize(e.Transcript))
 	if err := decode(blob, next.Transcript, (*coder).transcript); err != nil {
 		return nil, err
 	}
 	for i, thread := range next.Transcript.Threads {
-		stored := threadPages{}
-		if e.Stored() {
+		old, stored := e.Transcript.Threads[i], threadPages{}
+		if e.db != nil && i < len(e.pools) && e.pools[i].thread == old {
 			stored = e.pools[i]
 		}
-		thread.IDs = copyPool(e.db, &e.Transcript.Threads[i].IDs, stored.ids)
-		thread.Texts = copyPool(e.db, &e.Transcript.Threads[i].Texts, stored.texts)
+		thread.IDs = copyPool(e.db, &old.IDs, stored.ids, !e.Stored())
+		thread.Texts = copyPool(e.db, &old.Texts, stored.texts, !e.Stored())
 		stored.thread = thread
 		next.pools = append(next.pools, stored)
 	}

@@ -58,27 +58,39 @@ func storedPool[R reference](db *DB, pages []page) transcript.Pool[R] {
 	if len(pages) == 0 {
 		return transcript.Pool[R]{}
 	}
-	return transcript.StoredPool[R](len(pages), func(index int) []byte {
-		data, err := db.readPage(pages[index])
-		if err != nil {
-			db.fault.CompareAndSwap(nil, &err)
-			// An empty page, unlike nil, is not asked for again with each of its strings.
-			return []byte{}
-		}
-		return data
-	})
+	return transcript.StoredPool[R](len(pages), func(index int) []byte { return db.poolPage(pages[index]) })
 }
 
-// copyPool returns a pool that can grow without disturbing the readers of the original.
-func copyPool[R reference](db *DB, pool *transcript.Pool[R], stored []page) transcript.Pool[R] {
+// poolPage keeps a failure for [DB.Fault].
+func (db *DB) poolPage(p page) []byte {
+	data, err := db.readPage(p)
+	if err != nil {
+		db.fault.CompareAndSwap(nil, &err)
+		// An empty page, unlike nil, is not asked for again with each of its strings.
+		return []byte{}
+	}
+	return data
+}
+
+// copyPool returns a pool that can grow without disturbing the readers of the original, which began
+// as the stored pages. If it has grown since, the last of those is out of date.
+func copyPool[R reference](db *DB, pool *transcript.Pool[R], stored []page, grown bool) transcript.Pool[R] {
+	if grown && len(stored) > 0 {
+		stored = stored[:len(stored)-1]
+	}
 	if len(stored) == pool.Pages() {
 		return storedPool[R](db, stored)
 	}
-	pages := make([][]byte, pool.Pages())
-	for i := range pages {
-		pages[i] = pool.Page(i)
+	var rest [][]byte
+	for i := len(stored); i < pool.Pages(); i++ {
+		rest = append(rest, pool.Page(i))
 	}
-	return transcript.StoredPool[R](len(pages), func(index int) []byte { return pages[index] })
+	return transcript.StoredPool[R](pool.Pages(), func(index int) []byte {
+		if index < len(stored) {
+			return db.poolPage(stored[index])
+		}
+		return rest[index-len(stored)]
+	})
 }
 
 // A pageWrite is a row to insert or, if the page has one already, to lengthen.

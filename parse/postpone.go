@@ -1,0 +1,77 @@
+package parse
+
+import (
+	"slices"
+	"time"
+
+	"github.com/convo/convo/parse/internal/index"
+)
+
+const (
+	// hugeChange is the size from which storing an entry again costs more than reading an append:
+	// about 3,000 calls.
+	hugeChange = 1 << 20
+	// postponeFor is how long a watch keeps the growth of such an entry in memory alone.
+	postponeFor = 10 * time.Second
+)
+
+// postponed holds back the changes that replace one huge entry with another, so that a watch stores
+// many appends as one. If it is killed meanwhile, the next run reads them from the file.
+type postponed struct {
+	// from is the size of the smallest change to hold back. Zero means none.
+	from int
+	// stored maps each entry that is held back to the one that the history has in its place.
+	stored map[*index.Entry]*index.Entry
+	due    time.Time
+}
+
+func postponeFrom(size int) postponed {
+	return postponed{from: size, stored: make(map[*index.Entry]*index.Entry)}
+}
+
+// admit returns what is to be written now, given one more change.
+func (p *postponed) admit(change index.Change) (now []index.Change) {
+	if p.from == 0 {
+		return []index.Change{change}
+	}
+	if len(p.stored) == 0 {
+		p.due = time.Now().Add(postponeFor)
+	}
+	for _, e := range change.Needs {
+		if p.stored[e] != nil {
+			now = append(now, p.take(e))
+		}
+	}
+	change.Drop = slices.Clone(change.Drop)
+	for i, e := range change.Drop {
+		if p.stored[e] != nil {
+			change.Drop[i] = p.take(e).Drop[0]
+		}
+	}
+	if !isSuccession(change) || change.Size() < p.from {
+		return append(now, change)
+	}
+	p.stored[change.Add[0]] = change.Drop[0]
+	return now
+}
+
+// isSuccession reports whether a change only puts a newer reading of a file in the place of a stored one.
+func isSuccession(c index.Change) bool {
+	return len(c.Add) == 1 && len(c.Drop) == 1 && len(c.Needs)+len(c.Forget) == 0 &&
+		c.Drop[0].Stored() && c.Add[0].Offset > 0
+}
+
+func (p *postponed) take(e *index.Entry) index.Change {
+	change := index.Change{Drop: []*index.Entry{p.stored[e]}, Add: []*index.Entry{e}}
+	delete(p.stored, e)
+	return change
+}
+
+func (p *postponed) takeAll() (changes []index.Change) {
+	for e := range p.stored {
+		changes = append(changes, p.take(e))
+	}
+	return changes
+}
+
+func (p *postponed) isDue() bool { return len(p.stored) > 0 && time.Now().After(p.due) }
