@@ -200,7 +200,7 @@ func (e *examination) cleanups(remembered bool) []diagnosis {
 }
 
 func (e *examination) historyHealth(ctx context.Context) []diagnosis {
-	const check, fix = "history", "check the folder's permissions and free space, or set CONVO_DATA_DIR; a newer history needs a newer convo"
+	const check, fix = "history", "check the folder's permissions and free space, end any program that has it locked, or set CONVO_DATA_DIR; a newer history needs a newer convo"
 	history := e.source.parse.History
 	switch {
 	case e.app.flags.noHistory || !e.usesDefaultFolders():

@@ -2,7 +2,6 @@ package parse
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
@@ -12,8 +11,6 @@ import (
 	"github.com/convo/convo/parse/internal/scan"
 	"github.com/convo/convo/parse/transcript"
 )
-
-var errStoreStream = errors.New("a database must be given as an uncompressed file on disk")
 
 // A storeReading is one pass over a store. The store has an entry of its own, for the state of its
 // files, and one for each part.
@@ -39,7 +36,7 @@ type wantedPart struct {
 // readStore reads the parts of a store that have changed.
 func (t *tracker) readStore(ctx context.Context, j job, agent *format.Agent, f *format.Format) error {
 	if t.opts.FS != nil || j.Format == nil && j.Size() == 0 {
-		return errStoreStream
+		return scan.ErrPackedStore
 	}
 	s := &storeReading{
 		tracker: t, job: j, agent: agent, format: f,

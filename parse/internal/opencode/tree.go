@@ -1,7 +1,6 @@
 package opencode
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -13,10 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/internal/scan"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -65,14 +62,29 @@ func sessionFiles(root fs.FS) (map[string]string, error) {
 			files[folder.Name()] = ""
 		}
 	}
-	names, err := fs.Glob(root, "session/*/"+sessionPrefix+"*.json")
-	for _, name := range names {
+	names, err := fs.Glob(root, "session/*/"+sessionPrefix+"*.json*")
+	for _, name := range documents(names) {
 		files[idOf(name)] = name
 	}
 	return files, err
 }
 
-func idOf(file string) string { return strings.TrimSuffix(path.Base(file), ".json") }
+func idOf(file string) string {
+	id, _, _ := strings.Cut(path.Base(file), ".json")
+	return id
+}
+
+// packings are what may follow ".json" in a name.
+var packings = [...]string{"", ".gz", ".zst", ".zstd"}
+
+// documents keeps the JSON files among sorted names. Of a plain and a compressed one, it keeps the first.
+func documents(names []string) []string {
+	names = slices.DeleteFunc(names, func(name string) bool {
+		_, packing, isJSON := strings.Cut(path.Base(name), ".json")
+		return !isJSON || path.Base(name)[0] == '.' || !slices.Contains(packings[:], packing)
+	})
+	return slices.CompactFunc(names, func(a, b string) bool { return idOf(a) == idOf(b) })
+}
 
 // A treeSession is one session of a tree. Its paths are relative to root.
 type treeSession struct {
@@ -89,11 +101,9 @@ func (s *treeSession) list(folder string) []string {
 	}
 	var files []string
 	for _, entry := range entries {
-		if name := entry.Name(); strings.HasSuffix(name, ".json") && name[0] != '.' {
-			files = append(files, path.Join(folder, name))
-		}
+		files = append(files, path.Join(folder, entry.Name()))
 	}
-	return files
+	return documents(files)
 }
 
 func (s *treeSession) parts(messageFile string) []string {
@@ -165,8 +175,11 @@ func (s *treeSession) session() session {
 		Worktree string `json:"worktree"`
 	}
 	// Without its project a session is named after its folder, so there is nothing to warn of.
-	if data, err := s.load(path.Join("project", info.ProjectID+".json")); err == nil && format.Unmarshal(data, &project) == nil {
-		result.Root = project.Worktree
+	for _, packing := range packings {
+		if data, err := s.load(path.Join("project", info.ProjectID+".json"+packing)); err == nil && format.Unmarshal(data, &project) == nil {
+			result.Root = project.Worktree
+			break
+		}
 	}
 	return result
 }
@@ -183,30 +196,18 @@ func (s *treeSession) decode(file string, use func(data []byte) error) bool {
 	return err == nil
 }
 
-// largestFile is far above any real message or part, attachments included.
-const largestFile = 256 << 20
+var errNotRegular = errors.New("not a regular file")
 
-var (
-	errNotRegular = errors.New("not a regular file")
-	errTooLarge   = errors.New("larger than the limit of 256 MiB")
-)
-
-func (s *treeSession) load(file string) ([]byte, error) {
-	info, err := fs.Stat(s.root, file)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errNotRegular
-	case info.Size() > largestFile:
-		return nil, errTooLarge
+func (s *treeSession) load(name string) ([]byte, error) {
+	if info, err := fs.Stat(s.root, name); err != nil || !info.Mode().IsRegular() {
+		return nil, cmp.Or(err, errNotRegular)
 	}
-	data, err := fs.ReadFile(s.root, file)
+	file, err := s.root.Open(name)
 	if err != nil {
 		return nil, err
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return bytes.TrimRight(data, "\x00"), err
+	defer file.Close()
+	return scan.Document(file)
 }
 
 // warn names the file at fault, unless so many are that a list would be of no use.

@@ -1,11 +1,14 @@
 package opencode_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/convo/convo/parse"
 	"github.com/convo/convo/parse/internal/formattest"
 )
 
@@ -43,4 +46,31 @@ func TestATreeThatAnEditorSaved(t *testing.T) {
 		check(t, os.WriteFile(file, []byte(saved), 0o600))
 	}
 	equal(t, "totals", totalsOf(readClean(t, storage)), formattest.Expect[expectation](t, "opencode-json-tree").Totals)
+}
+
+func gzipInPlace(t *testing.T, file, banner string) {
+	t.Helper()
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	must(w.Write(append([]byte(banner), must(os.ReadFile(file))...)))
+	check(t, w.Close())
+	check(t, os.WriteFile(file+".gz", packed.Bytes(), 0o600))
+	check(t, os.Remove(file))
+}
+
+func TestATreeWhoseFilesWereCompressed(t *testing.T) {
+	storage := dataFolder(t, "opencode-json-tree") + "/storage"
+	for _, file := range must(filepath.Glob(storage + "/*/*/*.json")) {
+		gzipInPlace(t, file, "Last login: today\n")
+	}
+	equal(t, "totals", totalsOf(readClean(t, storage)), formattest.Expect[expectation](t, "opencode-json-tree").Totals)
+}
+
+func TestACompressedDatabaseIsToldToBeUnpacked(t *testing.T) {
+	path := databaseOf(t, "opencode-v1-fork")
+	gzipInPlace(t, path, "")
+	problems := must(parse.Load(t.Context(), parse.Options{Paths: []string{path + ".gz"}})).Transcripts[0].Problems
+	if len(problems) != 1 || !strings.Contains(problems[0].Message, "uncompressed") {
+		t.Errorf("problems: %+v", problems)
+	}
 }

@@ -92,8 +92,7 @@ func opensIndented(data []byte) bool {
 func (f *framer) text(data []byte) int {
 	n, closed := lineLength(data)
 	f.provisional = f.provisional || !closed
-	// A first line that has lost its beginning is no banner.
-	if f.started || bytes.Contains(data[:n], []byte(`":`)) {
+	if f.started || !isBanner(data[:n]) {
 		f.badLine(data[:n], closed)
 	} else {
 		f.sawText = true

@@ -86,6 +86,11 @@ func (s *Scanner) detect(path string, win *window, t *transcript.Transcript) *de
 	d := &detector{Result: Result{Transcript: t}, agents: s.agents, probe: format.Probe{Path: path}, line: 1}
 	d.probe.Head = win.data[:min(len(win.data), headSize)]
 	d.Agent, d.Format = format.Find(s.agents, func(f *format.Format) bool { return f.Store != nil && f.Recognises(d.probe) })
+	if d.Format != nil && win.recoded {
+		d.Agent, d.Format = nil, nil
+		t.Problems = append(t.Problems, Unreadable(ErrPackedStore))
+		return d
+	}
 	if d.Format != nil {
 		return d
 	}

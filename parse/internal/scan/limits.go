@@ -17,7 +17,7 @@ const (
 	// maxRecord is the size of the longest line, or of a record that spans lines.
 	maxRecord = 128 * mib
 	// A compressed source may expand to freeExpansion, plus maxRatio times its own size.
-	freeExpansion = 256 * mib
+	freeExpansion = 512 * mib
 	maxRatio      = 200
 	// maxZstdWindow is also what the zstd program accepts without being told more.
 	maxZstdWindow = 128 * mib

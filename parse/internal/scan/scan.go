@@ -26,6 +26,9 @@ const (
 // ErrStale means that a checkpoint cannot be used, so the source must be read from its start.
 var ErrStale = errors.New("the checkpoint does not fit the parser")
 
+// ErrPackedStore is why a store cannot be read from a stream.
+var ErrPackedStore = errors.New("a database must be given as an uncompressed file on disk")
+
 // A Scanner reads sources, several at a time, within one budget of workers.
 type Scanner struct {
 	agents []format.Agent
