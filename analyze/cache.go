@@ -190,6 +190,6 @@ func (v *View) missRow(r reuse) Miss {
 		Turn: int(e.turn.number), Time: e.call.Time, Cause: r.cause, Idle: r.idle,
 		RewrittenTokens: r.reusable - e.call.Usage.CacheRead, Extra: r.extra,
 	}
-	row.add(e, v.shareOf(r.family, e))
+	row.addCall(e, v.shareOf(r.family, e))
 	return row
 }

@@ -17,8 +17,10 @@ type Call struct {
 	Time                                  transcript.Time
 	Model, Purpose, Grain, Bucket, Label  string
 	Duration                              transcript.Elapsed
-	// ContextCost is that of the injected share of a conversation's first call.
-	CacheReadCost, ContextCost transcript.Money
+	CacheReadCost                         transcript.Money
+	// ContextCost is that of the injected share of a conversation's first call. It is nil where the
+	// source keeps too few calls to tell which was the first.
+	ContextCost *transcript.Money
 }
 
 // Calls lists the calls in order of time.
@@ -55,10 +57,14 @@ func (v *View) callRow(f *family, e *entry) Call {
 		Bucket: doing.bucket.String(), Label: doing.label, Duration: e.call.Duration,
 		CacheReadCost: portion(picked.cost, e.itemised().CacheRead, e.cost),
 	}
-	if v.wants(transcript.BucketContext) {
-		row.ContextCost = e.injected
+	switch {
+	case e.plan.strand.lacksContext():
+	case v.wants(transcript.BucketContext):
+		row.ContextCost = new(e.injected)
+	default:
+		row.ContextCost = new(transcript.Money)
 	}
-	row.add(e, picked)
+	row.addCall(e, picked)
 	return row
 }
 

@@ -109,7 +109,7 @@ func (v *View) compactionRow(f *family, c *compaction) Compaction {
 	}
 	for _, index := range c.entries {
 		if s := v.pick(f, index); s.any {
-			row.add(&f.entries[index], s)
+			row.addCall(&f.entries[index], s)
 		}
 	}
 	if c.Place != transcript.PlaceUnknown {

@@ -42,8 +42,9 @@ type conversation struct {
 	hasUsage bool
 	// opening is the entry of the first call, or None where the conversation began with inherited context.
 	opening int32
-	// typedTokens is the part of the opening call's prompt that was the first message.
-	typedTokens int64
+	// typedTokens is the part of the opening call's prompt that was the first message, or nil
+	// where the source leaves that message out.
+	typedTokens *int64
 
 	session *session
 	// parent is nil for a session.

@@ -91,7 +91,7 @@ func (feed *Feed) withdrawnCalls(v *View, old *family) (rows []Call) {
 		}
 		if m := feed.calls.markOf(e.identity()); m.substance != 0 && m.round != feed.round {
 			row := v.callRow(old, e)
-			row.Spend, row.CacheReadCost, row.ContextCost = Spend{Priced: row.Priced}, 0, 0
+			row.Spend, row.CacheReadCost, row.ContextCost = Spend{Priced: row.Priced}, 0, new(transcript.Money)
 			rows, feed.spent = append(rows, row), feed.spent-m.cost
 			*m = mark{key: m.key}
 		}

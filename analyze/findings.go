@@ -87,11 +87,19 @@ func (v *View) cacheMisses() Finding {
 	for _, cause := range [...]struct{ name, words string }{
 		{causePause, "after a pause"}, {causeModel, "after a switch of model"}, {causeChange, "after tools or instructions changed"},
 	} {
-		if count := counts[cause.name]; count > 0 {
+		switch count := counts[cause.name]; count {
+		case 0:
+		case int64(len(study.misses)):
+			evidence += " " + cause.words
+		default:
 			evidence += ", " + grouped(count) + " " + cause.words
 		}
 	}
-	return Finding{Kind: "cache_misses", Cost: study.extra, Evidence: evidence}
+	finding := Finding{Kind: "cache_misses", Cost: study.extra, Evidence: evidence}
+	if len(study.misses) > 0 {
+		finding.Session = study.misses[0].entry.turn.session.ID
+	}
+	return finding
 }
 
 // unusedOffers finds the MCP servers and skills that were carried and that no loaded session ever used.
@@ -120,14 +128,13 @@ func (v *View) unusedOffers() (mcp, skills Finding) {
 }
 
 func (v *View) heavyInstructions() Finding {
-	var largest int64
-	cost, labels := v.carried(transcript.PartInstructions, func(_ string, amount *balance) bool {
-		largest = max(largest, amount.largest)
-		return amount.largest >= heavyFileTokens
-	})
-	evidence := fmt.Sprintf("%s, up to %s tokens, is sent with every call", listed(labels), grouped(largest))
-	if len(labels) > 1 {
-		evidence = fmt.Sprintf("%s, up to %s tokens each, are sent with every call", listed(labels), grouped(largest))
+	cost, files := v.carried(transcript.PartInstructions, func(_ string, amount *balance) bool { return amount.largest >= heavyFileTokens })
+	for i, file := range files {
+		files[i] += " (" + grouped(v.carry().balances[account{transcript.PartInstructions, file}].largest) + " tokens)"
+	}
+	evidence := listed(files) + " is sent with every call"
+	if len(files) > 1 {
+		evidence = listed(files) + " are sent with every call"
 	}
 	return Finding{Kind: "heavy_instructions", Cost: cost, Evidence: evidence}
 }

@@ -24,10 +24,14 @@ func (u *use) quote() string {
 
 func listed(labels []string) string {
 	const most = 3
-	if len(labels) <= most {
-		return strings.Join(labels, ", ")
+	switch last := len(labels) - 1; {
+	case last <= 0:
+		return strings.Join(labels, "")
+	case last < most:
+		return strings.Join(labels[:last], ", ") + " and " + labels[last]
+	default:
+		return fmt.Sprintf("%s and %d more", strings.Join(labels[:most], ", "), len(labels)-most)
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(labels[:most], ", "), len(labels)-most)
 }
 
 func counted(count int64, one, many string) string {

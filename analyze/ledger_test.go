@@ -252,3 +252,13 @@ func TestThreadHoldsEachCostOnce(t *testing.T) {
 		t.Errorf("the subagent's detail is %+v", d)
 	}
 }
+
+func TestMissingSubagentLeavesEachLoggedCallExact(t *testing.T) {
+	s := opening("s").tool("spawn", transcript.BucketAgent, "helper", 100)
+	s.subagent("lost")
+	v := viewOf(t, s)
+	equal(t, "the turn is a lower bound", v.Turns().At(0).LowerBound, true)
+	for _, call := range all(v.Calls()) {
+		equal(t, call.ID+" is a lower bound", call.LowerBound, false)
+	}
+}

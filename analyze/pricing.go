@@ -150,16 +150,17 @@ func (b *builder) priceOpening(c *conversation) {
 	}
 	size := promptSize(e.call)
 	step.open(size)
+	var typed int64
 	for _, p := range step.pieces {
 		if p.isTalk() {
-			c.typedTokens += p.tokens
+			typed, c.typedTokens = typed+p.tokens, &typed
 		}
 	}
 	// The typed message lies on top, so the injected share is the bottom of the prompt.
 	var injected float64
 	var bottom int64
 	for _, band := range bandsOf(&e.call.Usage, e.itemised(), size) {
-		injected += band.rate * float64(max(0, min(band.end, size-c.typedTokens)-bottom))
+		injected += band.rate * float64(max(0, min(band.end, size-typed)-bottom))
 		bottom = band.end
 	}
 	e.injected = min(e.cost, transcript.Money(injected+0.5))

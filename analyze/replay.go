@@ -81,12 +81,14 @@ func (f *family) baseOf(s *strand) (*strand, transcript.Mark) {
 	switch {
 	case s.Base.Thread == "" || !s.worked:
 	case s.Base.Call.IsZero():
-		base, firstLeft := f.basePosition(s)
-		if base != nil && firstLeft < len(base.Turns) {
-			return base, base.Turns[firstLeft].At
-		} else if base != nil {
-			return base, base.Here()
+		base := f.baseByPosition(s)
+		if base == nil {
+			break
 		}
+		if firstLeft := base.turnFrom(s.Base.Position); firstLeft < len(base.Turns) {
+			return base, base.Turns[firstLeft].At
+		}
+		return base, base.Here()
 	default:
 		var at int
 		if s.repeatsBase() {
@@ -137,6 +139,7 @@ func reached(at, mark transcript.Mark) bool {
 func (r *replayer) walk(s *strand, guests []*entry) {
 	at := r.begin(s)
 	rewinds, compactions := s.Rewinds, s.Compactions
+	var compacted transcript.Time
 	targets := make([]*stop, len(rewinds))
 	for i := range rewinds {
 		targets[i] = r.stopAt(s, rewinds[i].To)
@@ -158,6 +161,7 @@ func (r *replayer) walk(s *strand, guests []*entry) {
 		for ; len(compactions) > 0 && reached(at, compactions[0].At); compactions = compactions[1:] {
 			guests = r.admit(guests, compactions[0].Time)
 			r.prompt.compact(compactions[0].Keep)
+			compacted = compactions[0].Time
 		}
 		switch {
 		case int(at.Arrivals) < len(s.Arrivals) && s.Arrivals[at.Arrivals].Calls <= at.Calls:
@@ -165,7 +169,7 @@ func (r *replayer) walk(s *strand, guests []*entry) {
 			at.Arrivals++
 		case int(at.Calls) < len(s.Calls):
 			guests = r.admit(guests, s.Calls[at.Calls].Time-1)
-			r.call(s, int(at.Calls))
+			r.call(s, int(at.Calls), compacted)
 			at.Calls++
 		default:
 			r.admit(guests, endOfTime)
@@ -196,7 +200,7 @@ func (r *replayer) admit(guests []*entry, until transcript.Time) []*entry {
 		for i := s.after(index - 1).Arrivals; i < s.after(index).Arrivals; i++ {
 			r.arrive(s, int(i))
 		}
-		r.call(s, int(index))
+		r.call(s, int(index), 0)
 	}
 	return guests
 }
@@ -218,7 +222,8 @@ func (r *replayer) arrive(s *strand, index int) {
 	r.prompt.step.add(p)
 }
 
-func (r *replayer) call(s *strand, index int) {
+// call replays one call. compacted is the time of the last compaction that lies before it in the strand.
+func (r *replayer) call(s *strand, index int, compacted transcript.Time) {
 	e := &r.entries[s.entryOf[index]]
 	call, own := e.call, e.plan.strand == s && int(e.index) == index
 	if !s.sendsConversation(call) {
@@ -230,6 +235,11 @@ func (r *replayer) call(s *strand, index int) {
 
 	p := &r.prompt
 	p.step.bytesPerToken = e.plan.bytesPerToken
+	if !own && call.Purpose == transcript.PurposeWork && call.Time < compacted {
+		// A fork copies the replies that survived a compaction after it. Their prompts are gone.
+		p.reply(call, int32(index))
+		return
+	}
 	transient := 0
 	for i := range p.step.pieces {
 		if p.step.pieces[i].is(pieceTransient) {

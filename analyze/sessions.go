@@ -172,8 +172,8 @@ func (f *family) describeCalls(row *Session, s *session, entries []int32) {
 		row.ContextTokens, row.PeakContextTokens = new(promptSize(last.call)+last.call.Usage.Output), &peak
 	}
 	row.Branch = cmp.Or(row.Branch, stated(s.conversation, (*strand).lastBranch))
-	if s.opening != transcript.None {
-		row.FirstContextTokens, row.FirstMessageTokens = new(promptSize(f.entries[s.opening].call)-s.typedTokens), new(s.typedTokens)
+	if typed := s.typedTokens; typed != nil {
+		row.FirstContextTokens, row.FirstMessageTokens = new(promptSize(f.entries[s.opening].call)-*typed), new(*typed)
 	}
 }
 

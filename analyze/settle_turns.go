@@ -167,46 +167,6 @@ func (b *builder) assignSubagent(c *conversation) {
 	}
 }
 
-// markReverted finds the turns that a conversation left behind by carrying on in another thread.
-func (b *builder) markReverted() {
-	for _, c := range b.conversations {
-		for _, s := range c.strands {
-			if s.Base.Thread != s.ID {
-				continue
-			}
-			base, firstLeft := b.basePosition(s)
-			if base == nil || base.turnOf == nil || c.parent != nil {
-				continue
-			}
-			for _, t := range base.turnOf[firstLeft:] {
-				if t != nil {
-					t.outcome = transcript.OutcomeReverted
-				}
-			}
-		}
-	}
-}
-
-// basePosition returns the strand from which s carries on by position, and the first of its turns
-// that s did not inherit. Of several, it is the latest that began before s and reaches that position.
-func (f *family) basePosition(s *strand) (base *strand, firstLeft int) {
-	for _, c := range f.conversations {
-		if c.ID != s.Base.Thread || c.Agent != s.Agent {
-			continue
-		}
-		for _, other := range c.strands {
-			reaches := len(other.Turns) > 0 && other.Turns[0].Position <= s.Base.Position
-			if other.Start < s.Start && !other.Log && reaches && (base == nil || other.Start > base.Start) {
-				base = other
-			}
-		}
-	}
-	if base == nil {
-		return nil, 0
-	}
-	return base, sort.Search(len(base.Turns), func(i int) bool { return base.Turns[i].Position >= s.Base.Position })
-}
-
 func (b *builder) assignWork() {
 	var previous *entry
 	for i := range b.entries {

@@ -52,6 +52,14 @@ func (s *Spend) add(e *entry, share share) {
 	}
 }
 
+// addCall is add for a row that stands for the call alone, from which nothing is missing merely
+// because something else in its turn is.
+func (s *Spend) addCall(e *entry, share share) {
+	short := s.LowerBound || e.is(entryShort) || e.conversation().incomplete != ""
+	s.add(e, share)
+	s.LowerBound = short
+}
+
 func (s *Spend) merge(other *Spend) {
 	s.Calls += other.Calls
 	addUsage(&s.Tokens, &other.Tokens, 1)

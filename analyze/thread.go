@@ -181,7 +181,7 @@ func (step *Step) describeTool(tool *transcript.ToolUse) {
 func (n *narrator) charge(step *Step, e *entry, picked share) {
 	if step.Call = e.id(); picked.any && !n.paid[e] {
 		n.paid[e], step.Spend = true, &Spend{}
-		step.Spend.add(e, picked)
+		step.Spend.addCall(e, picked)
 	}
 }
 

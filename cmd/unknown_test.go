@@ -25,6 +25,8 @@ func TestUnknownIsNotZero(t *testing.T) {
 		{"codex-v0-29", "tools", "tokens calls cost_usd total_ms", "null"},
 		{"codex-exec-json", "tools --bucket bash", "tokens calls cost_usd", "null"},
 		{"gestura-legacy", "daily", "tokens", sumAlone},
+		{"gestura-activity", "calls", "context_usd", "null"},
+		{"claude-stdout-tools", "sessions", "first_context_tokens first_message_tokens", "null"},
 		// What is known to be nothing stays a number.
 		{"codex-exec-json", "sessions", "calls", "0"},
 		{"claude-tools", "tools --bucket context", "calls errors", "0"},

@@ -117,7 +117,8 @@ type Conversation struct{ Agent, ID string }
 
 // Base names the point in another thread from which a thread carries on.
 type Base struct {
-	// Thread is the other conversation's ID. It is the thread's own ID after a revert.
+	// Thread is the other conversation's ID. After a revert it is the thread's own ID. Where it is no
+	// conversation's, the point lies in an earlier thread of this conversation or of one it was forked from.
 	Thread string
 	// Call, if set, is the last call that was inherited.
 	Call Key

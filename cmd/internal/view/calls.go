@@ -41,6 +41,11 @@ func CallColumns(ids IDs) []report.Column[analyze.Call] {
 		{Name: "duration_ms", Heading: "Took", Drop: 7, Cell: func(c *row) report.Cell { return report.Elapsed(c.Duration) }},
 	}, Lift(slices.Concat(tokenKindColumns(5), spendColumns(2, report.FineMoney)), spend), []report.Column[row]{
 		{Name: "cache_read_usd", Cell: func(c *row) report.Cell { return splitOf(&c.Spend, c.CacheReadCost) }},
-		{Name: "context_usd", Cell: func(c *row) report.Cell { return splitOf(&c.Spend, c.ContextCost) }},
+		{Name: "context_usd", Cell: func(c *row) report.Cell {
+			if c.ContextCost == nil {
+				return report.Cell{}
+			}
+			return splitOf(&c.Spend, *c.ContextCost)
+		}},
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
 )
 
@@ -24,10 +25,25 @@ func (r *Request) FindingCommand(f *analyze.Finding) string {
 	case "heavy_hooks":
 		return r.Command("context", "--part", "injected")
 	case "repeated_read":
-		return r.Command("results", "--session", r.IDs.Short(f.Session))
+		return r.Command("results", "--session", r.IDs.Short(f.Session), "--bucket", "read")
 	default:
-		return r.Command("tools")
+		return r.Command("tools", "--bucket", r.pollingBucket())
 	}
+}
+
+// pollingBucket returns the bucket that holds most of what waiting cost: a sleep is a shell command.
+func (r *Request) pollingBucket() string {
+	wait, bash := transcript.BucketWait.String(), transcript.BucketBash.String()
+	costs := map[string]transcript.Money{}
+	for _, row := range r.View.Tools() {
+		if row.Bucket == wait || row.Bucket == bash && row.Label == "sleep" {
+			costs[row.Bucket] += row.Cost
+		}
+	}
+	if costs[bash] > costs[wait] {
+		return bash
+	}
+	return wait
 }
 
 func (r *Request) findingColumns() []report.Column[analyze.Finding] {

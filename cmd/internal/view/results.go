@@ -6,15 +6,22 @@ import (
 	"github.com/convo/convo/report"
 )
 
-// Results lists the tool results, by what they went on to cost.
-func Results(r *Request) (report.Document, error) {
+// Results lists the tool results, by what they went on to cost. A bucket, unless it is empty, keeps only its rows.
+func Results(r *Request, bucket string) (report.Document, error) {
 	listing := Listing[analyze.Result]{Noun: "tool results", Columns: resultColumns(r.shownIDs()), Rows: r.View.Results()}
 	listing.Legend = "Carry is what a result cost in all the later calls that sent it."
+	if bucket != "" {
+		listing.Rows = resultsOf(bucket, listing.Rows)
+	}
 	if !r.ForPeople() {
 		return List(r, listing)
 	}
-	for _, part := range r.View.Parts() {
-		if part.Part == transcript.PartToolResults.String() {
+	parts := r.View.Parts
+	if bucket != "" {
+		parts = r.View.Context
+	}
+	for _, part := range parts() {
+		if part.Part == transcript.PartToolResults.String() && part.Label == bucket {
 			r.sizesGuessed = part.Estimated
 			listing.Total = []report.Field{
 				{Name: "carried_tokens", Value: report.Quantity(part.CarriedTokens)},
@@ -23,6 +30,16 @@ func Results(r *Request) (report.Document, error) {
 		}
 	}
 	return List(r, listing)
+}
+
+func resultsOf(bucket string, all analyze.Rows[analyze.Result]) analyze.Rows[analyze.Result] {
+	var kept []int
+	for i := range all.Len {
+		if all.At(i).Bucket == bucket {
+			kept = append(kept, i)
+		}
+	}
+	return analyze.Rows[analyze.Result]{Len: len(kept), At: func(i int) analyze.Result { return all.At(kept[i]) }}
 }
 
 func resultColumns(ids IDs) []report.Column[analyze.Result] {

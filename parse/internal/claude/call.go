@@ -32,6 +32,10 @@ func (p *parser) foldAssistant(c *conversation, r *record, line int) {
 		return
 	}
 	c.thread.Sidecar = false
+	if turn := c.turn(); r.root && turn != nil {
+		// A source that links no reply to its prompt cannot show a rewind either.
+		turn.Position = 0
+	}
 	c.Repeating = !isNew && (c.repeats(r) || r.link != 0 && r.link == c.Last || c.isOpening(r.link) ||
 		c.thread.Calls[index].Turn != c.turnIndex() && r.time < c.thread.End)
 	if r.event {

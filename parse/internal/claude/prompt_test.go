@@ -74,6 +74,11 @@ func TestGoingBackRevertsTurns(t *testing.T) {
 	// A prompt may pass over a record that the conversation did not keep.
 	got = session().user("1").say("A", "a").add(`"type":"system","subtype":"away_summary"`).after(`"r2"`).user("2").thread(t)
 	same(t, "rewinds", len(got.Rewinds), 0)
+
+	got = session().user("1").say("A", "a").after("null").user("2").thread(t)
+	same(t, "rewinds to the start", len(got.Rewinds), 1)
+	got = session().user("1").after("null").say("A", "a").after("null").user("2").thread(t)
+	same(t, "rewinds where nothing is linked", len(got.Rewinds), 0)
 }
 
 func TestCompactionKeepsPreservedMessages(t *testing.T) {
