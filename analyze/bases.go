@@ -17,7 +17,8 @@ func (b *builder) markReverted() {
 				continue
 			}
 			for _, earlier := range session.strands {
-				if earlier.turnOf == nil || !earlier.precedes(s) {
+				sameFork := earlier.Base == s.Base && s.Base.Thread == s.ForkedFrom
+				if earlier.turnOf == nil || sameFork || !earlier.precedes(s) {
 					continue
 				}
 				for _, t := range earlier.turnOf[earlier.turnFrom(s.Base.Position):] {

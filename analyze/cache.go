@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/convo/convo/parse/transcript"
@@ -96,7 +97,7 @@ func (v *View) eachReuse(f *family, visit func(*reuse)) {
 }
 
 func (v *View) followCache(f *family, s *strand, visit func(*reuse)) {
-	var previous *entry
+	previous, kept := f.beforeRevert(s)
 	var r reuse
 	lifetime, changed := int64(shortLifetime), false
 	arrivals, compactions, rewinds := s.Arrivals, s.Compactions, s.Rewinds
@@ -106,15 +107,15 @@ func (v *View) followCache(f *family, s *strand, visit func(*reuse)) {
 			continue
 		}
 		for ; len(arrivals) > 0 && int(arrivals[0].Calls) <= i; arrivals = arrivals[1:] {
-			changed = changed || arrivals[0].Flags&transcript.Changed != 0
+			changed = changed || changesSetup(&arrivals[0])
 		}
 		for ; len(compactions) > 0 && int(compactions[0].At.Calls) <= i; compactions = compactions[1:] {
 			previous = nil
 		}
-		reusable := promptSize(e.call)
+		reusable := min(promptSize(e.call), kept)
 		for ; len(rewinds) > 0 && int(rewinds[0].At.Calls) <= i; rewinds = rewinds[1:] {
-			if kept := int(rewinds[0].To.Calls); kept > 0 && kept <= i {
-				reusable = min(reusable, promptSize(&s.Calls[kept-1]))
+			if to := int(rewinds[0].To.Calls); to > 0 && to <= i {
+				reusable = min(reusable, promptSize(&s.Calls[to-1]))
 			} else {
 				previous = nil
 			}
@@ -129,21 +130,38 @@ func (v *View) followCache(f *family, s *strand, visit func(*reuse)) {
 		} else if u.CacheWrite5m > 0 {
 			lifetime = shortLifetime
 		}
-		previous, changed = e, false
+		previous, changed, kept = e, false, math.MaxInt64
 	}
+}
+
+// beforeRevert returns the last call of the strand that s reverts, and how much of its prompt
+// s kept. The call is nil where s begins a context.
+func (f *family) beforeRevert(s *strand) (last *entry, kept int64) {
+	base, at := f.baseOf(s)
+	if base == nil || base.conversation != s.conversation || !base.worked || at.Calls == 0 || int(at.Calls) > len(base.Calls) ||
+		slices.ContainsFunc(base.Compactions, func(c transcript.Compaction) bool { return c.At.Calls >= at.Calls }) {
+		return nil, math.MaxInt64
+	}
+	return &f.entries[base.entryOf[len(base.Calls)-1]], promptSize(&base.Calls[at.Calls-1])
+}
+
+// changesSetup reports whether an arrival alters the tools or the instructions.
+func changesSetup(a *transcript.Arrival) bool {
+	return a.Flags&transcript.Changed != 0 || a.Part == transcript.PartToolDefinitions || a.Part == transcript.PartInstructions
 }
 
 // judge decides whether a call missed the cache, and why.
 func (r *reuse) judge(previous *entry, lifetime int64, changed bool) {
-	// Providers cache no prompt shorter than this.
+	// A shorter prompt is not cached, unless its usage says otherwise.
 	const leastCached = 1024
-	e := r.entry
-	if r.reusable < leastCached || e.call.Usage.CacheRead*2 >= r.reusable {
+	e, before := r.entry, &previous.call.Usage
+	uncached := before.Prompt() == before.Input
+	if uncached && r.reusable < leastCached || e.call.Usage.CacheRead*2 >= r.reusable {
 		return
 	}
 	hit := r.asHit()
 	r.extra = e.itemised().Total() - e.costOf(&hit).Total()
-	if before := &previous.call.Usage; r.extra <= 0 && before.Prompt() == before.Input {
+	if r.extra <= 0 && uncached {
 		// Nothing shows that this model has a cache at all.
 		return
 	}

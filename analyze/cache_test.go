@@ -98,3 +98,17 @@ func TestHeavyInstructionsAreNamedWithTheirSizes(t *testing.T) {
 	findings := viewOf(t, s.prompt("p").call("a", 31_000, 0)).Findings()
 	equal(t, "evidence", findings[0].Evidence, "B.md (20,000 tokens) and A.md (10,000 tokens) are sent with every call")
 }
+
+func TestMissAfterNewInstructions(t *testing.T) {
+	s := session("s").prompt("p").call("a", 800, 0).arrive(transcript.PartInstructions, "A.md", 360, 0)
+	miss := viewOf(t, s.billed("b", transcript.Usage{CacheWrite5m: 900})).Cache().Misses.At(0)
+	equal(t, "cause", miss.Cause, "context_changed")
+	equal(t, "rewritten", miss.RewrittenTokens, 800)
+}
+
+func TestMissAfterARevert(t *testing.T) {
+	first := opening("s").prompt("mistake").call("c", 9000, 10)
+	miss := viewOf(t, first, carriesOn("s", 1, "s", 10).prompt("better").call("d", 3130, 1).placed()).Cache().Misses.At(0)
+	equal(t, "cause", miss.Cause, "pause")
+	equal(t, "rewritten", miss.RewrittenTokens, 3010)
+}

@@ -213,12 +213,14 @@ func (b *builder) bookGap(t tally, entries *[]int32) {
 func (b *builder) unlogged(t tally, entries []int32) (sum transcript.Money) {
 	for _, g := range b.gaps(t, entries) {
 		tariff := b.tariff(tariffID{model: g.Model, region: g.setting.Region})
+		var cost transcript.Money
 		switch {
 		case tariff != nil:
-			sum += tariff.Cost(cmp.Or(t.Time, t.strand.End), &g.Usage, 0, g.Searches).Total()
+			cost = tariff.Cost(cmp.Or(t.Time, t.strand.End), &g.Usage, 0, g.Searches).Total()
 		case g.Usage.Total() > 0 || g.Searches > 0:
-			sum += g.Stated
+			cost = g.Stated
 		}
+		sum, b.bill = sum+cost, b.bill+float64(cost)
 	}
 	return sum
 }

@@ -27,6 +27,8 @@ type family struct {
 	undated     bool
 	// unpriced says that some entry has no price.
 	unpriced bool
+	// bill is roughly all the money in the family, in a type that cannot overflow.
+	bill float64
 }
 
 // A member is a thread, as kinship sees it.

@@ -262,3 +262,23 @@ func TestMissingSubagentLeavesEachLoggedCallExact(t *testing.T) {
 		equal(t, call.ID+" is a lower bound", call.LowerBound, false)
 	}
 }
+
+func TestStoppedSubagentsLastCallWasInterrupted(t *testing.T) {
+	s := opening("s").tool("spawn", transcript.BucketAgent, "helper", 100)
+	child := s.subagent("child").prompt("task").call("c", 500, 1)
+	child.last().Flags = transcript.Unfinished
+	equal(t, "lower bound while it runs", viewOf(t, s, child).Totals().LowerBound, true)
+	s.Spawns[0].State = transcript.StateStopped
+	equal(t, "lower bound once stopped", viewOf(t, s, child).Totals().LowerBound, false)
+}
+
+func TestBillThatWouldOverflowIsLeftOutWithAWarning(t *testing.T) {
+	damaged := session("damaged").prompt("p")
+	for i := range 20_000 {
+		// Half a million dollars each.
+		damaged.billed(fmt.Sprint("huge", i), transcript.Usage{Output: 100_000_000_000})
+	}
+	v := viewOf(t, damaged, session("s").prompt("q").call("a", 1000, 0))
+	equal(t, "cost", v.Totals().Cost, 1000*write5mRate)
+	equal(t, "warning", v.Warnings()[0].Kind+" "+v.Warnings()[0].Path, "excessive_cost damaged-0.jsonl")
+}

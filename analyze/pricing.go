@@ -76,7 +76,7 @@ func (b *builder) priceEntries() {
 		if e.call.Flags&transcript.Withheld != 0 {
 			e.flags |= entryWithheld
 		}
-		if e.call.Flags&(transcript.Unfinished|transcript.Interrupted) == transcript.Unfinished && at >= s.coveredUntil {
+		if e.call.Flags&(transcript.Unfinished|transcript.Interrupted) == transcript.Unfinished && at >= s.coveredUntil && !e.wasStopped() {
 			e.flags |= entryShort
 		}
 		if s.lastEntry == transcript.None || at >= b.entries[s.lastEntry].call.Time {
@@ -87,6 +87,7 @@ func (b *builder) priceEntries() {
 		} else {
 			b.first, b.last = min(cmp.Or(b.first, at), at), max(b.last, at)
 		}
+		b.bill += float64(e.cost)
 		b.unpriced = b.unpriced || !e.is(entryPriced)
 	}
 	for _, c := range b.conversations {
@@ -95,6 +96,12 @@ func (b *builder) priceEntries() {
 			c.markShortTurns()
 		}
 	}
+}
+
+// wasStopped reports whether the call is the last of a subagent that its parent stopped.
+func (e *entry) wasStopped() bool {
+	sp := e.conversation().spawn
+	return sp != nil && sp.State == transcript.StateStopped && int(e.index) == len(e.plan.strand.Calls)-1
 }
 
 func (e *entry) price() {

@@ -1,6 +1,7 @@
 package analyze
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"sync"
@@ -14,6 +15,8 @@ type View struct {
 	ledger   *Ledger
 	families []*family
 	selection
+	// excessive are the families that are left out because their money could not be summed.
+	excessive []*family
 
 	// These are shared by several reports, and each is worked out when first needed.
 	sums     func() []familySums
@@ -35,10 +38,31 @@ func rowsOf[I, T any](items []I, build func(I) T) Rows[T] {
 }
 
 func newView(l *Ledger, families []*family, sel selection) *View {
-	v := &View{ledger: l, families: families, selection: sel}
+	v := &View{ledger: l, selection: sel}
+	v.families, v.excessive = withinCeiling(families)
 	v.sums, v.carry = sync.OnceValue(v.sumTurns), sync.OnceValue(v.replayAll)
 	v.cache, v.activity = sync.OnceValue(v.studyCache), sync.OnceValue(v.sumActivity)
 	return v
+}
+
+// ceiling is the most that a view sums. It leaves room in a Money for the bill at other rates.
+const ceiling = float64(1e9 * transcript.Dollar)
+
+// withinCeiling sets the dearest families aside until the rest can be summed.
+func withinCeiling(families []*family) (kept, excessive []*family) {
+	var sum float64
+	for _, f := range families {
+		sum += f.bill
+	}
+	if sum <= ceiling {
+		return families, nil
+	}
+	sorted := slices.SortedStableFunc(slices.Values(families), func(a, b *family) int { return cmp.Compare(a.bill, b.bill) })
+	fit := 0
+	for sum = 0; fit < len(sorted) && sum+sorted[fit].bill <= ceiling; fit++ {
+		sum += sorted[fit].bill
+	}
+	return sorted[:fit], sorted[fit:]
 }
 
 // picked yields the family's picked entries, each with the share of it that was picked.

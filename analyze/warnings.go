@@ -31,6 +31,11 @@ func (v *View) Warnings() []Warning {
 		}
 	}
 	warnings = append(append(warnings, v.unpricedWarnings()...), v.missingWarnings()...)
+	for _, f := range v.excessive {
+		const message = "a session is left out, as its usage would take the bill past $1 billion; its counts are probably damaged"
+		first := slices.MinFunc(f.members, func(a, b *member) int { return cmp.Compare(a.source.Path, b.source.Path) })
+		warnings = append(warnings, Warning{Kind: "excessive_cost", Message: message, Path: first.source.Path, Count: 1})
+	}
 	if v.undated > 0 {
 		warnings = append(warnings, Warning{Kind: "undated", Message: "usage with no date is left out by the date filter", Count: v.undated})
 	}

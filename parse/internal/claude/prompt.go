@@ -12,6 +12,8 @@ import (
 
 const (
 	originHuman = "human"
+	// originParent marks a further task that a subagent was sent.
+	originParent = "coordinator"
 
 	notificationTag = "<task-notification>"
 	interruptMark   = "[Request interrupted by user"
@@ -96,6 +98,8 @@ func (p *parser) foldUser(c *conversation, r *record) {
 // isPrompt tells what a person typed or, in a subagent, a task that it was given.
 func (c *conversation) isPrompt(r *record, label string) bool {
 	switch {
+	case c.thread.Subagent && string(r.origin) == originParent && !r.summary:
+		return true
 	case r.meta || r.summary:
 		return false
 	case r.event && !r.replay && !c.thread.Subagent:

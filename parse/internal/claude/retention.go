@@ -29,6 +29,10 @@ func retentionDays(file string) int {
 	var settings struct {
 		Days *int `json:"cleanupPeriodDays"`
 	}
+	// Opening a named pipe would wait for ever.
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return defaultRetentionDays
+	}
 	data, err := os.ReadFile(file)
 	if err == nil {
 		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)

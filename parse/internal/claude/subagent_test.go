@@ -102,3 +102,15 @@ func TestSidecars(t *testing.T) {
 	title := readResuming(t, "p/s/custom-title.json", []byte(`{"customTitle":"Mine"}`)).Threads[0]
 	same(t, "title", []any{title.ID, title.Texts.Get(title.Title), title.Named}, []any{"s", "Mine", true})
 }
+
+func TestInterruptStopsASubagent(t *testing.T) {
+	got := session().user("1").use("A", "t", "Task", `{"prompt":"look"}`).
+		result("t", `"content":"[Request interrupted by user for tool use]","is_error":true`).thread(t)
+	same(t, "state", got.Spawns[0].State, transcript.StateStopped)
+}
+
+func TestMessageFromTheParentIsAFurtherTask(t *testing.T) {
+	got := subagent().user("look").say("A", "a").user("more", `"isMeta":true,"origin":{"kind":"coordinator"}`).say("B", "b").thread(t)
+	same(t, "tasks", len(got.Turns), 2)
+	same(t, "flags", got.Calls[1].Flags&transcript.Background, 0)
+}

@@ -85,7 +85,7 @@ func (p *parser) answerTool(c *conversation, r *record, b *block, index int32) {
 		call := &t.Calls[use.Call]
 		call.Searches = min(call.Searches+r.outcome.searches(b), mostSearches)
 	case startsSubagent(name):
-		p.answerSpawn(c, r, index)
+		p.answerSpawn(c, r, index, b.text.HasPrefix(interruptMark))
 	}
 }
 
@@ -96,7 +96,7 @@ func isRefusal(result *block) bool {
 	}, result.text.HasPrefix)
 }
 
-func (p *parser) answerSpawn(c *conversation, r *record, tool int32) {
+func (p *parser) answerSpawn(c *conversation, r *record, tool int32, interrupted bool) {
 	t := c.thread
 	spawn := c.findSpawn(func(s *transcript.Spawn) bool { return s.Tool == tool })
 	if spawn == nil {
@@ -111,7 +111,7 @@ func (p *parser) answerSpawn(c *conversation, r *record, tool int32) {
 		spawn.Thread, spawn.Started = id, true
 	}
 	switch flags := t.Tools[tool].Flags; {
-	case flags&transcript.Denied != 0:
+	case flags&transcript.Denied != 0 || interrupted:
 		spawn.State = transcript.StateStopped
 	case flags&transcript.Failed != 0:
 		spawn.State = transcript.StateFailed
