@@ -9,6 +9,7 @@ import (
 	"github.com/convo/convo/parse/internal/opencode"
 	"github.com/convo/convo/parse/internal/openswarm"
 	"github.com/convo/convo/parse/internal/pi"
+	"github.com/convo/convo/parse/internal/scan"
 )
 
 // agents is the one list of agents. Their formats are asked about a source in this order.
@@ -17,7 +18,7 @@ func agents() []format.Agent {
 		export.Agent(),
 		claude.Agent(),
 		codex.Agent(),
-		opencode.Agent(),
+		opencode.Agent(scan.Document),
 		pi.Agent(),
 		openswarm.Agent(),
 		gestura.Agent(),

@@ -15,6 +15,7 @@ import (
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/formattest"
 	"github.com/convo/convo/parse/internal/opencode"
+	"github.com/convo/convo/parse/internal/scan"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -115,7 +116,7 @@ func TestExportsHoldTheirSessionAndRepeatTheStore(t *testing.T) {
 	for _, name := range []string{"opencode-json-tree", "opencode-v1-tools", "opencode-v2-mixed"} {
 		t.Run(name, func(t *testing.T) {
 			want := formattest.Expect[expectation](t, name)
-			exported := formattest.Threads(t, opencode.Agent(), caseFile(name, "export"))
+			exported := formattest.Threads(t, opencode.Agent(scan.Document), caseFile(name, "export"))
 			got := totalsOf(exported)
 			equal(t, "calls", got.Calls, want.Facts.InExport.Calls)
 			equal(t, "tokens", got.Tokens, want.Facts.InExport.Tokens)
@@ -125,7 +126,7 @@ func TestExportsHoldTheirSessionAndRepeatTheStore(t *testing.T) {
 }
 
 func TestStreamsRepeatTheStore(t *testing.T) {
-	upgraded := formattest.Threads(t, opencode.Agent(), caseFile("opencode-upgraded", "stream"))
+	upgraded := formattest.Threads(t, opencode.Agent(scan.Document), caseFile("opencode-upgraded", "stream"))
 	equal(t, "the 2.x run", totalsOf(upgraded), totals{
 		Sessions: 1, Turns: 1, Calls: 2, ToolCalls: 1, Tokens: tokens{Input: 3 + 3, Output: 12 + 2, CacheRead: 6913, CacheWrite: 6913 + 39},
 	})
@@ -133,7 +134,7 @@ func TestStreamsRepeatTheStore(t *testing.T) {
 		formattest.Expect[expectation](t, "opencode-upgraded").Totals)
 
 	// The stream has all that the event table has, but for the title.
-	mixed := formattest.Threads(t, opencode.Agent(), caseFile("opencode-v2-mixed", "stream"))
+	mixed := formattest.Threads(t, opencode.Agent(scan.Document), caseFile("opencode-v2-mixed", "stream"))
 	untitled := slices.DeleteFunc(billed("opencode-v2-event-table"), func(call string) bool { return strings.Contains(call, "title") })
 	equal(t, "calls", logged(mixed), untitled)
 	equal(t, "totals with the event table", totalsOf(append(mixed, readHome(t, "opencode-v2-event-table")...)),
@@ -214,7 +215,7 @@ func TestTurnsErrorsAndSubagents(t *testing.T) {
 
 	var uses []string
 	for _, use := range parent.Tools {
-		bucket, label := opencode.Agent().Classify(parent.Kinds[use.Kind])
+		bucket, label := opencode.Agent(scan.Document).Classify(parent.Kinds[use.Kind])
 		uses = append(uses, bucket.String()+" "+label)
 	}
 	equal(t, "tools", uses, []string{"read .py", "search grep", "read .py", "edit .py", "agent general", "bash echo"})
@@ -254,7 +255,7 @@ func TestForksCarryOnFromTheirSource(t *testing.T) {
 	}{
 		{readHome(t, "opencode-v1-fork"), forkV1, sourceV1, "", 2},
 		{readHome(t, "opencode-v2-mixed"), forkV2, sourceV2, sourceV2, 4},
-		{formattest.Threads(t, opencode.Agent(), caseFile("opencode-v2-mixed", "stream")), forkV2, sourceV2, sourceV2, 4},
+		{formattest.Threads(t, opencode.Agent(scan.Document), caseFile("opencode-v2-mixed", "stream")), forkV2, sourceV2, sourceV2, 4},
 	} {
 		fork, source := threadOf(t, tc.threads, tc.fork), threadOf(t, tc.threads, tc.source)
 		equal(t, "links", fmt.Sprint(fork.Forked, fork.ForkedFrom, fork.Base.Thread), fmt.Sprint(true, tc.named, tc.source))
@@ -292,7 +293,7 @@ func TestRoots(t *testing.T) {
 		{"OPENCODE_DB", abs("/work.db"), []string{standard, abs("/work.db")}},
 	} {
 		env := map[string]string{tc.variable: tc.value}
-		equal(t, tc.value, opencode.Agent().Roots(format.Home{Dir: abs("/h"), Getenv: func(name string) string { return env[name] }}), tc.want)
+		equal(t, tc.value, opencode.Agent(scan.Document).Roots(format.Home{Dir: abs("/h"), Getenv: func(name string) string { return env[name] }}), tc.want)
 	}
 }
 
@@ -301,13 +302,13 @@ func TestIgnoresSecretsButNoSessions(t *testing.T) {
 		"auth.json": true, "mcp-auth.json": true, "snapshot": true, "opencode.db-wal": true,
 		"opencode.db": false, "opencode-beta.db": false, "storage": false, "../log": false,
 	} {
-		equal(t, name, opencode.Agent().Ignores(filepath.ToSlash(filepath.Join("/h/share/opencode", name))), want)
+		equal(t, name, opencode.Agent(scan.Document).Ignores(filepath.ToSlash(filepath.Join("/h/share/opencode", name))), want)
 	}
 }
 
 func TestMCPToolsAreLabelledByServer(t *testing.T) {
 	for name, want := range map[string]string{"github_list_issues": "mcp github", "apply_patch": "edit ", "question": "other question"} {
-		bucket, label := opencode.Agent().Classify(transcript.ToolKind{Name: name})
+		bucket, label := opencode.Agent(scan.Document).Classify(transcript.ToolKind{Name: name})
 		equal(t, name, bucket.String()+" "+label, want)
 	}
 }

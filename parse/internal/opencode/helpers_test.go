@@ -11,6 +11,7 @@ import (
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/formattest"
 	"github.com/convo/convo/parse/internal/opencode"
+	"github.com/convo/convo/parse/internal/scan"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -79,7 +80,7 @@ func (f *follower) read(tb testing.TB) (parts []*transcript.Transcript, err erro
 		must(file.Read(probe.Head))
 		check(tb, file.Close())
 	}
-	_, store := format.Find([]format.Agent{opencode.Agent()}, func(f *format.Format) bool { return f.Store != nil && f.Recognises(probe) })
+	_, store := format.Find([]format.Agent{opencode.Agent(scan.Document)}, func(f *format.Format) bool { return f.Store != nil && f.Recognises(probe) })
 	if store == nil {
 		return nil, fmt.Errorf("%s is not recognised", f.path)
 	}

@@ -27,7 +27,7 @@ func answer(info string, parts ...string) string {
 
 func readExport(t *testing.T, messages ...string) *transcript.Thread {
 	t.Helper()
-	return formattest.Threads(t, opencode.Agent(), exportOf(messages...))[0]
+	return formattest.Threads(t, opencode.Agent(scan.Document), exportOf(messages...))[0]
 }
 
 func TestReasoningIsAddedUnlessTheTotalShowsItInside(t *testing.T) {
@@ -97,13 +97,13 @@ func TestDetailHasWholeTextsAndTasks(t *testing.T) {
 
 func TestABadExportedMessageLosesOnlyItself(t *testing.T) {
 	data := exportOf(answer(`"tokens":{"input":-1}`), answer(`"tokens":"many"`), `{"type":"user"}`, answer(someBill, `{"type":7}`))
-	read := must(scan.Bytes(opencode.Agent(), format.Source{}, data))
+	read := must(scan.Bytes(opencode.Agent(scan.Document), format.Source{}, data))
 	equal(t, "calls", len(read.Threads[0].Calls), 1)
 	equal(t, "problems", len(read.Problems), 4)
 }
 
 func FuzzExport(f *testing.F) {
-	formattest.Fuzz(f, opencode.Agent(),
+	formattest.Fuzz(f, opencode.Agent(scan.Document),
 		exportOf(typed, answer(someBill, `{"type":"tool","tool":"task","state":{"status":"error","error":"x","metadata":{"sessionId":"ses_2"}}}`)),
 		caseFile("opencode-json-tree", "export"), caseFile("opencode-v2-mixed", "export"))
 }

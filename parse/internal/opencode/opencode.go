@@ -17,8 +17,8 @@ import (
 
 const agentName = "opencode"
 
-// Agent describes opencode.
-func Agent() format.Agent {
+// Agent describes opencode. The files of its tree are read through unwrap.
+func Agent(unwrap Unwrap) format.Agent {
 	return format.Agent{
 		Name:     agentName,
 		Roots:    roots,
@@ -26,7 +26,7 @@ func Agent() format.Agent {
 		Classify: classify,
 		Formats: []format.Format{
 			{Name: "opencode-database", Version: 1, Recognises: isDatabase, Store: database{}},
-			{Name: "opencode-tree", Version: 1, Recognises: isTree, Store: tree{}},
+			{Name: "opencode-tree", Version: 1, Recognises: isTree, Store: tree{unwrap}},
 			{Name: "opencode-export", Version: 1, Recognises: isExport, Records: format.Parse[export](beginExport)},
 			{Name: "opencode-events", Version: 1, Recognises: isStream, Records: format.Parse[event](beginStream)},
 		},

@@ -27,7 +27,7 @@ func streamOf(events ...string) (stream []byte) {
 
 func readEvents(t *testing.T, events ...string) *transcript.Thread {
 	t.Helper()
-	return formattest.Threads(t, opencode.Agent(), streamOf(events...))[0]
+	return formattest.Threads(t, opencode.Agent(scan.Document), streamOf(events...))[0]
 }
 
 // turnEvents are those of a prompt and its answer.
@@ -77,7 +77,7 @@ func factsOf(read *transcript.Transcript) (facts []string) {
 
 func TestAStreamResumesAtEveryLine(t *testing.T) {
 	data := caseFile("opencode-v2-mixed", "stream")
-	want := factsOf(must(scan.Bytes(opencode.Agent(), format.Source{}, data)))
+	want := factsOf(must(scan.Bytes(opencode.Agent(scan.Document), format.Source{}, data)))
 	var cuts []int
 	for i, b := range data {
 		if b == '\n' {
@@ -85,14 +85,14 @@ func TestAStreamResumesAtEveryLine(t *testing.T) {
 		}
 	}
 	for _, cut := range []int{cuts[0], cuts[len(cuts)/3], cuts[len(cuts)/2] - 9} {
-		equal(t, fmt.Sprint("cut at ", cut), factsOf(must(scan.Growing(opencode.Agent(), format.Source{}, data, cut))), want)
+		equal(t, fmt.Sprint("cut at ", cut), factsOf(must(scan.Growing(opencode.Agent(scan.Document), format.Source{}, data, cut))), want)
 	}
-	equal(t, "cut at all", factsOf(must(scan.Growing(opencode.Agent(), format.Source{}, data, cuts...))), want)
-	equal(t, "sent twice", factsOf(must(scan.Bytes(opencode.Agent(), format.Source{}, bytes.Repeat(data, 2)))), want)
+	equal(t, "cut at all", factsOf(must(scan.Growing(opencode.Agent(scan.Document), format.Source{}, data, cuts...))), want)
+	equal(t, "sent twice", factsOf(must(scan.Bytes(opencode.Agent(scan.Document), format.Source{}, bytes.Repeat(data, 2)))), want)
 }
 
 func TestTheSavedStateHoldsNoText(t *testing.T) {
-	_, events := format.Find([]format.Agent{opencode.Agent()}, func(f *format.Format) bool { return f.Name == "opencode-events" })
+	_, events := format.Find([]format.Agent{opencode.Agent(scan.Document)}, func(f *format.Format) bool { return f.Name == "opencode-events" })
 	reader := must(events.Records.Begin(format.Source{}, new(transcript.Transcript), nil))
 	batch := reader.NewBatch()
 	for line := range bytes.Lines(caseFile("opencode-v2-mixed", "stream")) {
@@ -172,7 +172,7 @@ func TestWorkAfterANoticeIsBackground(t *testing.T) {
 }
 
 func FuzzStream(f *testing.F) {
-	formattest.Fuzz(f, opencode.Agent(), caseFile("opencode-upgraded", "stream"),
+	formattest.Fuzz(f, opencode.Agent(scan.Document), caseFile("opencode-upgraded", "stream"),
 		streamOf(append(turnEvents("msg_1"), `revert.committed "to":"msg_1"`, `compaction.started "inputID":"msg_1"`,
 			`usage.recorded "source":"compaction",`+someBill, `forked "parentID":"ses_1","boundary":{"messageID":"msg_1"}`)...),
 		[]byte(`{"type":"message.updated","properties":{"info":{"id":"msg_1","sessionID":"ses_1","role":"assistant",`+someBill+`}}}

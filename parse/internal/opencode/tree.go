@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -13,13 +14,15 @@ import (
 	"strings"
 
 	"github.com/convo/convo/parse/internal/format"
-	"github.com/convo/convo/parse/internal/scan"
 	"github.com/convo/convo/parse/transcript"
 )
 
 // tree is the folder named storage in which releases up to 1.1 keep a JSON file for each session,
 // message and part.
-type tree struct{}
+type tree struct{ unwrap Unwrap }
+
+// Unwrap returns the JSON text of a file, in whatever form that was saved.
+type Unwrap func(io.Reader) ([]byte, error)
 
 func isTree(p format.Probe) bool {
 	if !p.IsDir {
@@ -31,7 +34,7 @@ func isTree(p format.Probe) bool {
 
 func (tree) Files(string) []string { return nil }
 
-func (tree) Read(ctx context.Context, src format.Source, want func(part, token string) bool, yield func(*transcript.Transcript)) error {
+func (t tree) Read(ctx context.Context, src format.Source, want func(part, token string) bool, yield func(*transcript.Transcript)) error {
 	files, err := sessionFiles(os.DirFS(src.Path))
 	if err != nil {
 		return err
@@ -40,7 +43,7 @@ func (tree) Read(ctx context.Context, src format.Source, want func(part, token s
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		s := treeSession{root: os.DirFS(src.Path), id: id, file: files[id], out: &transcript.Transcript{Path: src.Path, Part: id}}
+		s := treeSession{tree: t, root: os.DirFS(src.Path), id: id, file: files[id], out: &transcript.Transcript{Path: src.Path, Part: id}}
 		messages := s.list(path.Join("message", id))
 		if want(id, s.token(messages)) {
 			s.read(messages, src.Detail)
@@ -88,6 +91,7 @@ func documents(names []string) []string {
 
 // A treeSession is one session of a tree. Its paths are relative to root.
 type treeSession struct {
+	tree
 	root     fs.FS
 	id, file string
 	out      *transcript.Transcript
@@ -207,7 +211,7 @@ func (s *treeSession) load(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return scan.Document(file)
+	return s.unwrap(file)
 }
 
 // warn names the file at fault, unless so many are that a list would be of no use.
