@@ -54,7 +54,7 @@ func (p *Pacer) KeepSmall() {
 // ExpectLoad asks for huge pages up to the floor. Touching fresh memory a small page at a time takes
 // a quarter of a run from the history. Pages that are never used still take no room.
 func (p *Pacer) ExpectLoad() {
-	if p != nil && hasHugePages {
+	if p != nil && suitsHugePages() {
 		debug.SetGCPercent(-1)
 		adviseHugePages(make([]byte, usualFloor))
 		// This hands the advised stretch back, for all that is allocated next, and sets the pace again.

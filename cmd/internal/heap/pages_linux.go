@@ -2,7 +2,11 @@ package heap
 
 import "golang.org/x/sys/unix"
 
-const hasHugePages = true
+// suitsHugePages is false where address space is rationed, and must not be claimed ahead of need.
+func suitsHugePages() bool {
+	var limit unix.Rlimit
+	return unix.Getrlimit(unix.RLIMIT_AS, &limit) == nil && limit.Cur == unix.RLIM_INFINITY
+}
 
 // adviseHugePages only advises, so a system that declines is no fault.
 func adviseHugePages(memory []byte) { _ = unix.Madvise(memory, unix.MADV_HUGEPAGE) }

@@ -2,6 +2,6 @@
 
 package heap
 
-const hasHugePages = false
+func suitsHugePages() bool { return false }
 
 func adviseHugePages([]byte) {}

@@ -153,7 +153,8 @@ func (s *Scanner) run(ctx context.Context, res Result, reader format.Reader, win
 	}
 	res.Incomplete = !f.sawRecord || win.failure() != nil
 	res.Checkpoint = Checkpoint{Format: res.Format.Name, Version: res.Format.Version}
-	if !win.recoded && !res.Incomplete && f.isRegular() && !f.provisional {
+	// A checkpoint does not keep the indent, by which the extent of a damaged record is judged.
+	if !win.recoded && !res.Incomplete && f.isRegular() && !f.provisional && f.indent == 0 {
 		res.Checkpoint.Resumable, res.Checkpoint.State = true, state
 		res.Checkpoint.Offset, res.Checkpoint.Line = win.offset, f.line
 	}
