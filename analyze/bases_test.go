@@ -78,3 +78,28 @@ func TestForkAfterACompactionCarriesWhatSurvived(t *testing.T) {
 	equal(t, "kept", resultOf(t, v, "kept").CarriedTokens, 3*2000)
 	equal(t, "startup", partOf(v, "startup").CarriedTokens, 5*900)
 }
+
+func TestForkAfterACompactionStartsFromTheTotalThatHoldsIt(t *testing.T) {
+	leave := func(s *script, input int64) {
+		s.Totals = append(s.Totals, transcript.Total{
+			Since: noon, Time: s.tick(), Calls: int32(len(s.Calls)), Subagents: true, Grain: transcript.GrainSession,
+			Models: []transcript.ModelTotal{{Model: "one", Usage: transcript.Usage{Input: input}}},
+		})
+	}
+	for _, copiesACall := range []bool{true, false} {
+		parent := session("s").prompt("first").billed("a", transcript.Usage{Input: 1000})
+		leave(parent, 1000)
+		leave(parent.compact(parent.Here(), 360), 1000+700)
+
+		fork := session("f").wait(hour)
+		fork.Compactions = []transcript.Compaction{{Key: parent.Compactions[0].Key, Time: parent.Compactions[0].Time, Turn: transcript.None}}
+		if copiesACall {
+			fork.billed("a", transcript.Usage{})
+		}
+		leave(fork.prompt("second").billed("b", transcript.Usage{Input: 500}), 1000+700+500+30)
+
+		totals := viewOf(t, parent, fork).Totals()
+		equal(t, "unlogged", totals.Unlogged, (700+30)*inputRate)
+		equal(t, "compactions", totals.Compactions, 1)
+	}
+}

@@ -158,25 +158,39 @@ func (g *gap) clip() {
 }
 
 // inheritedTotal returns the total at which a fork's count began: its ancestor's, as it stood
-// after the last call that the fork copied.
+// after the last call that the fork copied and after any compaction between that and the fork.
 func (b *builder) inheritedTotal(t tally) *transcript.Total {
 	if t.Since == 0 || !t.strand.worked {
 		return nil
 	}
-	for _, copied := range slices.Backward(t.strand.entryOf) {
-		e := &b.entries[copied]
-		if e.conversation() == t.strand.conversation {
-			continue
+	fork, began := t.strand.conversation, t.Time
+	for _, index := range slices.Backward(t.strand.entryOf) {
+		e := &b.entries[index]
+		if e.conversation() != fork {
+			return e.plan.strand.totalAfter(e.index, t.Since, began)
 		}
-		var found *transcript.Total
-		for i := range e.plan.strand.Totals {
-			if total := &e.plan.strand.Totals[i]; total.Since == t.Since && (found == nil || found.Calls <= e.index) {
-				found = total
+		began = e.call.Time
+	}
+	if copied := t.strand.Compactions; len(copied) > 0 {
+		for _, c := range b.compactions {
+			if c.Key == copied[0].Key && !c.Key.IsZero() && c.strand.conversation != fork {
+				return c.strand.totalAfter(c.At.Calls-1, t.Since, began)
 			}
 		}
-		return found
 	}
 	return nil
+}
+
+// totalAfter returns the first total of one count that holds a call or, if only side calls were
+// added to it by a time, the last of those. Failing that it returns the newest.
+func (s *strand) totalAfter(call int32, since, by transcript.Time) (found *transcript.Total) {
+	for i := range s.Totals {
+		total := &s.Totals[i]
+		if total.Since == since && (found == nil || found.Calls <= call || total.Calls == found.Calls && total.Time < by) {
+			found = total
+		}
+	}
+	return found
 }
 
 // bookGap adds an entry for each model of which a billed total holds more than the calls do.

@@ -131,7 +131,9 @@ func (k *kinship) dissolve(f *family) {
 }
 
 // keyCount is the most keys that a thread can have.
-func keyCount(t *transcript.Thread) int { return len(t.Calls) + len(t.Turns) + 2*len(t.Spawns) + 8 }
+func keyCount(t *transcript.Thread) int {
+	return len(t.Calls) + len(t.Turns) + len(t.Compactions) + 2*len(t.Spawns) + 8
+}
 
 // eachKey visits the keys by which a thread may be kin to another: of its calls and turns, and of
 // the conversations that it names.
@@ -162,6 +164,10 @@ func (k *kinship) eachKey(t *transcript.Thread, visit func(transcript.Key)) {
 	}
 	for i := range t.Turns {
 		visit(t.Turns[i].Key)
+	}
+	// A fork made just after a compaction may have copied nothing else.
+	for i := range t.Compactions {
+		visit(t.Compactions[i].Key)
 	}
 }
 
