@@ -46,6 +46,8 @@ type Cache struct {
 	// If5m and If1h estimate the bill had every write been for that long. They are nil unless a
 	// model offers both lifetimes.
 	If5m, If1h *transcript.Money
+	// IfUncached is the bill had nothing been read from or written to a cache, or nil if nothing was.
+	IfUncached *transcript.Money
 	// Misses are dearest first.
 	Misses Rows[Miss]
 }
@@ -194,6 +196,9 @@ func (v *View) Cache() Cache {
 	cache := Cache{Extra: study.extra, Misses: rowsOf(study.misses, v.missRow)}
 	if prompt := totals.Tokens.Prompt(); prompt > 0 {
 		cache.HitRate = new(float64(totals.Tokens.CacheRead) / float64(prompt))
+	}
+	if change, cached := v.uncachedChange(); cached {
+		cache.IfUncached = new(totals.Cost + change)
 	}
 	if short, long, offered := v.lifetimeChanges(); offered {
 		cache.If5m, cache.If1h = new(totals.Cost+short), new(totals.Cost+long)

@@ -38,6 +38,7 @@ func TestBillWithTheOtherLifetime(t *testing.T) {
 	for _, s := range []*script{short, long} {
 		cache := viewOf(t, s).Cache()
 		equal(t, "if 5m", *cache.If5m, 4100*write5mRate)
+		equal(t, "if uncached", *cache.IfUncached, 4100*inputRate)
 		equal(t, "if 1h", *cache.If1h, 2100*write1hRate+2000*readRate)
 	}
 }

@@ -48,3 +48,16 @@ func (e *entry) costWithLifetime(u transcript.Usage, lifetime int64) transcript.
 	}
 	return e.costOf(&u).Total()
 }
+
+// uncachedChange returns by how much the bill would change had every prompt been plain input, and
+// whether any picked call with a price used a cache.
+func (v *View) uncachedChange() (change transcript.Money, cached bool) {
+	for _, f := range v.families {
+		for e, s := range v.picked(f) {
+			if u := &e.call.Usage; s.whole && e.plan.tariff != nil && u.Prompt() > u.Input {
+				change, cached = change+e.costOf(&transcript.Usage{Input: u.Prompt(), Output: u.Output}).Total()-e.itemised().Total(), true
+			}
+		}
+	}
+	return change, cached
+}

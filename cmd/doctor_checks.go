@@ -76,7 +76,7 @@ func (e *examination) filesIn(place string) int {
 
 func (e *examination) transcripts() []diagnosis {
 	isAboutReading := func(kind string) bool {
-		return !slices.Contains([]string{"bad_line", "unpriced_model", "missing_subagent", parse.HistoryProblem}, kind)
+		return !slices.Contains([]string{"bad_line", "unpriced_model", missingSubagent, parse.HistoryProblem}, kind)
 	}
 	is := func(want string) func(string) bool { return func(kind string) bool { return kind == want } }
 	return slices.Concat(e.clientVersions(), []diagnosis{
@@ -84,7 +84,7 @@ func (e *examination) transcripts() []diagnosis {
 		e.fromWarnings("other_problems", isAboutReading, "other problem", "check those files and their permissions, and run convo again"),
 		e.unpricedModels(),
 		e.priceAge(),
-		e.fromWarnings("missing_subagents", is("missing_subagent"), "missing subagent",
+		e.fromWarnings("missing_subagents", is(missingSubagent), "missing subagent",
 			"`convo subagents` lists them; when copying a session, copy its subagents' files too"),
 		e.clientCost(),
 	})
@@ -98,7 +98,7 @@ func (e *examination) fromWarnings(check string, wanted func(kind string) bool, 
 		if wanted(w.Kind) {
 			count, w.Count = count+w.Count, 1
 			example := describeWarning(&w)
-			if w.Kind == "missing_subagent" {
+			if w.Kind == missingSubagent {
 				example = "started in " + w.Path
 			}
 			examples = append(examples, example)

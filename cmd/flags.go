@@ -28,7 +28,9 @@ type flags struct {
 
 	format report.Format
 	json   bool
-	zone   *time.Location
+	// jsonLines is --json on a command whose only JSON is a stream.
+	jsonLines bool
+	zone      *time.Location
 	// zoneName is empty unless --tz was given.
 	zoneName string
 
@@ -81,6 +83,8 @@ func (a *app) formatFlags(c *cobra.Command, formats ...report.Format) {
 	choiceFlag(c, &a.flags.format, "format", "print as `FORMAT`: ", formats...)
 	if slices.Contains(formats, report.JSON) {
 		c.Flags().BoolVar(&a.flags.json, "json", false, "the same as --format json")
+	} else {
+		c.Flags().BoolVar(&a.flags.jsonLines, "json", false, "the same as --format ndjson")
 	}
 }
 
@@ -116,11 +120,15 @@ func (a *app) globalFlags(root *cobra.Command) {
 // settleFlags checks what no flag can check alone.
 func (a *app) settleFlags() error {
 	f := &a.flags
-	switch {
-	case f.json && f.format != "" && f.format != report.JSON:
+	asked := report.JSON
+	if f.jsonLines {
+		asked = report.NDJSON
+	}
+	switch wantsJSON := f.json || f.jsonLines; {
+	case wantsJSON && f.format != "" && f.format != asked:
 		return usageErrorf("--json and --format %s ask for different formats", f.format)
-	case f.json:
-		f.format = report.JSON
+	case wantsJSON:
+		f.format = asked
 	case f.format == "":
 		f.format = report.Terminal
 	}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
 )
@@ -92,7 +93,7 @@ func (s *StatusLine) String() string {
 	}
 	model, context := &s.Input.Model.Value, &s.Input.Context.Value
 	parts := []string{
-		clip(cmp.Or(strings.TrimSpace(model.Name), model.ID, standing.Model, "convo"), longestModel),
+		view.CutTo(cmp.Or(strings.TrimSpace(model.Name), model.ID, standing.Model, "convo"), longestModel),
 		"turn " + turn.String(), "session " + session.String(), "today " + today.String(),
 		"context " + contextCell(
 			cmp.Or(int64(context.Input)+int64(context.Output), orZero(standing.ContextTokens)),
@@ -101,7 +102,7 @@ func (s *StatusLine) String() string {
 		"cache " + s.cache(standing).String(),
 	}
 	if s.Problem != nil {
-		parts = append(parts, "convo: "+clip(s.Problem.Error(), longestProblem))
+		parts = append(parts, "convo: "+view.CutTo(s.Problem.Error(), longestProblem))
 	}
 	return report.Text(strings.Join(parts, " · ")).String()
 }
@@ -120,11 +121,4 @@ func (s *StatusLine) cache(standing *analyze.Standing) report.Cell {
 	default:
 		return report.Text("cold").If(expires != 0)
 	}
-}
-
-func clip(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return text
 }

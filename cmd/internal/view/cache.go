@@ -8,7 +8,7 @@ import (
 	"github.com/convo/convo/report"
 )
 
-// Cache lists the cache misses, under the hit rate and the bill at either lifetime.
+// Cache lists the cache misses, under the hit rate and the bill with no cache and at either lifetime.
 func Cache(r *Request) (report.Document, error) {
 	cache := r.View.Cache()
 	extra := report.Money(cache.Extra).If(r.Totals.Priced || cache.Misses.Len == 0)
@@ -24,7 +24,8 @@ func Cache(r *Request) (report.Document, error) {
 		report.Field{Name: "hit_rate", Value: hitRate},
 		report.Field{Name: "extra_usd", Value: extra},
 		report.Field{Name: "if_5m_usd", Value: optionalMoney(cache.If5m)},
-		report.Field{Name: "if_1h_usd", Value: optionalMoney(cache.If1h)})
+		report.Field{Name: "if_1h_usd", Value: optionalMoney(cache.If1h)},
+		report.Field{Name: "if_uncached_usd", Value: optionalMoney(cache.IfUncached)})
 
 	if cache.HitRate != nil {
 		document.Body = slices.Concat(cacheSummary(r, &cache, hitRate), document.Body)
@@ -37,10 +38,15 @@ func cacheSummary(r *Request, cache *analyze.Cache, hitRate report.Cell) []repor
 		report.Text("Hit rate "), hitRate.In(report.Strong), report.Text(": "), report.Quantity(r.Totals.Tokens.CacheRead),
 		report.Text(" of "), report.Quantity(r.Totals.Tokens.Prompt()), report.Text(" prompt tokens were read from the cache."),
 	)}
-	if cache.If5m != nil && cache.If1h != nil {
+	if cache.IfUncached != nil {
 		blocks = append(blocks, report.Line(
 			report.Text("The bill is "), Cost(&r.Totals.Spend).In(report.Strong),
-			report.Text(". With every write kept for 5 minutes it would be about "), report.Money(*cache.If5m).In(report.Strong),
+			report.Text(". With no cache it would be "), report.Money(*cache.IfUncached).In(report.Strong), report.Text("."),
+		))
+	}
+	if cache.If5m != nil && cache.If1h != nil {
+		blocks = append(blocks, report.Line(
+			report.Text("With every write kept for 5 minutes it would be about "), report.Money(*cache.If5m).In(report.Strong),
 			report.Text(", and for 1 hour about "), report.Money(*cache.If1h).In(report.Strong), report.Text("."),
 		))
 	}

@@ -29,7 +29,7 @@ func publicBill(r *Request) (report.Document, error) {
 		if name == "" {
 			return absentCell("model")
 		}
-		return report.Text(name).Shown(cutTo(name, longestName))
+		return report.Text(name).Shown(CutTo(name, longestName))
 	}
 	parts := r.View.Parts()
 	r.sizesGuessed = slices.ContainsFunc(parts, func(c analyze.ContextShare) bool { return c.Estimated })

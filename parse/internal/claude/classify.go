@@ -2,8 +2,8 @@ package claude
 
 import (
 	"cmp"
-	"strings"
 
+	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -30,7 +30,7 @@ func bucketOf(tool string) transcript.Bucket {
 	case "ListMcpResourcesTool", "ReadMcpResourceTool":
 		return transcript.BucketMCP
 	}
-	if serverOf(tool) != "" {
+	if format.MCPServer(tool) != "" {
 		return transcript.BucketMCP
 	}
 	return transcript.BucketOther
@@ -43,20 +43,10 @@ func classify(kind transcript.ToolKind) (transcript.Bucket, string) {
 	case transcript.BucketRead, transcript.BucketEdit:
 		return bucket, kind.Extension
 	case transcript.BucketMCP, transcript.BucketSkill, transcript.BucketAgent:
-		return bucket, cmp.Or(kind.Subject, serverOf(kind.Name), kind.Name)
+		return bucket, cmp.Or(kind.Subject, format.MCPServer(kind.Name), kind.Name)
 	default:
 		return bucket, kind.Name
 	}
-}
-
-// serverOf returns the server in a name of the form mcp__<server>__<tool>, or "".
-func serverOf(tool string) string {
-	rest, ok := strings.CutPrefix(tool, "mcp__")
-	if !ok {
-		return ""
-	}
-	server, _, _ := strings.Cut(rest, "__")
-	return server
 }
 
 func startsSubagent(tool string) bool { return tool == "Agent" || tool == "Task" }

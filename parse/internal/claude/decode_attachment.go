@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/jsonl"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -195,7 +196,7 @@ func (a *attachment) deferredTools(c *jsonl.Cursor) {
 		case "addedNames":
 			for range c.Items() {
 				name := c.String().String()
-				a.add(transcript.PartToolDefinitions, serverOf(name), len(name)+len("\n"))
+				a.add(transcript.PartToolDefinitions, format.MCPServer(name), len(name)+len("\n"))
 			}
 		case "entries":
 			for range c.Items() {

@@ -87,7 +87,7 @@ func (b *block) describe(a *arguments) {
 			b.subject = "general-purpose"
 		}
 	case transcript.BucketMCP:
-		if b.subject = serverOf(string(b.name)); b.subject == "" {
+		if b.subject = format.MCPServer(string(b.name)); b.subject == "" {
 			b.subject = a.subject.String()
 		}
 	default:

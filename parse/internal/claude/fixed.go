@@ -3,6 +3,7 @@ package claude
 import (
 	"slices"
 
+	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/jsonl"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -44,7 +45,7 @@ func decodeDefinition(c *jsonl.Cursor) (definition piece, deferred bool) {
 		switch string(key) {
 		case "name":
 			name := c.String().String()
-			definition.label = serverOf(name)
+			definition.label = format.MCPServer(name)
 			definition.size += keyWeight(key) + len(name)
 		case "defer_loading":
 			deferred = c.Bool()

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"errors"
 	"fmt"
 
 	json "github.com/goccy/go-json"
@@ -43,8 +42,6 @@ type state struct {
 	SideCalls []sentRequest `json:"side_calls,omitempty"`
 }
 
-var errStaleState = errors.New("the saved state does not fit the transcript")
-
 func begin(src format.Source, t *transcript.Transcript, saved []byte) (format.Parser[record], error) {
 	p := &parser{out: t, path: src.Path, detail: src.Detail, kept: src.Kept}
 	p.byName, p.bySpawn = map[name]*conversation{}, map[transcript.Key]*conversation{}
@@ -56,11 +53,11 @@ func begin(src format.Source, t *transcript.Transcript, saved []byte) (format.Pa
 		return nil, fmt.Errorf("reading the saved state: %w", err)
 	}
 	if p.Reread || len(p.Conversations) != len(t.Threads) || p.Current < 0 || p.Current > max(0, len(t.Threads)-1) {
-		return nil, errStaleState
+		return nil, format.ErrStaleState
 	}
 	for i, c := range p.Conversations {
 		if c == nil {
-			return nil, errStaleState
+			return nil, format.ErrStaleState
 		}
 		c.thread, c.index = t.Threads[i], i
 		p.register(c)

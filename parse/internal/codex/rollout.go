@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"errors"
 	"fmt"
 
 	json "github.com/goccy/go-json"
@@ -10,8 +9,6 @@ import (
 	"github.com/convo/convo/parse/internal/jsonl"
 	"github.com/convo/convo/parse/transcript"
 )
-
-var errStateMismatch = errors.New("the saved state of a Codex rollout has no thread")
 
 // A rollout folds the lines of one thread's file.
 type rollout struct {
@@ -71,7 +68,7 @@ func beginRollout(src format.Source, t *transcript.Transcript, saved []byte) (fo
 		return p, nil
 	}
 	if len(t.Threads) == 0 {
-		return nil, errStateMismatch
+		return nil, format.ErrStaleState
 	}
 	p.thread = t.Threads[len(t.Threads)-1]
 	if err := json.Unmarshal(saved, &p.state); err != nil {

@@ -1,7 +1,6 @@
 package export
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -92,7 +91,7 @@ type reader struct {
 
 func begin(_ format.Source, t *transcript.Transcript, state []byte) (format.Parser[fact], error) {
 	if state != nil || len(t.Threads) > 0 {
-		return nil, errors.New("an export is read whole")
+		return nil, format.ErrStaleState
 	}
 	const mostStandIns = 1 << 20
 	return &reader{into: t, standIns: mostStandIns}, nil

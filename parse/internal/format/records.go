@@ -1,9 +1,14 @@
 package format
 
 import (
+	"errors"
+
 	"github.com/convo/convo/parse/internal/jsonl"
 	"github.com/convo/convo/parse/transcript"
 )
+
+// ErrStaleState says that a source must be read whole, as a parser cannot carry on from its saved state.
+var ErrStaleState = errors.New("the saved state does not fit the transcript")
 
 // Records reads a format made of JSON records: lines, the elements of an array, or one document.
 // Build one with [Parse].

@@ -86,3 +86,13 @@ func ErrorOfStatus(status int) transcript.ErrorKind {
 		return transcript.ErrorUnknown
 	}
 }
+
+// MCPServer returns the server in a tool's name of the form mcp__<server>__<tool>, or "".
+func MCPServer(tool string) string {
+	rest, ok := strings.CutPrefix(tool, "mcp__")
+	if !ok {
+		return ""
+	}
+	server, _, _ := strings.Cut(rest, "__")
+	return server
+}

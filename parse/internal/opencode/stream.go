@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -57,8 +56,6 @@ type capture struct {
 	changed bool
 }
 
-var errForeignState = errors.New("the saved state does not match the transcript")
-
 func beginStream(src format.Source, t *transcript.Transcript, state []byte) (format.Parser[event], error) {
 	p := &streamParser{out: t, detail: src.Detail, byID: map[string]*capture{}}
 	if state != nil {
@@ -67,7 +64,7 @@ func beginStream(src format.Source, t *transcript.Transcript, state []byte) (for
 		}
 	}
 	if len(p.sessions) != len(t.Threads) {
-		return nil, errForeignState
+		return nil, format.ErrStaleState
 	}
 	for i, s := range p.sessions {
 		s.Replay.attach(t.Threads[i], p.detail)

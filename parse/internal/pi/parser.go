@@ -2,7 +2,6 @@ package pi
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -38,8 +37,6 @@ type state struct {
 	Skill string
 }
 
-var errForeignState = errors.New("the saved state does not match the transcript")
-
 func begin(src format.Source, t *transcript.Transcript, saved []byte) (format.Parser[entry], error) {
 	p := &parser{src: src, out: t}
 	if saved == nil || len(t.Threads) == 0 {
@@ -50,7 +47,7 @@ func begin(src format.Source, t *transcript.Transcript, saved []byte) (format.Pa
 	}
 	p.thread = t.Threads[len(t.Threads)-1]
 	if len(p.Tree.Turns) != len(p.thread.Turns) {
-		return nil, errForeignState
+		return nil, format.ErrStaleState
 	}
 	p.Tree.index()
 	return p, nil

@@ -103,26 +103,16 @@ func bucketOf(tool string) transcript.Bucket {
 	case "subagent":
 		return transcript.BucketAgent
 	}
-	if serverOf(tool) != "" {
+	if format.MCPServer(tool) != "" {
 		return transcript.BucketMCP
 	}
 	return transcript.BucketOther
 }
 
-// serverOf returns the server of a tool named mcp__server__tool, or "".
-func serverOf(tool string) string {
-	name, ok := strings.CutPrefix(tool, "mcp__")
-	if !ok {
-		return ""
-	}
-	server, _, _ := strings.Cut(name, "__")
-	return server
-}
-
 func classify(kind transcript.ToolKind) (transcript.Bucket, string) {
 	bucket := bucketOf(kind.Name)
 	if bucket == transcript.BucketMCP {
-		return bucket, serverOf(kind.Name)
+		return bucket, format.MCPServer(kind.Name)
 	}
 	return bucket, arguments.Label(kind, bucket)
 }

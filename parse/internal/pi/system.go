@@ -57,10 +57,10 @@ func (p *parser) patchPrompt(m *message) {
 func (m *message) pieces() []piece {
 	var pieces []piece
 	for _, tool := range m.ToolsRemoved {
-		pieces = append(pieces, piece{"tool " + tool.name, transcript.PartToolDefinitions, serverOf(tool.name), 0})
+		pieces = append(pieces, piece{"tool " + tool.name, transcript.PartToolDefinitions, format.MCPServer(tool.name), 0})
 	}
 	for _, tool := range m.ToolsAdded {
-		pieces = append(pieces, piece{"tool " + tool.name, transcript.PartToolDefinitions, serverOf(tool.name), tool.size})
+		pieces = append(pieces, piece{"tool " + tool.name, transcript.PartToolDefinitions, format.MCPServer(tool.name), tool.size})
 	}
 	// Plain content is appended, so it has no name by which to replace it.
 	if text := m.Content.text(); text != "" {
