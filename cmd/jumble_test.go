@@ -30,7 +30,7 @@ func filesEndingIn(t *testing.T, folder string, suffixes ...string) (files []str
 	return files
 }
 
-var smallNumber = regexp.MustCompile(`":\d{1,6}[,}]`)
+var smallNumber = regexp.MustCompile(`(?:"convo_export","version)?":\d{1,6}[,}]`)
 
 // jumble drops, repeats and swaps a few lines of a file, and changes a few of its numbers.
 func jumble(t *testing.T, dice *rand.Rand, path string) {
@@ -41,7 +41,8 @@ func jumble(t *testing.T, dice *rand.Rand, path string) {
 	}
 	numbers := []string{"0", "1", "-1", "7", "900", "250000", "99999999999"}
 	data = smallNumber.ReplaceAllFunc(data, func(field []byte) []byte {
-		if dice.IntN(25) > 0 {
+		// An export of a later version is rightly refused, which would leave nothing to add up.
+		if dice.IntN(25) > 0 || bytes.Contains(field, []byte("convo_export")) {
 			return field
 		}
 		return append([]byte(`":`+numbers[dice.IntN(len(numbers))]), field[len(field)-1])
