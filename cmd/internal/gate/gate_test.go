@@ -11,6 +11,7 @@ import (
 )
 
 func TestFormsOfLimits(t *testing.T) {
+	const padded = " 5.00 "
 	never := []string{"", " ", "-1", "NaN", "Inf", "1e3", "0x10", "1/2", "5,00", "0,500", "1.2.3", "1__000", "five", "null", strings.Repeat("9", 30)}
 	for name, kind := range map[string]struct {
 		parse   func(string) (*big.Rat, error)
@@ -18,7 +19,7 @@ func TestFormsOfLimits(t *testing.T) {
 		refused []string
 	}{
 		"dollars": {ParseDollars, map[string]string{
-			"5": "5000000000", "$5": "5000000000", " 5.00 ": "5000000000", ".5": "500000000", "0": "0", "010": "10000000000",
+			"5": "5000000000", "$5": "5000000000", padded: "5000000000", ".5": "500000000", "0": "0", "010": "10000000000",
 			"$1,000.25": "1000250000000", "0.0000000015": "3/2",
 		}, []string{"$", "5%", "5k", "€5"}},
 		"tokens": {ParseTokens, map[string]string{

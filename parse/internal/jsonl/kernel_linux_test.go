@@ -19,7 +19,7 @@ func TestNothingIsReadPastTheData(t *testing.T) {
 		t.Fatal(err)
 	}
 	record := sampleRecord()
-	for n := range len(record) {
+	for n := range record {
 		data := pages[size-n : size]
 		copy(data, record)
 		c := NewCursor(data)

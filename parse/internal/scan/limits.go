@@ -78,7 +78,7 @@ func (e *expansion) Read(p []byte) (int, error) {
 func badLines(t *transcript.Transcript) (count int) {
 	for _, p := range t.Problems {
 		if p.Kind == KindBadLine {
-			count += int(p.Count)
+			count += p.Count
 		}
 	}
 	return count
