@@ -70,6 +70,9 @@ func (a *app) load(ctx context.Context, s *source) (*parse.Result, error) {
 	progress := a.startProgress()
 	defer progress.stop()
 	options := s.parse
-	options.Progress = progress.report
+	options.Progress = func(done, total int64) {
+		a.pacer.ExpectReading(total)
+		progress.report(done, total)
+	}
 	return parse.Load(ctx, options)
 }

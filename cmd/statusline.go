@@ -81,6 +81,7 @@ func (a *app) fillStatus(ctx context.Context, line *live.StatusLine, paths []str
 		return within(ctx, loadPatience, func(ctx context.Context) (*parse.Result, error) { return parse.Load(ctx, options) })
 	}
 	a.pacer.ExpectLoad()
+	s.parse.Progress = func(_, total int64) { a.pacer.ExpectReading(total) }
 	own := sessionFiles(line.Input.TranscriptPath.Value)
 	s.parse.Extra = own
 	loaded, problem := load(s.parse)

@@ -3,13 +3,19 @@ package heap
 
 import (
 	"os"
+	"reflect"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"sync/atomic"
 )
 
-const usualFloor = 56 << 20
+// Reading and storing transcripts needs memory outside the heap, which a run from the history can spend on it.
+const (
+	roomyFloor = 80 << 20
+	usualFloor = 56 << 20
+	muchToRead = 16 << 20
+)
 
 // A Pacer sets how far the heap may grow before it is collected. What a run reads lives to its
 // end, so Go's usual pace would collect often while the heap is small, and then double the peak.
@@ -17,6 +23,8 @@ const usualFloor = 56 << 20
 type Pacer struct {
 	// floor is the size up to which the heap grows freely.
 	floor atomic.Uint64
+	// huge is where the stretch of huge pages starts, or 0. As a pointer it would keep the stretch in use.
+	huge uintptr
 }
 
 // StartPacer returns nil if the user has chosen a pace.
@@ -26,21 +34,34 @@ func StartPacer() *Pacer {
 	}
 	p := new(Pacer)
 	p.floor.Store(usualFloor)
-	p.pace(0)
+	p.pace()
 	return p
 }
 
-// pace sets the next goal from what the last collection left, and has the next one call it again.
-func (p *Pacer) pace(live uint64) {
+// pace sets the next goal, and has the next collection call it again.
+func (p *Pacer) pace() {
+	p.setGoal()
+	runtime.AddCleanup(new([32]byte), (*Pacer).pace, p)
+}
+
+// setGoal turns the floor into a percentage of what the last collection left.
+func (p *Pacer) setGoal() {
 	// Go takes a smaller heap to be of leastHeap.
 	const leastHeap, leastPercent = 4 << 20, 10
-	live = max(live, leastHeap)
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(sample[0].Value.Uint64(), leastHeap)
 	debug.SetGCPercent(max(leastPercent, int(p.floor.Load()*100/live)-100))
-	runtime.AddCleanup(new([32]byte), func(p *Pacer) {
-		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(sample)
-		p.pace(sample[0].Value.Uint64())
-	}, p)
+}
+
+// ExpectReading lowers the floor again if there are many bytes of transcripts to read.
+func (p *Pacer) ExpectReading(bytes int64) {
+	if p != nil && bytes > muchToRead && p.floor.CompareAndSwap(roomyFloor, usualFloor) {
+		p.setGoal()
+		if p.huge != 0 {
+			advisePages(p.huge+usualFloor, roomyFloor-usualFloor, false)
+		}
+	}
 }
 
 // KeepSmall lowers the floor, for a run that lasts and would fill it with garbage.
@@ -51,12 +72,18 @@ func (p *Pacer) KeepSmall() {
 	}
 }
 
-// ExpectLoad asks for huge pages up to the floor. Touching fresh memory a small page at a time takes
-// a quarter of a run from the history. Pages that are never used still take no room.
+// ExpectLoad raises the floor, and asks for huge pages up to it. Touching fresh memory a small page at
+// a time takes a quarter of a run from the history. Pages that are never used still take no room.
 func (p *Pacer) ExpectLoad() {
-	if p != nil && suitsHugePages() {
+	if p == nil {
+		return
+	}
+	p.floor.Store(roomyFloor)
+	p.setGoal()
+	if suitsHugePages() {
 		debug.SetGCPercent(-1)
-		adviseHugePages(make([]byte, usualFloor))
+		p.huge = reflect.ValueOf(make([]byte, roomyFloor)).Pointer()
+		advisePages(p.huge, roomyFloor, true)
 		// This hands the advised stretch back, for all that is allocated next, and sets the pace again.
 		runtime.GC()
 	}

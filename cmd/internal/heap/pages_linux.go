@@ -8,5 +8,11 @@ func suitsHugePages() bool {
 	return unix.Getrlimit(unix.RLIMIT_AS, &limit) == nil && limit.Cur == unix.RLIM_INFINITY
 }
 
-// adviseHugePages only advises, so a system that declines is no fault.
-func adviseHugePages(memory []byte) { _ = unix.Madvise(memory, unix.MADV_HUGEPAGE) }
+// advisePages only advises, so a system that declines is no fault.
+func advisePages(start, size uintptr, huge bool) {
+	advice := uintptr(unix.MADV_NOHUGEPAGE)
+	if huge {
+		advice = unix.MADV_HUGEPAGE
+	}
+	_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, size, advice)
+}

@@ -4,4 +4,4 @@ package heap
 
 func suitsHugePages() bool { return false }
 
-func adviseHugePages([]byte) {}
+func advisePages(_, _ uintptr, _ bool) {}

@@ -123,7 +123,7 @@ func between(text []byte, before, after string) []byte {
 
 // splitSkills cuts instructions where the client's list of skills begins.
 func splitSkills(text []byte) (own, skills []byte) {
-	if at := bytes.LastIndex(text, []byte("\n## Skills\n")); at >= 0 {
+	if at := lastIndex(text, "\n## Skills\n"); at >= 0 {
 		for line := range bytes.Lines(text[at:]) {
 			if listedName(transcript.PartSkills, line) != "" {
 				return text[:at], text[at:]

@@ -52,12 +52,23 @@ func verdict(parts []part) transcript.ToolFlags {
 
 // exitedBadly reports whether a mark is followed by an exit code other than 0.
 func exitedBadly(text []byte, mark string) bool {
-	at := bytes.LastIndex(text, []byte(mark))
+	at := lastIndex(text, mark)
 	if at < 0 {
 		return false
 	}
 	code := bytes.TrimLeft(text[at+len(mark):], " -")
 	return len(code) > 0 && code[0] >= '1' && code[0] <= '9'
+}
+
+// lastIndex is bytes.LastIndex by way of bytes.Index, which is many times as fast on long texts.
+func lastIndex(text []byte, mark string) int {
+	for last := -1; ; {
+		next := bytes.Index(text[last+1:], []byte(mark))
+		if next < 0 {
+			return last
+		}
+		last += 1 + next
+	}
 }
 
 // measure returns the size and the number of lines of the text in parts.
