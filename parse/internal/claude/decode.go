@@ -95,6 +95,8 @@ type record struct {
 	outcome toolOutcome
 	// rare is nil on the usual lines of a conversation.
 	rare *rareFields
+	// stamp is kept from the line that was decoded into this record before.
+	stamp *stamp
 }
 
 // A link is a short hash of a record's uuid, or 0.
@@ -136,7 +138,7 @@ func (r *record) more() *rareFields {
 
 // Decode implements [format.Parser].
 func (p *parser) Decode(c *jsonl.Cursor, r *record) error {
-	*r = record{message: message{blocks: r.message.blocks[:0]}}
+	*r = record{message: message{blocks: r.message.blocks[:0]}, stamp: r.stamp}
 	var wrapped progress
 	var eventSession []byte
 	for key := range c.Fields() {
@@ -154,7 +156,9 @@ func (p *parser) Decode(c *jsonl.Cursor, r *record) error {
 			wrapped.decode(c, &r.message, p.detail)
 		case "session_id":
 			eventSession = text(c)
-		case "userType", "promptId", "slug":
+		case "userType":
+			r.decodeStamp(c)
+		case "promptId", "slug":
 			// On most lines, and of no use.
 		default:
 			if !r.decodeEnvelope(c, key) && !r.decodeMarks(c, key) {

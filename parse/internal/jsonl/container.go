@@ -1,6 +1,9 @@
 package jsonl
 
-import "iter"
+import (
+	"bytes"
+	"iter"
+)
 
 // Fields consumes an object and yields each key, decoded, with the cursor at its value. What the
 // loop's body does not consume is skipped, as is a value that is no object.
@@ -175,4 +178,17 @@ func (c *Cursor) anyKey() []byte {
 	c.pos++
 	c.next()
 	return key.Bytes()
+}
+
+// Since returns what was consumed after an offset.
+func (c *Cursor) Since(offset int) []byte { return c.data[offset:c.pos] }
+
+// SkipKnown consumes known if it comes next. The caller vouches that it is sound JSON at this place,
+// with no line break, no open bracket and no number at its end.
+func (c *Cursor) SkipKnown(known []byte) bool {
+	if len(known) == 0 || !bytes.HasPrefix(c.data[c.pos:], known) {
+		return false
+	}
+	c.pos += len(known)
+	return true
 }
