@@ -47,11 +47,18 @@ func (p *Pacer) pace() {
 // setGoal turns the floor into a percentage of what the last collection left.
 func (p *Pacer) setGoal() {
 	// Go takes a smaller heap to be of leastHeap.
-	const leastHeap, leastPercent = 4 << 20, 10
+	const leastHeap = 4 << 20
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
-	live := max(sample[0].Value.Uint64(), leastHeap)
-	debug.SetGCPercent(max(leastPercent, int(p.floor.Load()*100/live)-100))
+	debug.SetGCPercent(growth(max(sample[0].Value.Uint64(), leastHeap), p.floor.Load()))
+}
+
+// growth is the percentage by which a heap may grow. It is tight just past the floor, and loosens as
+// the heap gets large, where each collection is dear and time would outgrow the input.
+func growth(live, floor uint64) int {
+	const tightest, loosest = 10, 100
+	toFloor, pastRoomy := int(floor*100/live)-100, int(live*100/roomyFloor)-100
+	return max(tightest, toFloor, min(pastRoomy, loosest))
 }
 
 // ExpectReading lowers the floor again if there are many bytes of transcripts to read.
