@@ -2,7 +2,6 @@ package parse
 
 import (
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"time"
@@ -62,23 +61,6 @@ func waitOutTick(stat index.Stat) {
 	if age := time.Since(time.Unix(0, max(stat.Modified, stat.Changed))); age >= 0 && age < clockTick {
 		time.Sleep(clockTick - age)
 	}
-}
-
-// digest hashes the first size bytes of a file: all of them if they are few, and otherwise the two
-// ends. Hashing more would cost as much as the reading that the history saves.
-func digest(file io.ReaderAt, size int64, buffer []byte) (uint64, error) {
-	const whole, end = 256 << 10, 16 << 10
-	head, tail := size, int64(0)
-	if size > whole {
-		head, tail = end, end
-	}
-	sum := xxhash.New()
-	for _, piece := range [...]*io.SectionReader{io.NewSectionReader(file, 0, head), io.NewSectionReader(file, size-tail, tail)} {
-		if _, err := io.CopyBuffer(sum, piece, buffer); err != nil {
-			return 0, err
-		}
-	}
-	return sum.Sum64(), nil
 }
 
 // statsOf gives a zero Stat for a file that is absent. It leaves out the inode's time, which SQLite

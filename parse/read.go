@@ -97,18 +97,25 @@ func (t *tracker) revisit(ctx context.Context, j job, file revisitable) (*readin
 		return nil, nil
 	}
 	waitOutTick(stat)
-	sum, err := digest(file, stat.Size, j.buffer)
-	if err != nil {
-		return nil, err
+	var r *reading
+	var sum uint64
+	if old != nil {
+		// Taken after the file was compared with old, it could vouch for a rewrite in between.
+		if sum, err = newDigester(stat.Size).sum(file, j.buffer); err != nil {
+			return nil, err
+		}
 	}
 	extends := old != nil && t.extends(file, stat, old, j.buffer)
-	var r *reading
 	if extends && t.isCurrent(old) {
 		r = t.resume(ctx, j, file, stat.Size, old)
 	}
 	if r == nil {
-		if r, err = t.readWhole(ctx, j, io.NewSectionReader(file, 0, stat.Size)); err != nil {
+		digester := newDigester(stat.Size)
+		if r, err = t.readWhole(ctx, j, io.TeeReader(io.NewSectionReader(file, 0, stat.Size), digester)); err != nil {
 			return r, err
+		}
+		if sum, err = digester.sum(file, j.buffer); err != nil {
+			return nil, err
 		}
 	}
 	r.entry.Stat, r.entry.Digest, r.extends = stat, sum, extends
@@ -123,7 +130,7 @@ func (t *tracker) extends(file io.ReaderAt, now index.Stat, old *index.Entry, bu
 	if !grown && !reparsed {
 		return false
 	}
-	sum, err := digest(file, old.Stat.Size, buffer)
+	sum, err := newDigester(old.Stat.Size).sum(file, buffer)
 	return err == nil && sum == old.Digest
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/convo/convo/parse/internal/index"
@@ -15,6 +16,10 @@ const (
 	// batchBytes is about how much one transaction writes: enough to be worth its wait for the
 	// disk, and little enough that other convos hardly wait for it.
 	batchBytes = 4 << 20
+	// leastBatch is what batches shrink to as reading ends, since nothing runs beside the last one.
+	leastBatch = batchBytes / 8
+	// mostPending is how much may wait for a slow disk before reading does too.
+	mostPending = 3 * batchBytes
 	// retryAfter is how long a watch does without a history that has failed it.
 	retryAfter = 5 * time.Minute
 )
@@ -32,6 +37,9 @@ type saver struct {
 	failed  time.Time
 	// problems have not been handed out yet.
 	problems []transcript.Problem
+
+	// unread is how many bytes of sources the current update has yet to finish.
+	unread atomic.Int64
 
 	mu        sync.Mutex
 	pending   []index.Change
@@ -84,14 +92,19 @@ func (s *saver) save(change index.Change) {
 	for _, change := range s.postponed.admit(change) {
 		s.pending, s.size = append(s.pending, change), s.size+change.Size()
 	}
-	if s.size >= batchBytes && s.turn.TryLock() {
-		batch := s.pending
-		s.pending, s.size = nil, 0
-		s.writing.Go(func() {
-			defer s.turn.Unlock()
-			s.write(batch)
-		})
+	// A batch is written in about the time that sixteen times its size takes to read.
+	full := min(max(s.unread.Load()/16, leastBatch), batchBytes)
+	if s.size >= mostPending {
+		s.turn.Lock()
+	} else if int64(s.size) < full || !s.turn.TryLock() {
+		return
 	}
+	batch := s.pending
+	s.pending, s.size = nil, 0
+	s.writing.Go(func() {
+		defer s.turn.Unlock()
+		s.write(batch)
+	})
 }
 
 // flush returns once every change has been written, given up or postponed. No save may run beside it.

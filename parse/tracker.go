@@ -190,6 +190,8 @@ func (t *tracker) update(ctx context.Context, sources []find.Source) error {
 	}
 	slices.SortStableFunc(jobs, func(a, b job) int { return cmp.Compare(b.Size(), a.Size()) })
 
+	t.saver.unread.Store(progress.total)
+	t.scanner.Lend(len(jobs) <= t.workers)
 	var workers sync.WaitGroup
 	var taken atomic.Int64
 	for range min(t.workers, len(jobs)) {
@@ -198,7 +200,11 @@ func (t *tracker) update(ctx context.Context, sources []find.Source) error {
 			for i := taken.Add(1) - 1; i < int64(len(jobs)) && ctx.Err() == nil; i = taken.Add(1) - 1 {
 				jobs[i].buffer = buffer
 				t.read(ctx, jobs[i])
+				t.saver.unread.Add(-jobs[i].Size())
+				// The saver loses its core at each wait for the disk, and would fall behind.
+				runtime.Gosched()
 			}
+			t.scanner.Lend(true)
 		})
 	}
 	workers.Wait()

@@ -16,25 +16,46 @@ func (k Key) IsZero() bool { return k == Key{} }
 // function never changes.
 func KeyOf(id []byte) Key {
 	const c1, c2 = 0x87c37b91114253d5, 0x4cf5ad432745937f
-	scrambleHi := func(word []byte) uint64 { return bits.RotateLeft64(binary.LittleEndian.Uint64(word)*c1, 31) * c2 }
-	scrambleLo := func(word []byte) uint64 { return bits.RotateLeft64(binary.LittleEndian.Uint64(word)*c2, 33) * c1 }
+	scrambleHi := func(word uint64) uint64 { return bits.RotateLeft64(word*c1, 31) * c2 }
+	scrambleLo := func(word uint64) uint64 { return bits.RotateLeft64(word*c2, 33) * c1 }
 
 	var hi, lo uint64
-	size := uint64(len(id))
-	for ; len(id) >= 16; id = id[16:] {
-		hi = (bits.RotateLeft64(hi^scrambleHi(id), 27)+lo)*5 + 0x52dce729
-		lo = (bits.RotateLeft64(lo^scrambleLo(id[8:]), 31)+hi)*5 + 0x38495ab5
+	for rest := id; len(rest) >= blockSize; rest = rest[blockSize:] {
+		first, second := wordsOf(rest)
+		hi = (bits.RotateLeft64(hi^scrambleHi(first), 27)+lo)*5 + 0x52dce729
+		lo = (bits.RotateLeft64(lo^scrambleLo(second), 31)+hi)*5 + 0x38495ab5
 	}
-	var tail [16]byte
-	copy(tail[:], id)
-	hi ^= scrambleHi(tail[:]) ^ size
-	lo ^= scrambleLo(tail[8:]) ^ size
+	first, second := tailOf(id)
+	hi ^= scrambleHi(first) ^ uint64(len(id))
+	lo ^= scrambleLo(second) ^ uint64(len(id))
 
 	hi += lo
 	lo += hi
 	hi, lo = avalanche(hi), avalanche(lo)
 	hi += lo
 	return Key{Hi: hi, Lo: lo + hi}
+}
+
+const blockSize = 16
+
+func wordsOf(block []byte) (first, second uint64) {
+	return binary.LittleEndian.Uint64(block), binary.LittleEndian.Uint64(block[8:])
+}
+
+// tailOf returns what follows the whole blocks, padded with zeros. Copying those bytes would take
+// as long as the rest of the hash, so they are shifted into place.
+func tailOf(id []byte) (first, second uint64) {
+	if len(id) < blockSize {
+		var padded [blockSize]byte
+		copy(padded[:], id)
+		return wordsOf(padded[:])
+	}
+	first, second = wordsOf(id[len(id)-blockSize:])
+	shift := uint(blockSize-len(id)%blockSize) * 8
+	if shift >= 64 {
+		return second >> (shift - 64), 0
+	}
+	return first>>shift | second<<(64-shift), second >> shift
 }
 
 func avalanche(h uint64) uint64 {

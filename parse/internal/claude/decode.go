@@ -138,7 +138,7 @@ func (r *record) more() *rareFields {
 
 // Decode implements [format.Parser].
 func (p *parser) Decode(c *jsonl.Cursor, r *record) error {
-	*r = record{message: message{blocks: r.message.blocks[:0]}, stamp: r.stamp}
+	*r = record{message: message{blocks: r.message.blocks[:0], last: r.message.last}, stamp: r.stamp}
 	var wrapped progress
 	var eventSession []byte
 	for key := range c.Fields() {

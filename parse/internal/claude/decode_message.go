@@ -11,6 +11,8 @@ type message struct {
 	key             transcript.Key
 	usage           usage
 	blocks          []block
+	// last is kept from the lines that were decoded into this message before.
+	last *lastUsage
 }
 
 type blockKind uint8
@@ -57,7 +59,10 @@ func (m *message) decode(c *jsonl.Cursor, detail bool) {
 		case "stop_reason":
 			m.stop = token(c)
 		case "usage":
-			m.usage.decode(c)
+			if m.last == nil {
+				m.last = new(lastUsage)
+			}
+			m.usage = m.last.decode(c)
 		case "content":
 			m.decodeContent(c, detail)
 		}

@@ -87,7 +87,7 @@ func (p *parser) excerptOf(t *transcript.Thread, s jsonl.String, limit int) tran
 	// The margin allows for leading space, which the excerpt drops.
 	const margin = 32
 	p.scratch = s.Append(p.scratch[:0], limit+margin)
-	return t.Texts.Add(format.Excerpt(p.scratch, limit))
+	return format.AddExcerpt(t, p.scratch, limit)
 }
 
 func clamp[T int | int64](n T) int32 { return int32(max(0, min(n, math.MaxInt32))) }

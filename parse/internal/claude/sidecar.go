@@ -62,8 +62,8 @@ func (p sidecarParser) Fold(s *sidecar, _ int) {
 		Named: s.CustomTitle != "" && s.By != "auto" && s.By != "carried",
 	}
 	t.ID, t.Subagent = sidecarOwner(p.path)
-	t.Title = t.Texts.Add(format.Excerpt([]byte(s.CustomTitle), format.SummaryLength))
-	t.Description = t.Texts.Add(format.Excerpt([]byte(s.Description), format.SummaryLength))
+	t.Title = format.AddExcerpt(t, []byte(s.CustomTitle), format.SummaryLength)
+	t.Description = format.AddExcerpt(t, []byte(s.Description), format.SummaryLength)
 	if s.ToolUseID != "" {
 		t.SpawnedBy = transcript.KeyOf([]byte(s.ToolUseID))
 	}

@@ -20,7 +20,7 @@ func (p *execLog) foldItem(item jsonl.Cursor) {
 	p.digest(append([]byte(kind), text.Bytes()...))
 	switch kind {
 	case "agent_message":
-		p.turn().Reply = p.thread.Texts.Add(format.Excerpt(text.Bytes(), format.PromptLength))
+		p.turn().Reply = format.AddExcerpt(p.thread, text.Bytes(), format.PromptLength)
 		p.show(transcript.MessageText, "", text.String(), transcript.None)
 	case "reasoning":
 		p.show(transcript.MessageThinking, "", text.String(), transcript.None)
@@ -36,7 +36,7 @@ func (p *execLog) addTool(kind string, item jsonl.Cursor) {
 	size, lines := measure(output)
 	use := transcript.ToolUse{
 		Key: p.Digest, ID: t.IDs.Add(word(field(item, "id"))), Kind: t.AddKind(in.kind), Target: in.target,
-		Summary: t.Texts.Add(format.Excerpt(in.summary, format.SummaryLength)),
+		Summary: format.AddExcerpt(t, in.summary, format.SummaryLength),
 		Call:    transcript.None, Turn: p.turnIndex(), Bytes: size32(size), Lines: size32(lines), Flags: transcript.Answered,
 	}
 	switch status := field(item, "status").String(); {

@@ -190,13 +190,13 @@ func (p *rollout) foldOwnEvent(r *record) {
 // excerpt keeps the beginning of text.
 func (p *rollout) excerpt(text jsonl.String, limit int) transcript.Text {
 	p.scratch = text.Append(p.scratch[:0], limit+leadingSpace)
-	return p.thread.Texts.Add(format.Excerpt(p.scratch, limit))
+	return format.AddExcerpt(p.thread, p.scratch, limit)
 }
 
 // excerptParts is excerpt for a text in several parts.
 func (p *rollout) excerptParts(parts []part, limit int) transcript.Text {
 	p.scratch = appendText(p.scratch[:0], parts, limit+leadingSpace)
-	return p.thread.Texts.Add(format.Excerpt(p.scratch, limit))
+	return format.AddExcerpt(p.thread, p.scratch, limit)
 }
 
 // leadingSpace is how much is decoded beyond an excerpt's length, as white space is trimmed first.

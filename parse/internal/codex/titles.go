@@ -47,7 +47,7 @@ func (titles) Decode(c *jsonl.Cursor, r *title) error {
 
 func (p titles) Fold(r *title, _ int) {
 	t := p.threadNamed(r.id.String())
-	t.Title = t.Texts.Add(format.Excerpt(r.name.Bytes(), format.SummaryLength))
+	t.Title = format.AddExcerpt(t, r.name.Bytes(), format.SummaryLength)
 	t.Sidecar, t.Named = true, t.Title != 0
 }
 

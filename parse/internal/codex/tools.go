@@ -22,7 +22,7 @@ func (p *rollout) foldToolCall(r *record) {
 	id, key := p.toolKey(it, in.summary)
 	use := transcript.ToolUse{
 		Key: key, ID: t.IDs.Add(id), Time: r.time, Kind: t.AddKind(in.kind), Target: in.target,
-		Summary: t.Texts.Add(format.Excerpt(in.summary, format.SummaryLength)),
+		Summary: format.AddExcerpt(t, in.summary, format.SummaryLength),
 		Call:    transcript.None, Turn: p.turnIndex(),
 	}
 	if it.kind == itemWebSearch {
@@ -187,7 +187,7 @@ func (p *rollout) nameScriptCommand(r *record) {
 	var in invocation
 	p.invoker.readCommand(&in, field(r.body(), "command"))
 	kind.Program = in.kind.Program
-	use.Kind, use.Summary = t.AddKind(kind), t.Texts.Add(format.Excerpt(in.summary, format.SummaryLength))
+	use.Kind, use.Summary = t.AddKind(kind), format.AddExcerpt(t, in.summary, format.SummaryLength)
 }
 
 // runningScript returns the script that is most likely at work, or None. Scripts run in order, so

@@ -26,7 +26,15 @@ const MaxTokens = 100_000_000_000
 
 // Excerpt returns text without surrounding space, cut between characters to at most limit bytes.
 // A cut excerpt ends in an ellipsis. The result may share text's bytes.
-func Excerpt(text []byte, limit int) []byte {
+func Excerpt(text []byte, limit int) []byte { return excerptIn(nil, text, limit) }
+
+// AddExcerpt keeps the [Excerpt] of text among a thread's texts.
+func AddExcerpt(t *transcript.Thread, text []byte, limit int) transcript.Text {
+	var room [PromptLength]byte
+	return t.Texts.Add(excerptIn(room[:0], text, limit))
+}
+
+func excerptIn(room, text []byte, limit int) []byte {
 	const ellipsis = "…"
 	text = bytes.TrimSpace(text)
 	if len(text) <= limit {
@@ -36,7 +44,7 @@ func Excerpt(text []byte, limit int) []byte {
 	for end > 0 && !utf8.RuneStart(text[end]) {
 		end--
 	}
-	return append(text[:end:end], ellipsis...)
+	return append(append(room, text[:end]...), ellipsis...)
 }
 
 // Extension returns the lower-case extension of a path from any system, with its dot. A name

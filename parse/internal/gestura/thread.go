@@ -96,7 +96,7 @@ func (b *builder) identify(parts ...string) string {
 func keyOf(id string) transcript.Key { return transcript.KeyOf([]byte(name + "/" + id)) }
 
 func (b *builder) excerpt(text string, limit int) transcript.Text {
-	return b.Texts.Add(format.Excerpt([]byte(text), limit))
+	return format.AddExcerpt(b.Thread, []byte(text), limit)
 }
 
 // turn is the index of the current turn, or None before the first.

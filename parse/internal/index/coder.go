@@ -41,8 +41,9 @@ const (
 	longSection = 256 << 10
 )
 
-func encode[T any](value *T, fields func(*coder, *T), sizeHint int) []byte {
-	c := coder{data: make([]byte, 0, sizeHint), shared: new(shared)}
+// encode returns the blob of value, which overwrites room as far as that goes.
+func encode[T any](value *T, fields func(*coder, *T), room []byte) []byte {
+	c := coder{data: room[:0], shared: new(shared)}
 	record(&c, value, fields)
 	head := binary.AppendUvarint(nil, uint64(len(c.written)))
 	return seal(slices.Insert(c.data, 0, append(head, c.written...)...))

@@ -78,7 +78,7 @@ func firstDifference(name string, a, b reflect.Value) string {
 func assertRoundTrip[T any](t *testing.T, want *T, fields func(*coder, *T)) {
 	t.Helper()
 	got := new(T)
-	if err := decode(encode(want, fields, 0), got, fields); err != nil {
+	if err := decode(encode(want, fields, nil), got, fields); err != nil {
 		t.Fatal(err)
 	}
 	if field := firstDifference(reflect.TypeFor[T]().Name(), reflect.ValueOf(want), reflect.ValueOf(got)); field != "" {
@@ -130,7 +130,7 @@ func TestRecordsCanGainFields(t *testing.T) {
 	want := []item{{Old: items[0].Old}, {Old: items[1].Old}}
 	for name, way := range map[string][2]func(*coder, *[]item){"old blob": {older, newer}, "new blob": {newer, older}} {
 		var got []item
-		if err := decode(encode(&items, way[0], 0), &got, way[1]); err != nil || !reflect.DeepEqual(got, want) {
+		if err := decode(encode(&items, way[0], nil), &got, way[1]); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v, %v; want %v", name, got, err, want)
 		}
 	}
@@ -151,14 +151,14 @@ func TestTablesCanGainColumns(t *testing.T) {
 	}
 	for name, way := range map[string][2]func(*coder, *[]row){"old blob": {older, newer}, "new blob": {newer, older}} {
 		var got []row
-		if err := decode(encode(&rows, way[0], 0), &got, way[1]); err != nil || !slices.Equal(got, want) {
+		if err := decode(encode(&rows, way[0], nil), &got, way[1]); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s is misread: %v", name, err)
 		}
 	}
 }
 
 func TestAnyChangedOrMissingByteIsDamage(t *testing.T) {
-	sound := encode(filled[transcript.Transcript](t), (*coder).transcript, 0)
+	sound := encode(filled[transcript.Transcript](t), (*coder).transcript, nil)
 	for i := range sound {
 		changed := slices.Clone(sound)
 		changed[i] ^= 1 << (i % 8)
@@ -172,14 +172,14 @@ func TestAnyChangedOrMissingByteIsDamage(t *testing.T) {
 
 // FuzzDecode gives any bytes a true checksum, so that only the bounds checks stand in their way.
 func FuzzDecode(f *testing.F) {
-	sound := encode(filled[transcript.Transcript](f), (*coder).transcript, 0)
+	sound := encode(filled[transcript.Transcript](f), (*coder).transcript, nil)
 	f.Add(sound[:len(sound)-checksumSize])
 	f.Fuzz(func(t *testing.T, body []byte) {
 		var first transcript.Transcript
 		if decode(seal(slices.Clone(body)), &first, (*coder).transcript) != nil {
 			return
 		}
-		if err := decode(encode(&first, (*coder).transcript, 0), new(transcript.Transcript), (*coder).transcript); err != nil {
+		if err := decode(encode(&first, (*coder).transcript, nil), new(transcript.Transcript), (*coder).transcript); err != nil {
 			t.Errorf("what was read cannot be stored again: %v", err)
 		}
 	})

@@ -163,7 +163,7 @@ func (e *Entry) Succeed(old *Entry) {
 // Copy returns a successor to e that a parser may add to, while others go on using e's transcript.
 func (e *Entry) Copy() (*Entry, error) {
 	next := &Entry{Source: e.Source, Transcript: new(transcript.Transcript), db: e.db}
-	blob := encode(e.Transcript, (*coder).transcript, encodedSize(e.Transcript))
+	blob := encode(e.Transcript, (*coder).transcript, make([]byte, encodedSize(e.Transcript)))
 	if err := decode(blob, next.Transcript, (*coder).transcript); err != nil {
 		return nil, err
 	}

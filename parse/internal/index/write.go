@@ -81,7 +81,9 @@ type writer struct {
 	statements map[string]*sql.Stmt
 	drafts     map[*Entry]*draft
 	forgets    int
-	err        error
+	// blob is reused from one entry to the next.
+	blob []byte
+	err  error
 }
 
 func (w *writer) statement(ctx context.Context, query string) *sql.Stmt {
@@ -187,7 +189,7 @@ func (w *writer) apply(ctx context.Context, change Change, now time.Time) {
 		w.exec(ctx, "INSERT OR REPLACE INTO retired VALUES (?, ?)", row, now.Unix())
 	}
 	if len(change.Forget) > 0 {
-		w.exec(ctx, "INSERT INTO forgotten (data) VALUES (?)", encode(&change.Forget, (*coder).keys, 0))
+		w.exec(ctx, "INSERT INTO forgotten (data) VALUES (?)", encode(&change.Forget, (*coder).keys, nil))
 		w.forgets++
 	}
 }
@@ -200,7 +202,8 @@ func (w *writer) insert(ctx context.Context, d *draft) {
 			w.exec(ctx, "UPDATE pages SET data = ? WHERE id = ?", write.data, write.page.row)
 		}
 	}
-	data := encode(&d.Entry, (*coder).entry, encodedSize(d.Transcript))
+	data := encode(&d.Entry, (*coder).entry, slices.Grow(w.blob[:0], encodedSize(d.Transcript)))
+	w.blob = data
 	first := min(len(data), pieceSize)
 	d.row = w.exec(ctx, "INSERT INTO entries (name, data) VALUES (?, ?)", d.uniqueName(), data[:first])
 	for piece := range slices.Chunk(data[first:], pieceSize) {

@@ -139,7 +139,7 @@ func textOf(body string) text { return text{Size: format.Size(len(body)), body: 
 func (x *text) excerpt(t *transcript.Thread, limit int) transcript.Text {
 	if x.Ref == 0 {
 		// Space at the start is not part of an excerpt, so somewhat more than the limit is needed.
-		x.Ref = t.Texts.Add(format.Excerpt([]byte(x.body[:min(len(x.body), 4*limit)]), limit))
+		x.Ref = format.AddExcerpt(t, []byte(x.body[:min(len(x.body), 4*limit)]), limit)
 	}
 	return x.Ref
 }

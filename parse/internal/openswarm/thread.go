@@ -79,7 +79,7 @@ func describe(doc *document) *transcript.Thread {
 }
 
 func excerpt(t *transcript.Thread, text string, limit int) transcript.Text {
-	return t.Texts.Add(format.Excerpt([]byte(text), limit))
+	return format.AddExcerpt(t, []byte(text), limit)
 }
 
 func keyOf(parts ...string) transcript.Key {

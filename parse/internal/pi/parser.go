@@ -188,7 +188,7 @@ func (p *parser) arrive(part transcript.Part, ref int32, size int) {
 
 func (p *parser) excerpt(text string, limit int) transcript.Text {
 	text = strings.TrimSpace(text)
-	return p.thread.Texts.Add(format.Excerpt([]byte(text[:min(len(text), 2*limit)]), limit))
+	return format.AddExcerpt(p.thread, []byte(text[:min(len(text), 2*limit)]), limit)
 }
 
 // show adds a step for display, if those are wanted.

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/transcript"
@@ -33,8 +34,10 @@ var ErrPackedStore = errors.New("a database must be given as an uncompressed fil
 type Scanner struct {
 	agents []format.Agent
 	// idle holds the workers that are not reading. A large source borrows them.
-	idle   chan *worker
-	limits limits
+	idle chan *worker
+	// reserved is set while idle workers are only between two sources.
+	reserved atomic.Bool
+	limits   limits
 }
 
 // New returns a scanner for the agents' formats that keeps at most so many cores busy.

@@ -83,8 +83,12 @@ func (s *Scanner) share(ctx context.Context, reader format.Reader, win *window, 
 	r.handBack()
 }
 
+// Lend says whether a large source may borrow idle workers, as it may at first. While other
+// sources wait, a worker does more on one of its own.
+func (s *Scanner) Lend(idle bool) { s.reserved.Store(!idle) }
+
 func (s *Scanner) borrow() (helpers []*worker) {
-	for len(helpers) < maxHelpers {
+	for len(helpers) < maxHelpers && !s.reserved.Load() {
 		select {
 		case w := <-s.idle:
 			helpers = append(helpers, w)
