@@ -56,7 +56,7 @@ func (p *Pacer) setGoal() {
 // growth is the percentage by which a heap may grow. It is tight just past the floor, and loosens as
 // the heap gets large, where each collection is dear and time would outgrow the input.
 func growth(live, floor uint64) int {
-	const tightest, loosest = 10, 100
+	const tightest, loosest = 5, 100
 	toFloor, pastRoomy := int(floor*100/live)-100, int(live*100/roomyFloor)-100
 	return max(tightest, toFloor, min(pastRoomy, loosest))
 }
