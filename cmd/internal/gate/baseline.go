@@ -1,7 +1,9 @@
 package gate
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -72,7 +74,12 @@ func decodeBaseline(text []byte) Baseline {
 	var version struct {
 		Schema int `json:"schema"`
 	}
-	if json.Unmarshal(text, &version) != nil || version.Schema == 0 {
+	err := json.Unmarshal(text, &version)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && len(bytes.TrimSpace(text)) > 0 {
+		line := 1 + bytes.Count(text[:min(max(syntax.Offset, 0), int64(len(text)))], []byte{'\n'})
+		return Baseline{Fault: fmt.Sprintf("%s: line %d is not valid JSON", foreign, line)}
+	}
+	if err != nil || version.Schema == 0 {
 		return Baseline{Fault: foreign}
 	}
 	if version.Schema != baselineSchema {

@@ -98,10 +98,14 @@ func TestUnusableBaselines(t *testing.T) {
 		`{"schema":1}`:                  "not the JSON",
 		`{"schema":1,"totals":{}}`:      "not the JSON",
 		`{"schema":1,"totals":{"cost_u`: "not the JSON",
-		`{"schema":2,"totals":[]}`:      "schema",
-		`{"schema":1,"totals":{"sessions":1,"cost_usd":1e99}}`: "not the JSON",
-		`{"schema":1,"totals":{"sessions":1,"cost_usd":-1}}`:   "negative",
-		`{"schema":1,"totals":{"sessions":1,"cost_usd":0}}`:    "no usage",
+		"warning: x\n{\"schema\":1}":    "line 1 is not valid JSON",
+		"{\n\"schema\":1,\n<<<<<<< HEAD\n\"rows\":[]\n}":            "line 3 is not valid JSON",
+		"{\n\"schema\":1,\n\"totals\":{\n\"calls\":1,\n=======\n}}": "line 5 is not valid JSON",
+		"{\"schema\":1}\n{\"schema\":1}\n":                          "line 2 is not valid JSON",
+		`{"schema":2,"totals":[]}`:                                  "schema",
+		`{"schema":1,"totals":{"sessions":1,"cost_usd":1e99}}`:      "not the JSON",
+		`{"schema":1,"totals":{"sessions":1,"cost_usd":-1}}`:        "negative",
+		`{"schema":1,"totals":{"sessions":1,"cost_usd":0}}`:         "no usage",
 	} {
 		if fault, partial := decodeBaseline([]byte(text)).fault(Cost); partial || !strings.Contains(fault, want) {
 			t.Errorf("%s: %q, partial %t; want %q", text, fault, partial, want)
