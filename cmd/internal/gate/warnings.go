@@ -48,6 +48,8 @@ func meaningOf(kind string) meaning {
 		return meaning{lossSessions, "the date filter left out usage that has no date", "drop --since and --until"}
 	case "unpriced_model":
 		return meaning{loss: lossNone, cause: "some usage has no price, so its cost is left out"}
+	case "bad_time":
+		return meaning{loss: lossNone, cause: "a source has timestamps that cannot be read"}
 	case "no_thread":
 		return meaning{loss: lossNone, cause: "a saved log does not name its session"}
 	case parse.HistoryProblem:

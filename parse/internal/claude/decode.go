@@ -184,10 +184,10 @@ func (r *record) decodeEnvelope(c *jsonl.Cursor, key []byte) bool {
 		r.root = c.Peek() == jsonl.KindNull
 		r.parent = linkOf(token(c))
 	case "timestamp":
-		r.time = format.PlausibleTime(c.Time())
+		r.time = format.RecordTime(c)
 	case "written_at":
 		if r.time == 0 {
-			r.time = format.PlausibleTime(c.Time())
+			r.time = format.RecordTime(c)
 		}
 	case "sessionId":
 		r.session = text(c)

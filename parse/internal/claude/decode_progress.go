@@ -35,7 +35,7 @@ func (p *progress) decodeWrapped(c *jsonl.Cursor, into *message, detail bool) {
 		case "uuid":
 			p.uuid = text(c)
 		case "timestamp":
-			p.time = format.PlausibleTime(c.Time())
+			p.time = format.RecordTime(c)
 		case "message":
 			into.decode(c, detail)
 		}

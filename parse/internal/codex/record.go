@@ -58,7 +58,7 @@ func (r *record) decode(c *jsonl.Cursor) error {
 	for key := range c.Fields() {
 		switch string(key) {
 		case "timestamp":
-			r.time = format.PlausibleTime(c.Time())
+			r.time = format.RecordTime(c)
 		case "ordinal":
 			r.ordinal = integer(c)
 		case "type":

@@ -3,7 +3,6 @@ package format
 import (
 	"bytes"
 	"net/http"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -57,27 +56,6 @@ func Extension(path []byte) string {
 		return ""
 	}
 	return strings.ToLower(string(name[dot:]))
-}
-
-// UUIDTime returns the time inside a version 7 UUID, or 0 for any other id.
-func UUIDTime(id string) transcript.Time {
-	if len(id) != 36 || id[8] != '-' || id[14] != '7' {
-		return 0
-	}
-	ms, err := strconv.ParseUint(id[:8]+id[9:13], 16, 48)
-	if err != nil {
-		return 0
-	}
-	return PlausibleTime(int64(ms))
-}
-
-// PlausibleTime returns ms since 1970 as a time, or 0 (unknown) outside the years 2000 to 2199.
-func PlausibleTime(ms int64) transcript.Time {
-	const year2000, year2200 = 946_684_800_000, 7_258_118_400_000
-	if ms < year2000 || ms >= year2200 {
-		return 0
-	}
-	return transcript.Time(ms)
 }
 
 // ErrorOfStatus names the cause of a request that failed with an HTTP status.

@@ -66,12 +66,18 @@ type event struct {
 type stamp string
 
 // parse returns the zero time for a stamp that holds none.
-func (s stamp) parse() time.Time {
-	at, _ := time.Parse(time.RFC3339, string(s))
-	return at
-}
+func (s stamp) parse() time.Time { return jsonl.ParseTime(string(s)) }
 
 func (s stamp) time() transcript.Time { return format.PlausibleTime(s.parse().UnixMilli()) }
+
+func (s stamp) isBad() bool { return s != "" && s.time() == 0 }
+
+func (s *session) hasBadTime() bool {
+	return s.CreatedAt.isBad() || s.LastActive.isBad() ||
+		slices.ContainsFunc(s.State.Messages, func(m message) bool { return m.Time.isBad() }) ||
+		slices.ContainsFunc(s.State.ToolCalls, func(c toolCall) bool { return c.Time.isBad() }) ||
+		slices.ContainsFunc(s.State.Log, func(e event) bool { return e.Time.isBad() })
+}
 
 // inherits reports whether something of that time was copied from another session. A fork has no
 // link back, and only these old times give it away.
@@ -91,7 +97,7 @@ func textField(object []byte, names ...string) string {
 	return ""
 }
 
-func read(src format.Source, data []byte) ([]*transcript.Thread, error) {
+func read(src format.Source, data []byte) (format.Document, error) {
 	var file struct {
 		Sessions []session `json:"sessions"`
 	}
@@ -106,13 +112,14 @@ func read(src format.Source, data []byte) ([]*transcript.Thread, error) {
 		err = errNoSession
 	}
 	if err != nil {
-		return nil, err
+		return format.Document{}, err
 	}
-	threads := make([]*transcript.Thread, len(file.Sessions))
+	read := format.Document{Threads: make([]*transcript.Thread, len(file.Sessions))}
 	for i := range file.Sessions {
-		if threads[i], err = build(&file.Sessions[i], src.Detail); err != nil {
-			return nil, err
+		read.BadTime = read.BadTime || file.Sessions[i].hasBadTime()
+		if read.Threads[i], err = build(&file.Sessions[i], src.Detail); err != nil {
+			return format.Document{}, err
 		}
 	}
-	return threads, nil
+	return read, nil
 }

@@ -53,11 +53,12 @@ var kindOf = [256]Kind{
 // all of them return zero values.
 type Cursor struct {
 	// data is cut off at a fault, so that no method needs to look at err.
-	data   []byte
-	pos    int
-	depth  int
-	breaks int
-	err    error
+	data    []byte
+	pos     int
+	depth   int
+	breaks  int
+	badTime bool
+	err     error
 }
 
 // NewCursor returns a cursor at the start of data.

@@ -1,24 +1,41 @@
 package jsonl
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
-// Time consumes a value and returns the RFC 3339 time in it as milliseconds since 1970, or 0 if
-// it holds none.
+// Time consumes a value and returns the time that [ParseTime] finds in it as milliseconds since
+// 1970, or 0 if it holds none.
 func (c *Cursor) Time() int64 {
 	s := c.String()
 	if ms, ok := usualTime(s.Raw); ok {
 		return ms
 	}
 	const longest = 64
-	if s.Size == 0 || s.Size > longest {
-		return 0
+	if t := ParseTime(string(s.Append(nil, longest))); !t.IsZero() {
+		return t.UnixMilli()
 	}
-	t, err := time.Parse(time.RFC3339, s.String())
-	if err != nil {
-		return 0
-	}
-	return t.UnixMilli()
+	return 0
 }
+
+// ParseTime reads RFC 3339, and the spellings of it that scripts and databases write. It returns the
+// zero time for anything else, such as a time that names no zone.
+func ParseTime(text string) time.Time {
+	text = strings.Replace(strings.ToUpper(text), " ", "T", 1)
+	for _, zone := range [...]string{"Z07:00", "Z0700", "Z07"} {
+		if t, err := time.Parse("2006-01-02T15:04:05"+zone, text); err == nil {
+			return t
+		}
+	}
+	return time.Time{}
+}
+
+// NoteBadTime records that the record has a time which cannot be used. That is no fault.
+func (c *Cursor) NoteBadTime() { c.badTime = true }
+
+// BadTime reports whether [Cursor.NoteBadTime] was called.
+func (c *Cursor) BadTime() bool { return c.badTime }
 
 // usualTime reads the shape 2026-12-24T09:30:00.000Z in this century, where every fourth year leaps.
 func usualTime(b []byte) (ms int64, ok bool) {

@@ -1,6 +1,7 @@
 package openswarm
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -72,11 +73,16 @@ func (s stamp) parse() time.Time {
 	if at, err := time.ParseInLocation("2006-01-02T15:04:05", string(s), time.Local); err == nil {
 		return at
 	}
-	at, _ := time.Parse(time.RFC3339, string(s))
-	return at
+	return jsonl.ParseTime(string(s))
 }
 
 func (s stamp) time() transcript.Time { return format.PlausibleTime(s.parse().UnixMilli()) }
+
+func (s stamp) isBad() bool { return s != "" && s.time() == 0 }
+
+func (d *document) hasBadTime() bool {
+	return d.CreatedAt.isBad() || slices.ContainsFunc(d.Messages, func(m message) bool { return m.Time.isBad() })
+}
 
 func elapsed(millis *float64) transcript.Elapsed {
 	if millis == nil {

@@ -31,13 +31,13 @@ type builder struct {
 	answer string
 }
 
-func read(src format.Source, data []byte) ([]*transcript.Thread, error) {
+func read(src format.Source, data []byte) (format.Document, error) {
 	var doc document
 	if err := format.Unmarshal(data, &doc); err != nil {
-		return nil, err
+		return format.Document{}, err
 	}
 	if doc.ID == "" || doc.Messages == nil && !isSession(data) {
-		return nil, errNoSession
+		return format.Document{}, errNoSession
 	}
 	copied := doc.copied()
 	b := builder{Thread: describe(&doc), doc: &doc, detail: src.Detail, own: doc.Messages[copied:]}
@@ -50,9 +50,9 @@ func read(src format.Source, data []byte) ([]*transcript.Thread, error) {
 	}
 	b.endTurn(b.State)
 	if err := b.bill(); err != nil {
-		return nil, err
+		return format.Document{}, err
 	}
-	return []*transcript.Thread{b.Thread}, nil
+	return format.Document{Threads: []*transcript.Thread{b.Thread}, BadTime: doc.hasBadTime()}, nil
 }
 
 // describe returns a thread with what the document says of the session as a whole.

@@ -175,7 +175,7 @@ func TestDetail(t *testing.T) {
 	if !slices.Equal(got, want) || !slices.Equal(thread.Tasks, []transcript.Task{{ID: "1", Subject: "Test", Status: "pending"}}) {
 		t.Errorf("got %q and %+v", got, thread.Tasks)
 	}
-	if brief, err := read(format.Source{}, document); err != nil || brief[0].Messages != nil || brief[0].Tasks != nil {
+	if brief, err := read(format.Source{}, document); err != nil || brief.Threads[0].Messages != nil || brief.Threads[0].Tasks != nil {
 		t.Errorf("whole texts were kept without being asked for, or: %v", err)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/goccy/go-json"
 
@@ -166,8 +165,8 @@ func (*parser) Decode(c *jsonl.Cursor, e *entry) error {
 	if err := format.Unmarshal(c.Raw(), e); err != nil {
 		return err
 	}
-	if at, err := time.Parse(time.RFC3339, e.Timestamp); err == nil {
-		e.time = format.PlausibleTime(at.UnixMilli())
+	if e.time = format.PlausibleTime(jsonl.ParseTime(e.Timestamp).UnixMilli()); e.time == 0 && e.Timestamp != "" {
+		c.NoteBadTime()
 	}
 	e.time = cmp.Or(e.time, e.Message.began())
 	// Ids are too short to be unique in a whole home. Where there is none, the content stands in.

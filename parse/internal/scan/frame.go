@@ -9,7 +9,10 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-const byteOrderMark = "\ufeff"
+const (
+	byteOrderMark  = "\ufeff"
+	badTimeMessage = "a timestamp is not like 2026-12-24T09:30:00Z, from 2000 to 2199; its record counts, without that time"
+)
 
 // A framer finds the records in a source, and hands each to a parser. Records are JSON objects
 // that follow one another, on their own or in an array, however they are laid out in lines.
@@ -143,6 +146,9 @@ func (f *framer) record(data []byte, final bool) int {
 	err := decode(f.batch, c, room, f.line)
 	if err == nil {
 		f.batch.Fold()
+		if c.BadTime() {
+			f.transcript.Warn(KindBadTime, badTimeMessage, f.line)
+		}
 		if f.isStray != nil && f.isStray(room[:c.Offset()]) {
 			f.warn(errStray)
 		}

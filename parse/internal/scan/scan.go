@@ -19,6 +19,7 @@ import (
 // The kinds of problem that reading a source can raise.
 const (
 	KindBadLine       = "bad_line"
+	KindBadTime       = "bad_time"
 	KindUnreadable    = "unreadable"
 	KindIncomplete    = "incomplete"
 	KindNotTranscript = "not_transcript"

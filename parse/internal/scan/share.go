@@ -148,7 +148,7 @@ func (c *chunk) decode(cursor *jsonl.Cursor) bool {
 		if rest[0] != '{' || decode(c.batch, cursor, rest, line) != nil {
 			return false
 		}
-		if c.records++; cursor.LineBreaks() > 0 {
+		if c.records++; cursor.LineBreaks() > 0 || cursor.BadTime() {
 			return false
 		}
 		rest = rest[cursor.Offset():]
