@@ -39,7 +39,7 @@ type Miss struct {
 
 // Cache is how the prompt cache served the picked calls.
 type Cache struct {
-	// HitRate is the share of prompt tokens that were read from the cache, or nil if there were none.
+	// HitRate is the share of prompt tokens that were read from the cache, or nil if that is unknown.
 	HitRate *float64
 	// Extra is what all the misses cost over hits.
 	Extra transcript.Money
@@ -194,7 +194,7 @@ func (r *reuse) asHit() transcript.Usage {
 func (v *View) Cache() Cache {
 	study, totals := v.cache(), v.Totals()
 	cache := Cache{Extra: study.extra, Misses: rowsOf(study.misses, v.missRow)}
-	if prompt := totals.Tokens.Prompt(); prompt > 0 {
+	if prompt := totals.Tokens.Prompt(); prompt > 0 && totals.CacheCounted() {
 		cache.HitRate = new(float64(totals.Tokens.CacheRead) / float64(prompt))
 	}
 	if change, cached := v.uncachedChange(); cached {

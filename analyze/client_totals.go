@@ -2,20 +2,12 @@ package analyze
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
 	"github.com/convo/convo/parse/transcript"
 )
-
-// endOfTime is later than any call.
-const endOfTime = transcript.Time(math.MaxInt64)
-
-// A tally is a client's running total, and the strand that logged it.
-type tally struct {
-	*transcript.Total
-	strand *strand
-}
 
 // reconcileTotals sets each client's own count beside the calls. What it holds beyond them joins
 // the bill where the total is the source's record of usage, and is unlogged otherwise.
@@ -30,7 +22,12 @@ func (b *builder) reconcileTotals() {
 			entriesOf = b.entriesBySession()
 		}
 		entries := &entriesOf[c.session.index]
+		if running.Total != nil {
+			running.inherited = b.inheritedTotal(running)
+		}
 		for _, t := range billed {
+			// A log does not say where its count began, and is the same count as its transcript's.
+			t.inherited = running.inherited
 			b.bookGap(t, entries)
 		}
 		if running.Total != nil {
@@ -39,101 +36,122 @@ func (b *builder) reconcileTotals() {
 	}
 }
 
-// tallies returns the totals that are billed, smallest first, and the newest of the others.
-func (c *conversation) tallies() (billed []tally, running tally) {
-	for _, s := range c.strands {
-		for i := range s.Totals {
-			switch t := (tally{&s.Totals[i], s}); {
-			case !s.worked:
-			case t.Billed:
-				billed = append(billed, t)
-			case running.Total == nil || running.strand == s || t.Time > running.Time:
-				running = t
-			}
-		}
-	}
-	slices.SortStableFunc(billed, func(x, y tally) int {
-		return cmp.Or(cmp.Compare(x.tokens(), y.tokens()), compareBools(x.isWithheld(), y.isWithheld()))
-	})
-	// The largest total of a whole session holds the others.
-	if last := len(billed) - 1; last > 0 && billed[last].Grain == transcript.GrainSession {
-		largest := slices.IndexFunc(billed, func(t tally) bool { return t.tokens() == billed[last].tokens() })
-		billed = billed[largest : largest+1]
-	}
-	return billed, running
-}
-
-func (t tally) tokens() (sum int64) {
-	for i := range t.Models {
-		sum += t.Models[i].Usage.Total()
-	}
-	return sum
-}
-
-func (t tally) isWithheld() bool {
-	return slices.ContainsFunc(t.Models, func(m transcript.ModelTotal) bool { return m.Withheld })
-}
-
-// until is the time of the first call that the total does not hold.
-func (t tally) until() transcript.Time {
-	if !t.Billed && int(t.Calls) < len(t.strand.Calls) {
-		return t.strand.Calls[t.Calls].Time
-	}
-	return endOfTime
-}
-
 // A gap is what remains of one model's total when the calls are taken from it.
 type gap struct {
 	transcript.ModelTotal
-	// setting is that of the model's last call.
-	setting transcript.Setting
-	from    *transcript.ModelTotal
+	// setting is that of the model's last call, or nil if it has none.
+	setting *transcript.Setting
+	from    []*transcript.ModelTotal
+}
+
+// A gapList has one gap for each model, however its id is spelt.
+type gapList struct {
+	gaps      []*gap
+	options   *Options
+	canonical map[string]string
+}
+
+// of returns nil for a model that is not listed.
+func (l *gapList) of(model string) *gap {
+	if _, known := l.canonical[model]; !known {
+		l.canonical[model] = l.options.canonical(model)
+	}
+	for _, g := range l.gaps {
+		if g.Model == "" || l.canonical[g.Model] == l.canonical[model] {
+			return g
+		}
+	}
+	return nil
+}
+
+func (l *gapList) list(m *transcript.ModelTotal) {
+	if g := l.of(m.Model); g != nil {
+		g.add(&m.Usage, m.Searches, m.Stated, 1)
+		g.from = append(g.from, m)
+	} else {
+		l.gaps = append(l.gaps, &gap{ModelTotal: *m, from: []*transcript.ModelTotal{m}})
+	}
+}
+
+// takeCalls takes the entries from their models' gaps, and returns those of no listed model.
+func (l *gapList) takeCalls(entries []*entry) (unlisted []*entry) {
+	for _, e := range entries {
+		if g := l.of(e.plan.Model); g != nil {
+			g.add(&e.call.Usage, int64(e.call.Searches), e.call.Stated, -1)
+			g.setting = e.plan.Setting
+		} else {
+			unlisted = append(unlisted, e)
+		}
+	}
+	return unlisted
+}
+
+// resolveAliases renames gaps after the calls that they must hold. Behind a gateway or a cloud profile
+// a total has the name that was asked for, and a call that of the model which answered.
+func (l *gapList) resolveAliases(unlisted []*entry) {
+	prompts := map[string]int64{}
+	for _, e := range unlisted {
+		prompts[e.plan.Model] += e.call.Usage.Prompt()
+	}
+	models := slices.Sorted(maps.Keys(prompts))
+	slices.SortStableFunc(models, func(a, b string) int { return cmp.Compare(prompts[b], prompts[a]) })
+	renamed := map[*gap]bool{}
+	for _, model := range models {
+		var tightest *gap
+		for _, g := range l.gaps {
+			fits := g.setting == nil && !renamed[g] && g.Usage.Prompt() >= prompts[model]
+			if fits && (tightest == nil || g.Usage.Prompt() < tightest.Usage.Prompt()) {
+				tightest = g
+			}
+		}
+		if tightest != nil && model != "" && prompts[model] > 0 && l.of(model) == nil {
+			tightest.Model, renamed[tightest] = model, true
+		}
+	}
 }
 
 // gaps returns, for each model, the part of a total that none of the entries explains.
-func (b *builder) gaps(t tally, entries []int32) []gap {
-	var gaps []gap
-	canonical := map[string]string{}
-	gapOf := func(model string) *gap {
-		if _, known := canonical[model]; !known {
-			canonical[model] = b.options.canonical(model)
-		}
-		for i := range gaps {
-			if gaps[i].Model == "" || canonical[gaps[i].Model] == canonical[model] {
-				return &gaps[i]
-			}
-		}
-		return nil
-	}
-	for i, m := range t.Models {
-		if g := gapOf(m.Model); g != nil {
-			g.add(&m.Usage, m.Searches, m.Stated, 1)
-		} else {
-			gaps = append(gaps, gap{ModelTotal: m, from: &t.Models[i]})
+func (b *builder) gaps(t tally, entries []int32) []*gap {
+	list := gapList{options: b.options, canonical: map[string]string{}}
+	for _, total := range append(t.others, t.Total) {
+		for i := range total.Models {
+			list.list(&total.Models[i])
 		}
 	}
-	if start := b.inheritedTotal(t); start != nil {
-		for _, m := range start.Models {
-			gapOf(m.Model).add(&m.Usage, m.Searches, m.Stated, -1)
+	if t.inherited != nil {
+		for _, m := range t.inherited.Models {
+			list.of(m.Model).add(&m.Usage, m.Searches, m.Stated, -1)
 		}
 	}
 
-	owner, until := t.strand.conversation, t.until()
+	owner, span := t.strand.conversation, t.span()
+	var held []*entry
 	for _, i := range entries {
-		e := &b.entries[i]
-		outside := e.call.Time != 0 && (e.call.Time < t.Since || e.call.Time >= until)
-		if g := gapOf(e.plan.Model); g != nil && !outside && (t.Subagents || e.conversation() == owner) {
-			g.add(&e.call.Usage, int64(e.call.Searches), e.call.Stated, -1)
-			g.setting = *e.plan.Setting
+		if e := &b.entries[i]; span.holds(e.call.Time) && (t.Subagents || e.conversation() == owner) {
+			held = append(held, e)
 		}
 	}
+	if unlisted := list.takeCalls(held); len(unlisted) > 0 {
+		list.resolveAliases(unlisted)
+		list.takeCalls(unlisted)
+	}
 	if t.Subagents && owner.parent == nil {
-		owner.session.coveredUntil = max(owner.session.coveredUntil, until)
+		owner.session.covered = append(owner.session.covered, span)
 	}
-	for i := range gaps {
-		gaps[i].clip()
+	for _, g := range list.gaps {
+		g.clip()
 	}
-	return gaps
+	return list.gaps
+}
+
+// rates returns the setting by which a gap is priced.
+func (g *gap) rates() transcript.Setting {
+	if g.setting == nil {
+		return transcript.Setting{Model: g.Model, Tier: g.Tier, Region: g.Region}
+	}
+	setting := *g.setting
+	setting.Model = cmp.Or(g.Model, setting.Model)
+	return setting
 }
 
 // add does nothing to a nil gap, which stands for a model that the total does not list.
@@ -157,66 +175,36 @@ func (g *gap) clip() {
 	g.Searches, g.Stated = max(0, g.Searches), max(0, g.Stated)
 }
 
-// inheritedTotal returns the total at which a fork's count began: its ancestor's, as it stood
-// after the last call that the fork copied and after any compaction between that and the fork.
-func (b *builder) inheritedTotal(t tally) *transcript.Total {
-	if t.Since == 0 || !t.strand.worked {
-		return nil
-	}
-	fork, began := t.strand.conversation, t.Time
-	for _, index := range slices.Backward(t.strand.entryOf) {
-		e := &b.entries[index]
-		if e.conversation() != fork {
-			return e.plan.strand.totalAfter(e.index, t.Since, began)
-		}
-		began = e.call.Time
-	}
-	if copied := t.strand.Compactions; len(copied) > 0 {
-		for _, c := range b.compactions {
-			if c.Key == copied[0].Key && !c.Key.IsZero() && c.strand.conversation != fork {
-				return c.strand.totalAfter(c.At.Calls-1, t.Since, began)
-			}
-		}
-	}
-	return nil
-}
-
-// totalAfter returns the first total of one count that holds a call or, if only side calls were
-// added to it by a time, the last of those. Failing that it returns the newest.
-func (s *strand) totalAfter(call int32, since, by transcript.Time) (found *transcript.Total) {
-	for i := range s.Totals {
-		total := &s.Totals[i]
-		if total.Since == since && (found == nil || found.Calls <= call || total.Calls == found.Calls && total.Time < by) {
-			found = total
-		}
-	}
-	return found
-}
-
 // bookGap adds an entry for each model of which a billed total holds more than the calls do.
 func (b *builder) bookGap(t tally, entries *[]int32) {
 	s, c := t.strand, t.strand.conversation
 	for _, g := range b.gaps(t, *entries) {
-		if g.Usage.Total() == 0 && g.Searches == 0 {
+		onlyStated := t.tokens() == 0 && g.Stated > 0 && g.setting == nil
+		if g.Usage.Total() == 0 && g.Searches == 0 && !onlyStated {
 			continue
 		}
-		setting := g.setting
-		setting.Model = cmp.Or(g.Model, setting.Model)
+		setting := g.rates()
 		at := cmp.Or(t.Time, s.End, s.Start)
 		call := &transcript.Call{
 			Time: at, Usage: g.Usage, Stated: g.Stated, Grain: max(t.Grain, transcript.GrainTurn),
 			Searches: int32(min(g.Searches, math.MaxInt32)), Turn: t.Turn,
 		}
 		if g.Withheld {
-			call.Flags = transcript.Withheld
+			call.Flags |= transcript.Withheld
+		}
+		if onlyStated {
+			call.Flags |= transcript.Undivided
 		}
 		if b.remainders == nil {
 			b.remainders = map[*transcript.ModelTotal]int32{}
 		}
-		b.remainders[g.from] = int32(len(b.entries))
-		*entries = append(*entries, int32(len(b.entries)))
+		index, turn := int32(len(b.entries)), b.turnOfCall(s, call)
+		for _, m := range g.from {
+			b.remainders[m] = index
+		}
+		*entries, turn.lump = append(*entries, index), &index
 		b.entries = append(b.entries, entry{
-			call: call, plan: new(b.planFor(s, &setting)), turn: b.turnOfCall(s, call),
+			call: call, plan: new(b.planFor(s, &setting)), turn: turn,
 			index: transcript.None, firstUse: transcript.None,
 		})
 		c.missing = false
@@ -226,7 +214,12 @@ func (b *builder) bookGap(t tally, entries *[]int32) {
 // unlogged prices the gaps of a running total. Side calls do not take their session's speed.
 func (b *builder) unlogged(t tally, entries []int32) (sum transcript.Money) {
 	for _, g := range b.gaps(t, entries) {
-		tariff := b.tariff(tariffID{model: g.Model, region: g.setting.Region})
+		model, setting := g.Model, g.rates()
+		if g.Stated == 0 {
+			// A total over all models that states no cost is priced like the last call.
+			model = setting.Model
+		}
+		tariff := b.tariff(tariffID{model: model, region: setting.Region})
 		var cost transcript.Money
 		switch {
 		case tariff != nil:

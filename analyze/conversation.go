@@ -158,11 +158,28 @@ func (c *conversation) describe() {
 		}
 		c.end = max(c.end, s.End)
 		s.narrated = s.narrated && (!s.Log || best.Log)
-		// A whole account covers a broken one, unless it is a log that stops earlier.
-		if s.worked && s.Incomplete != "" && (best.Incomplete != "" || best.Log && best.End < s.End) {
+		if s.worked && s.Incomplete != "" && !slices.ContainsFunc(c.strands, s.isCompletedBy) {
 			c.incomplete = cmp.Or(c.incomplete, s.Incomplete)
 		}
 	}
+}
+
+// isCompletedBy reports whether another account holds what a broken one lacks. A log may be of an
+// earlier run, which times show or, where it has no calls to date it, its tools.
+func (s *strand) isCompletedBy(other *strand) bool {
+	switch {
+	case other.Incomplete != "" || other.Sidecar && !s.Sidecar:
+		return false
+	case !other.Log:
+		return true
+	case len(s.Calls) > 0:
+		return other.End >= s.End
+	case len(other.Totals) <= len(s.Totals):
+		return false
+	}
+	return len(s.Tools) > 0 && slices.EqualFunc(s.Tools, other.Tools[:min(len(s.Tools), len(other.Tools))], func(a, b transcript.ToolUse) bool {
+		return s.Kinds[a.Kind] == other.Kinds[b.Kind] && a.Bytes == b.Bytes && a.Lines == b.Lines
+	})
 }
 
 // orderConversations decides who owns a shared key: a session before a subagent, an ancestor before

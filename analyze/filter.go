@@ -131,6 +131,10 @@ func bucketsNamed(names []string) ([]transcript.Bucket, error) {
 func (l *Ledger) sessionTest(prefixes []string) (func(*entry) bool, error) {
 	var chosen []*conversation
 	for _, prefix := range prefixes {
+		if prefix == "" {
+			// It would fit every id, and every call has a session.
+			continue
+		}
 		_, c, err := l.find(prefix)
 		if err != nil {
 			return nil, err

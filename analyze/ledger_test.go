@@ -68,6 +68,20 @@ func TestMissingSubagentIsALowerBoundUnlessATotalCoversIt(t *testing.T) {
 	equal(t, "lower bound", v.Totals().LowerBound, false)
 	equal(t, "unlogged", v.Totals().Unlogged, 500*write5mRate)
 	equal(t, "warnings", len(v.Warnings()), 0)
+
+	s.Totals[0].Since = s.now + hour
+	equal(t, "lower bound under a count that began later", viewOf(t, s).Totals().LowerBound, true)
+}
+
+func TestTotalWithoutModelOrCostIsPricedLikeTheLastCall(t *testing.T) {
+	s := session("s").prompt("p").billed("a", transcript.Usage{Input: 1000})
+	s.Totals = []transcript.Total{{Calls: 1, Models: []transcript.ModelTotal{{Usage: transcript.Usage{Input: 1400}}}}}
+	equal(t, "unlogged", viewOf(t, s).Totals().Unlogged, 400*inputRate)
+}
+
+func TestEmptySessionPicksNothing(t *testing.T) {
+	l := ledgerOf(t, session("s").prompt("p").call("a", 1000, 0))
+	equal(t, "calls", pick(t, l, where("session", "")).Totals().Calls, 0)
 }
 
 func TestForkCountsOnFromItsParentsTotal(t *testing.T) {
@@ -80,6 +94,12 @@ func TestForkCountsOnFromItsParentsTotal(t *testing.T) {
 	parent.Totals = []transcript.Total{total(1, 1000+30), total(2, 2100+30)}
 	fork.Totals = []transcript.Total{total(2, 2100+30+7)}
 	equal(t, "unlogged", viewOf(t, parent, fork).Totals().Unlogged, (30+7)*inputRate)
+
+	log := session("fork")
+	log.Log, log.Totals = true, []transcript.Total{{Billed: true, Grain: transcript.GrainSession, Turn: transcript.None, Subagents: true, Models: fork.Totals[0].Models}}
+	totals := viewOf(t, parent, fork, log).Totals()
+	equal(t, "cost beside the fork's log", totals.Cost, (1000+1100+1100+7)*inputRate)
+	equal(t, "unlogged beside the fork's log", totals.Unlogged, 30*inputRate)
 }
 
 func TestBilledTotalFillsWhatCallsLeaveOut(t *testing.T) {

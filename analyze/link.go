@@ -24,8 +24,8 @@ type session struct {
 	// unlogged is what the client counted and no call explains. It is dated at lastEntry.
 	unlogged  transcript.Money
 	lastEntry int32
-	// coveredUntil is the time up to which a client's total holds all usage.
-	coveredUntil transcript.Time
+	// covered are the stretches in which a client's total holds all usage.
+	covered []stretch
 }
 
 // A spawn is the settled record of starting one subagent.

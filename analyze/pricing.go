@@ -76,8 +76,11 @@ func (b *builder) priceEntries() {
 		if e.call.Flags&transcript.Withheld != 0 {
 			e.flags |= entryWithheld
 		}
-		if e.call.Flags&(transcript.Unfinished|transcript.Interrupted) == transcript.Unfinished && at >= s.coveredUntil && !e.wasStopped() {
+		if e.call.Flags&(transcript.Unfinished|transcript.Interrupted) == transcript.Unfinished && !s.covers(at) && !e.wasStopped() {
 			e.flags |= entryShort
+		}
+		if !e.plan.strand.lacksContext() {
+			e.flags |= entryCacheKnown
 		}
 		if s.lastEntry == transcript.None || at >= b.entries[s.lastEntry].call.Time {
 			s.lastEntry = int32(i)
@@ -119,7 +122,7 @@ func (e *entry) price() {
 }
 
 func (c *conversation) markShortTurns() {
-	c.covered = c.missing && c.start < c.session.coveredUntil
+	c.covered = c.missing && c.session.covers(c.start)
 	switch {
 	case c.parent != nil:
 		c.turn.short = c.turn.short || c.missing && !c.covered || c.incomplete != ""

@@ -36,6 +36,8 @@ const (
 	entryShort
 	// entryPrompted marks the first call after a prompt.
 	entryPrompted
+	// entryCacheKnown marks a call from a source that counts cached tokens apart.
+	entryCacheKnown
 	// entryWithheld marks a call that is there only to size the context, and that no view picks.
 	entryWithheld
 )

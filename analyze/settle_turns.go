@@ -18,8 +18,10 @@ type turn struct {
 	number, index int32
 	// firstEntry is its first call, or None.
 	firstEntry int32
-	start      transcript.Time
-	outcome    transcript.Outcome
+	// lump is an entry for usage that is known only for the whole turn, if there is one.
+	lump    *int32
+	start   transcript.Time
+	outcome transcript.Outcome
 	// short marks a turn that started a subagent whose usage is missing, or whose source loses usage.
 	short bool
 }

@@ -22,11 +22,16 @@ type Spend struct {
 
 	// uncounted says that some of the work was logged without any count of tokens.
 	uncounted bool
+	// cacheKnown says that some of it is from a source that counts cached tokens apart.
+	cacheKnown bool
 }
 
 // Counted reports whether the tokens and calls are known. They are not where work was done and the
 // source counted none of it.
 func (s *Spend) Counted() bool { return !s.uncounted || s.Calls > 0 || s.TotalTokens > 0 }
+
+// CacheCounted reports whether it is known how much was read from a cache.
+func (s *Spend) CacheCounted() bool { return s.Counted() && (s.cacheKnown || s.TotalTokens == 0) }
 
 // add takes in a share of an entry.
 func (s *Spend) add(e *entry, share share) {
@@ -39,6 +44,7 @@ func (s *Spend) add(e *entry, share share) {
 	}
 	total := e.call.Usage.Total()
 	s.TotalTokens += total
+	s.cacheKnown = s.cacheKnown || e.is(entryCacheKnown)
 	if e.call.Grain == transcript.GrainCall {
 		s.Calls++
 	}
@@ -69,7 +75,7 @@ func (s *Spend) merge(other *Spend) {
 	s.Priced = s.Priced || other.Priced
 	s.Estimated = s.Estimated || other.Estimated
 	s.LowerBound = s.LowerBound || other.LowerBound
-	s.uncounted = s.uncounted || other.uncounted
+	s.uncounted, s.cacheKnown = s.uncounted || other.uncounted, s.cacheKnown || other.cacheKnown
 }
 
 func addUsage(sum, u *transcript.Usage, sign int64) {

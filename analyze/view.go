@@ -178,5 +178,8 @@ func (v *View) goesWith(f *family, t *turn, beside int32) bool {
 	if beside == transcript.None {
 		beside = t.firstEntry
 	}
+	if beside == transcript.None && t.lump != nil {
+		beside = *t.lump
+	}
 	return v.keeps(t.session) || beside != transcript.None && v.pick(f, beside).any
 }

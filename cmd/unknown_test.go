@@ -25,7 +25,7 @@ func TestUnknownIsNotZero(t *testing.T) {
 		{"codex-v0-29", "tools", "tokens calls cost_usd total_ms", "null"},
 		{"codex-exec-json", "tools --bucket bash", "tokens calls cost_usd", "null"},
 		{"gestura-legacy", "daily", "tokens", sumAlone},
-		{"gestura-activity", "calls", "context_usd", "null"},
+		{"gestura-activity", "calls", "context_usd cache_read_usd", "null"},
 		{"claude-stdout-tools", "sessions", "first_context_tokens first_message_tokens", "null"},
 		// What is known to be nothing stays a number.
 		{"codex-exec-json", "sessions", "calls", "0"},
@@ -42,6 +42,15 @@ func TestUnknownIsNotZero(t *testing.T) {
 					t.Errorf("%s of %s: %s is %s, want %s", test.command, test.source, field, got, test.want)
 				}
 			}
+		}
+	}
+}
+
+func TestUnknownCacheUseIsNoHitRate(t *testing.T) {
+	home := filepath.Join(casesFolder, "gestura-activity", "home")
+	for _, command := range []string{"stats", "cache"} {
+		if got := succeed(t, Env{}, command, home); strings.Contains(got, "% cached") || strings.Contains(got, "Hit rate") {
+			t.Errorf("%s claims to know what was cached:\n%s", command, got)
 		}
 	}
 }

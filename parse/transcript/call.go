@@ -131,6 +131,9 @@ type Total struct {
 	// Subagents is true when the total covers the conversation's subagents.
 	Subagents bool
 	Models    []ModelTotal
+	// LastTurn is how many of its tokens were used since the total before it, at least, or 0. It tells
+	// a count that went on from one that began anew.
+	LastTurn int64
 }
 
 // A ModelTotal is one model's part of a [Total].
@@ -143,4 +146,6 @@ type ModelTotal struct {
 	Stated Money
 	// Withheld marks a billed total whose remainder a filter left out of an export.
 	Withheld bool
+	// Tier and Region are as in [Setting], for a model of which no call tells them.
+	Tier, Region string
 }

@@ -29,6 +29,8 @@ func Cache(r *Request) (report.Document, error) {
 
 	if cache.HitRate != nil {
 		document.Body = slices.Concat(cacheSummary(r, &cache, hitRate), document.Body)
+	} else if r.Totals.Tokens.Prompt() > 0 {
+		document.Body = []report.Block{report.Line(report.Text("These sessions do not record what was cached."))}
 	}
 	return document, err
 }

@@ -40,7 +40,7 @@ func CallColumns(ids IDs) []report.Column[analyze.Call] {
 		{Name: "label", Heading: "Label", Drop: 7, Width: 10, Cell: func(c *row) report.Cell { return report.Text(c.Label) }},
 		{Name: "duration_ms", Heading: "Took", Drop: 7, Cell: func(c *row) report.Cell { return report.Elapsed(c.Duration) }},
 	}, Lift(slices.Concat(tokenKindColumns(5), spendColumns(2, report.FineMoney)), spend), []report.Column[row]{
-		{Name: "cache_read_usd", Cell: func(c *row) report.Cell { return splitOf(&c.Spend, c.CacheReadCost) }},
+		{Name: "cache_read_usd", Cell: func(c *row) report.Cell { return cacheReadOf(&c.Spend, c.CacheReadCost) }},
 		{Name: "context_usd", Cell: func(c *row) report.Cell {
 			if c.ContextCost == nil {
 				return report.Cell{}

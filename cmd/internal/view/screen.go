@@ -85,7 +85,7 @@ func counts(t *analyze.Totals) string {
 	if t.TotalTokens > 0 {
 		line += fmt.Sprintf(" · %s tokens", report.Quantity(t.TotalTokens))
 	}
-	if prompt := t.Tokens.Prompt(); prompt > 0 {
+	if prompt := t.Tokens.Prompt(); prompt > 0 && t.CacheCounted() {
 		line += fmt.Sprintf(", %s cached", report.Share(float64(t.Tokens.CacheRead)/float64(prompt)))
 	}
 	return line

@@ -35,6 +35,10 @@ func splitOf(s *analyze.Spend, amount transcript.Money) report.Cell {
 	return partOf(s, amount).If(s.Counted())
 }
 
+func cacheReadOf(s *analyze.Spend, amount transcript.Money) report.Cell {
+	return partOf(s, amount).If(s.CacheCounted())
+}
+
 func callsCell(s *analyze.Spend) report.Cell { return report.Int(s.Calls).If(s.Counted()) }
 
 func tokensCell(s *analyze.Spend) report.Cell {

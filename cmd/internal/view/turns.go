@@ -36,7 +36,7 @@ func TurnColumns(ids IDs) []report.Column[analyze.Turn] {
 		{Name: "calls", Heading: "Calls", Drop: 2, Cell: func(t *row) report.Cell { return callsCell(&t.Spend) }},
 		{Name: "tool_calls", Heading: "Tools", Drop: 6, Cell: func(t *row) report.Cell { return report.Int(t.ToolCalls) }},
 	}, Lift(spendColumns(3, report.Money), func(t *row) *analyze.Spend { return &t.Spend }), []report.Column[row]{
-		{Name: "cache_read_usd", Cell: func(t *row) report.Cell { return splitOf(&t.Spend, t.CacheReadCost) }},
+		{Name: "cache_read_usd", Cell: func(t *row) report.Cell { return cacheReadOf(&t.Spend, t.CacheReadCost) }},
 		{Name: "subagent_cost_usd", Cell: func(t *row) report.Cell { return partOf(&t.Spend, t.SubagentCost) }},
 		{Name: "background_usd", Cell: func(t *row) report.Cell { return partOf(&t.Spend, t.BackgroundCost) }},
 		{Name: "prompt", Heading: "Prompt", Width: 30, Cell: promptCell},

@@ -50,7 +50,7 @@ func (p *parser) foldResult(c *conversation, r *record) {
 		c.setOutcome(transcript.OutcomeCompleted)
 	}
 	if len(result.models) == 0 {
-		if result.last.tokens.Total() == 0 {
+		if result.last.tokens.Total() == 0 && (result.stated == 0 || len(c.thread.Calls) > 0) {
 			// A client that crashes reports nothing, whatever it had spent.
 			run.Open = run.Open && slices.ContainsFunc(family, hasUncoveredCall)
 			return
@@ -62,7 +62,9 @@ func (p *parser) foldResult(c *conversation, r *record) {
 	run.Results = keepLast(run.Results, r.link, rememberedResults)
 	c.thread.Window = cmp.Or(result.windowOf(run.Model), c.thread.Window)
 	models := run.advance(result, len(c.thread.Calls) == 0)
-	c.addRunningTotal(transcript.Total{Time: cmp.Or(r.time, c.thread.End), Billed: true, Grain: transcript.GrainSession, Models: models})
+	c.addRunningTotal(transcript.Total{
+		Time: cmp.Or(r.time, c.thread.End), Billed: true, Grain: transcript.GrainSession, Models: models, LastTurn: result.last.tokens.Total(),
+	})
 	for _, member := range family {
 		member.cover()
 	}
@@ -94,6 +96,7 @@ func (t *totals) windowOf(model string) int64 {
 // advance takes a result and returns the total of all processes so far.
 func (r *run) advance(result *totals, resultsOnly bool) []transcript.ModelTotal {
 	result.borrowLifetimes()
+	result.borrowRates()
 	now := result.sums()
 	// A running total never falls, and after new work it has grown by at least the last turn.
 	growth := tokensIn(now) - tokensIn(r.Latest)
@@ -130,6 +133,17 @@ func (t *totals) borrowLifetimes() {
 		u.CacheWrite1h = min(t.last.tokens.CacheWrite1h, u.CacheWrite5m)
 		u.CacheWrite5m -= u.CacheWrite1h
 	}
+}
+
+// borrowRates gives the last turn's region to every model, and its speed to the one that did most.
+func (t *totals) borrowRates() {
+	main := &t.models[0]
+	for i := range t.models {
+		if t.models[i].Region = string(t.last.region); t.models[i].Usage.Total() > main.Usage.Total() {
+			main = &t.models[i]
+		}
+	}
+	main.Tier = string(t.last.chosenTier())
 }
 
 // reportMissingResults is worked out afresh each time, as a log that grows may get its result.

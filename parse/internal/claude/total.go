@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -24,6 +25,7 @@ func addTotal(sums []transcript.ModelTotal, m transcript.ModelTotal) []transcrip
 		return slices.Insert(sums, i, m)
 	}
 	sum := &sums[i]
+	sum.Tier, sum.Region = cmp.Or(sum.Tier, m.Tier), cmp.Or(sum.Region, m.Region)
 	// The parts are within their limits, and no number of them may take the sum past an overflow.
 	add := func(to *int64, tokens int64) { *to = min(*to+tokens, format.MaxTokens) }
 	add(&sum.Usage.Input, m.Usage.Input)

@@ -15,6 +15,7 @@ import (
 // Why a saved log's usage is only a lower bound.
 const (
 	logUnfinished = "the saved log ends before its last turn does"
+	logFailed     = "the saved log ends with a turn that failed after some work"
 	logSpawned    = "a Codex exec log leaves out what its subagents used"
 )
 
@@ -130,19 +131,30 @@ func (p *execLog) Save() ([]byte, error) {
 	all := p.transcript
 	all.Problems = slices.DeleteFunc(all.Problems, func(problem transcript.Problem) bool { return problem.Kind == noResult })
 	for _, t := range all.Threads {
-		ended := t.State == transcript.StateFinished || t.State == transcript.StateFailed
-		switch {
-		case t.Incomplete == logSpawned:
-		case ended:
-			t.Incomplete = ""
-		default:
-			t.Incomplete = logUnfinished
+		cause := whyShort(t)
+		if t.Incomplete != logSpawned {
+			t.Incomplete = cause
 		}
-		if !ended {
-			all.Warn(noResult, logUnfinished+", so that turn's usage is missing", 0)
+		if cause != "" {
+			all.Warn(noResult, cause+", so that turn's usage is missing", 0)
 		}
 	}
 	return json.Marshal(&p.logState)
+}
+
+// whyShort says why a thread's last total lacks some of its usage, if it does.
+func whyShort(t *transcript.Thread) string {
+	if t.State == transcript.StateFinished {
+		return ""
+	}
+	if t.State != transcript.StateFailed {
+		return logUnfinished
+	}
+	// A request that fails is not billed, but those that led to tools before it were.
+	if n := len(t.Tools); n > 0 && (len(t.Totals) == 0 || t.Tools[n-1].Turn > t.Totals[len(t.Totals)-1].Turn) {
+		return logFailed
+	}
+	return ""
 }
 
 func (p *execLog) enterThread(id string) {

@@ -154,11 +154,12 @@ func (d *total) addTo(r *reader) {
 	t := r.threadOf(d.place)
 	sum := transcript.Total{
 		Since: transcript.Time(d.Since), Time: transcript.Time(d.Time), Turn: indexInto(t.Turns, d.Turn), Calls: max(0, d.Calls),
-		Billed: d.Billed, Grain: valueNamed[transcript.Grain](d.Grain), Subagents: d.Subagents,
+		Billed: d.Billed, Grain: valueNamed[transcript.Grain](d.Grain), Subagents: d.Subagents, LastTurn: max(0, d.LastTurn),
 	}
 	for _, m := range d.Models {
 		sum.Models = append(sum.Models, transcript.ModelTotal{
 			Model: m.Model, Usage: transcript.Usage(m.Tokens), Searches: m.Searches, Stated: m.Stated, Withheld: m.Withheld,
+			Tier: m.Tier, Region: m.Region,
 		})
 	}
 	t.Totals = append(t.Totals, sum)

@@ -224,6 +224,7 @@ type total struct {
 	Grain     string       `json:"grain,omitempty"`
 	Subagents bool         `json:"subagents,omitempty"`
 	Models    []modelTotal `json:"models"`
+	LastTurn  int64        `json:"last_turn_tokens,omitempty"`
 }
 
 type modelTotal struct {
@@ -232,4 +233,6 @@ type modelTotal struct {
 	Searches int64            `json:"searches,omitempty"`
 	Stated   transcript.Money `json:"stated_usd,omitempty"`
 	Withheld bool             `json:"withheld,omitempty"`
+	Tier     string           `json:"tier,omitempty"`
+	Region   string           `json:"region,omitempty"`
 }

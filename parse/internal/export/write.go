@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"io"
 	"iter"
+	"strings"
 
 	json "github.com/goccy/go-json"
 
@@ -69,6 +70,14 @@ func (w *writer) text(ref transcript.Text) string {
 	return w.Texts.Get(ref)
 }
 
+// model keeps only the name of a local model that is known by its file.
+func (w *writer) model(id string) string {
+	if isPath := strings.HasPrefix(id, "/") || strings.Contains(id, `\`); isPath && !w.withText {
+		return id[strings.LastIndexAny(id, `/\`)+1:]
+	}
+	return id
+}
+
 func (w *writer) describe() *thread {
 	t := w.Thread
 	r := &thread{
@@ -111,9 +120,11 @@ func (w *writer) turn(at place, t *transcript.Turn) turn {
 }
 
 func (w *writer) call(at place, c *transcript.Call) call {
+	inForce := setting(w.Settings[c.Setting])
+	inForce.Model = w.model(inForce.Model)
 	return call{
 		place: at, identity: identityOf(w.IDs.Get(c.ID), c.Key), Time: moment(c.Time), Turn: reference(c.Turn),
-		setting: setting(w.Settings[c.Setting]), Tokens: tokens(c.Usage), Searches: c.Searches, Stated: c.Stated,
+		setting: inForce, Tokens: tokens(c.Usage), Searches: c.Searches, Stated: c.Stated,
 		DurationMS: millis(c.Duration), ReplyBytes: c.ReplyBytes, Context: c.Context,
 		Purpose: nameUnlessUsual(c.Purpose), Grain: nameUnlessUsual(c.Grain), Flags: flagNames(c.Flags, callFlags()),
 	}
@@ -167,10 +178,13 @@ func (w *writer) apiError(at place, e *transcript.APIError) apiError {
 func (w *writer) total(at place, t *transcript.Total) total {
 	r := total{
 		place: at, Since: moment(t.Since), Time: moment(t.Time), Turn: reference(t.Turn), Calls: t.Calls,
-		Billed: t.Billed, Grain: nameUnlessUsual(t.Grain), Subagents: t.Subagents, Models: []modelTotal{},
+		Billed: t.Billed, Grain: nameUnlessUsual(t.Grain), Subagents: t.Subagents, Models: []modelTotal{}, LastTurn: t.LastTurn,
 	}
 	for _, m := range t.Models {
-		r.Models = append(r.Models, modelTotal{Model: m.Model, Tokens: tokens(m.Usage), Searches: m.Searches, Stated: m.Stated, Withheld: m.Withheld})
+		r.Models = append(r.Models, modelTotal{
+			Model: w.model(m.Model), Tokens: tokens(m.Usage), Searches: m.Searches, Stated: m.Stated, Withheld: m.Withheld,
+			Tier: m.Tier, Region: m.Region,
+		})
 	}
 	return r
 }

@@ -227,6 +227,7 @@ func (c *coder) total(v *transcript.Total) {
 	number(c, &v.Grain)
 	c.flag(&v.Subagents)
 	list(c, &v.Models, (*coder).modelTotal)
+	number(c, &v.LastTurn)
 }
 
 func (c *coder) modelTotal(v *transcript.ModelTotal) {
@@ -235,6 +236,8 @@ func (c *coder) modelTotal(v *transcript.ModelTotal) {
 	number(c, &v.Searches)
 	number(c, &v.Stated)
 	c.flag(&v.Withheld)
+	c.string(&v.Tier)
+	c.string(&v.Region)
 }
 
 func (c *coder) approval(v *transcript.Approval) {
