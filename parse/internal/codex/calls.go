@@ -43,6 +43,11 @@ type billing struct {
 	MaySummarise bool
 }
 
+// isCall reports whether a token_count is neither a repeat nor an estimate of the context's size.
+func (b *billing) isCall(e *event) bool {
+	return e.counted && (e.last != b.Last || e.total != b.Total) && (e.last.Input != 0 || e.last.Output != 0)
+}
+
 func (p *rollout) foldUsageRecord(r *record) {
 	if p.Inheriting {
 		return
@@ -60,17 +65,16 @@ func (p *rollout) foldUsageRecord(r *record) {
 
 func (p *rollout) foldTokenCount(r *record) {
 	e, b := &r.event, &p.Billing
-	if !p.Inheriting {
+	if !p.Inheriting && !p.Fork.OnTrial {
 		p.noticeLimits(r)
 	}
 	if !e.counted {
 		return
 	}
-	repeated := e.last == b.Last && e.total == b.Total
+	isCall := b.isCall(e)
 	b.Last, b.Total = e.last, e.total
-	estimate := e.last.Input == 0 && e.last.Output == 0
 	fromBase := p.thread.Base.Thread != "" && !p.Task.HasOutput
-	if p.Inheriting || b.Recorded || repeated || estimate || fromBase {
+	if p.Inheriting || b.Recorded || !isCall || fromBase {
 		return
 	}
 

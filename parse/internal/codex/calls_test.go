@@ -23,7 +23,6 @@ func TestWhichUsageIsACall(t *testing.T) {
 		"a mirrored reviewer's call":   {[]string{metaLine(""), eventLine("raw_response_completed", `,"token_usage":{"input_tokens":9}`)}, "[]"},
 		"inherited lines":              {[]string{fork, started(-50), recorded("a", 4), counted(4, 4), started(1), counted(6, 10)}, "[6]"},
 		"a repeat of inherited usage":  {[]string{fork, started(-50), counted(4, 4), started(1), counted(4, 4)}, "[]"},
-		"an invented inherited id":     {[]string{fork, eventLine("task_started", `,"turn_id":"rollout-3"`), counted(4, 4), started(0), counted(6, 10)}, "[6]"},
 		"a repeat from the base file":  {[]string{revert, started(1), counted(4, 4), started(2), said("assistant", "ok"), counted(6, 10)}, "[6]"},
 		"a meta that is only repeated": {[]string{metaLine(""), counted(5, 5), metaLine(""), counted(6, 11)}, "[5 6]"},
 	} {

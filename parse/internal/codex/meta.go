@@ -104,13 +104,16 @@ func (m *meta) origin() string {
 	return ""
 }
 
-// usageFirst reports whether the version is older than any that is known to log usage after the reply.
-func (m *meta) usageFirst() bool {
-	const replyFirstSince = 98
+// The minor versions from which the client is known to log usage after the reply, the start and end
+// of each task, and a record of each call.
+const replyFirstSince, tasksSince, recordsSince = 98, 100, 153
+
+// minor returns the second number of a version that begins with 0, and whether it is such a one.
+func (m *meta) minor() (int, bool) {
 	rest, ok := strings.CutPrefix(m.version, "0.")
 	digits, _, _ := strings.Cut(rest, ".")
 	minor, err := strconv.Atoi(digits)
-	return ok && err == nil && minor < replyFirstSince
+	return minor, ok && err == nil
 }
 
 // threadInName returns the first UUID in a file's name or, failing that, the name.
@@ -179,7 +182,10 @@ func (p *rollout) describe(m *meta, at transcript.Time) {
 		}
 	}
 	p.Described, p.Opened, p.Born = true, at, cmp.Or(format.UUIDTime(t.ID), m.created, at)
-	p.Inheriting, p.UsageFirst = t.Forked, m.usageFirst()
+	minor, known := m.minor()
+	p.Inheriting, p.UsageFirst = t.Forked, known && minor < replyFirstSince
+	// Where tasks are logged, the thread's own work begins with one.
+	p.Fork = fork{Copied: known && minor >= tasksSince, Recorded: known && minor >= recordsSince}
 	p.Setting.Branch, p.Setting.Version = m.branch, m.version
 	if at == 0 {
 		t.Touch(p.Born)
@@ -192,20 +198,8 @@ func (p *rollout) describe(m *meta, at transcript.Time) {
 	}
 }
 
-// noticeOwnTurn ends the inherited lines at the first turn that is not older than the thread.
-func (p *rollout) noticeOwnTurn(turnID []byte) {
-	if !p.Inheriting {
-		return
-	}
-	if started := format.UUIDTime(string(turnID)); started != 0 && started >= p.Born {
-		p.Inheriting = false
-		p.answerInheritedTools()
-	}
-}
-
 func (p *rollout) foldTurnContext(r *record) {
 	e := &r.event
-	p.noticeOwnTurn(e.turnID)
 	if len(e.model) > 0 && string(e.model) != p.Setting.Model {
 		p.Setting.Model, p.DefaultEffort = string(e.model), ""
 	}

@@ -34,6 +34,7 @@ type state struct {
 	Born transcript.Time
 	// Inheriting is true while the lines are a copy of an ancestor's.
 	Inheriting bool
+	Fork       fork
 	// InheritedTurns holds where the last inherited prompts stand in Thread.Arrivals.
 	InheritedTurns []int32
 	// UsageFirst is true for a client that may write a call's usage before its reply.
@@ -94,6 +95,9 @@ func (p *rollout) Fold(r *record, line int) {
 		p.beginThread()
 	}
 	p.thread.Touch(r.time)
+	if p.Inheriting || p.Fork.OnTrial {
+		p.judgeFork(r, line)
+	}
 	switch r.kind {
 	case recordItem:
 		p.foldItem(r)
@@ -136,9 +140,6 @@ func (p *rollout) foldItem(r *record) {
 // foldEvent takes the events that matter in inherited lines too, and hands on the rest.
 func (p *rollout) foldEvent(r *record) {
 	e := &r.event
-	if e.kind == eventTaskStarted || e.kind == eventReviewEntered {
-		p.noticeOwnTurn(e.turnID)
-	}
 	if e.window > 0 {
 		p.thread.Window = e.window
 	}

@@ -135,15 +135,6 @@ func (p *rollout) foldToolOutput(r *record) {
 	p.showToolResult(r, name, index)
 }
 
-// answerInheritedTools adds the result that the client makes up, and does not log, for the tools
-// that were still running when the thread was forked.
-func (p *rollout) answerInheritedTools() {
-	tools := p.thread.Tools
-	for i := len(tools) - 1; i >= 0 && tools[i].Flags == transcript.Inherited; i-- {
-		p.addArrival(transcript.Arrival{Part: transcript.PartToolResults, Ref: int32(i), Bytes: int32(len("aborted"))})
-	}
-}
-
 // foldToolEnd takes the event that restates a tool's result, which alone marks some failures.
 func (p *rollout) foldToolEnd(r *record) {
 	e := &r.event

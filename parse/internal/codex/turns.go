@@ -160,10 +160,9 @@ func (p *rollout) foldPrompt(r *record) {
 
 // addPrompt begins a turn with a prompt that entered the context at the given point.
 func (p *rollout) addPrompt(r *record, parts []part, at transcript.Mark) {
-	const rememberedTurns = 32
 	t := p.thread
 	if p.Inheriting {
-		p.InheritedTurns = append(p.InheritedTurns[max(0, len(p.InheritedTurns)-rememberedTurns):], at.Arrivals)
+		p.inheritPrompt(at)
 		return
 	}
 	// A subagent's task has begun its turn already.
