@@ -50,6 +50,8 @@ type state struct {
 	Context       contextState
 	// Running counts the tools whose result has not come yet.
 	Running int
+	// Heard is the place in Thread.Tools after the last script of which a command has ended.
+	Heard int
 }
 
 // lookups are worked out from the thread when they are first needed.

@@ -139,9 +139,7 @@ func (p *rollout) foldToolOutput(r *record) {
 func (p *rollout) foldToolEnd(r *record) {
 	e := &r.event
 	if bytes.HasPrefix(e.id, []byte("exec-")) {
-		if e.kind == eventCommandEnd {
-			p.nameScriptCommand(r)
-		}
+		p.foldInnerEnd(r)
 		return
 	}
 	if !e.failed && !e.declined {
@@ -159,40 +157,4 @@ func (p *rollout) foldToolEnd(r *record) {
 	default:
 		use.Flags |= transcript.Failed
 	}
-}
-
-// nameScriptCommand gives a command that a script ran to the script, if its text spelled none out.
-func (p *rollout) nameScriptCommand(r *record) {
-	t, index := p.thread, p.runningScript()
-	if index == transcript.None {
-		return
-	}
-	use := &t.Tools[index]
-	kind := t.Kinds[use.Kind]
-	if kind.Inner == "" {
-		kind.Inner = "exec_command"
-	}
-	if kind.Program != "" || buckets[mainTool(kind.Inner)] != transcript.BucketBash {
-		return
-	}
-	var in invocation
-	p.invoker.readCommand(&in, field(r.body(), "command"))
-	kind.Program = in.kind.Program
-	use.Kind, use.Summary = t.AddKind(kind), format.AddExcerpt(t, in.summary, format.SummaryLength)
-}
-
-// runningScript returns the script that is most likely at work, or None. Scripts run in order, so
-// that is the first without a result or, while the model waits for a slow one, the last.
-func (p *rollout) runningScript() int32 {
-	t, found := p.thread, int32(transcript.None)
-	for i := len(t.Tools) - 1; i >= max(0, len(t.Tools)-recentTools); i-- {
-		use := &t.Tools[i]
-		if use.Flags&transcript.Inherited != 0 || use.Turn != p.turnIndex() {
-			break
-		}
-		if t.Kinds[use.Kind].Name == toolScript && (found == transcript.None || use.Flags&transcript.Answered == 0) {
-			found = int32(i)
-		}
-	}
-	return found
 }

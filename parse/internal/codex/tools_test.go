@@ -50,8 +50,49 @@ func TestScriptTakesItsProgramFromTheCommandThatRan(t *testing.T) {
 	thread := threadOf(t, metaLine(""), scripted("a", "text(1)"), scripted("b", "all.map(cmd => tools.exec_command({cmd}))"),
 		returned("a", "Script completed"), ran("cat x"), ran("git status"), returned("b", "Script completed"))
 	expect(t, "buckets", each(thread.Tools, func(use transcript.ToolUse) string { return bucketOf(thread, use) }), "[other/exec bash/cat]")
-	if thread.Tools[1].Flags != transcript.Answered {
-		t.Error("a command's failure failed the script that handled it")
+	expect(t, "failed", failedTools(thread), "[b]")
+}
+
+func failedTools(thread *transcript.Thread) (ids []string) {
+	for _, use := range thread.Tools {
+		if use.Flags&transcript.Failed != 0 {
+			ids = append(ids, thread.IDs.Get(use.ID))
+		}
+	}
+	return ids
+}
+
+func TestScriptFailsWithACallThatItMade(t *testing.T) {
+	script := func(id, command string) string { return scripted(id, `tools.exec_command({cmd: "`+command+`"})`) }
+	done := func(id string) string { return returned(id, "Script completed") }
+	ended := func(kind, status, command, more string) string {
+		return eventLine("item_completed", more+`,"item":{"type":"`+kind+`","id":"exec-1","status":"`+status+`","command":["`+command+`"]}`)
+	}
+	failed := func(command, more string) string { return ended("CommandExecution", "failed", command, more) }
+	// The first script is invoked at second 3.
+	since := func(second int) string { return fmt.Sprint(`,"started_at_ms":`, int64(secondsIn(second))+500) }
+	for name, c := range map[string]struct {
+		lines []string
+		want  string
+	}{
+		"a command":              {[]string{script("a", "ls"), done("a"), script("b", "ls"), failed("ls", ""), done("b")}, "[b]"},
+		"an MCP call":            {[]string{script("a", "ls"), ended("McpToolCall", "failed", "", ""), done("a")}, "[a]"},
+		"a refused patch":        {[]string{script("a", "ls"), ended("FileChange", "declined", "", ""), done("a")}, "[a]"},
+		"during a wait":          {[]string{script("a", "ls"), done("a"), called("w", "wait", "{}"), failed("ls", ""), done("w")}, "[a]"},
+		"late, by its time":      {[]string{script("a", "ls"), done("a"), script("b", "ls"), failed("ls", since(3)), done("b")}, "[a]"},
+		"late, by its program":   {[]string{script("a", "make"), done("a"), script("b", "ls"), failed("make", ""), done("b")}, "[a]"},
+		"the first of two":       {[]string{script("a", "ls"), script("b", "ls"), failed("ls", since(4)), done("a"), done("b")}, "[a]"},
+		"the second of two":      {[]string{script("a", "ls"), script("b", "ls"), done("a"), failed("ls", since(5)), done("b")}, "[b]"},
+		"after a further prompt": {[]string{script("a", "ls"), done("a"), typed("and"), failed("ls", since(3))}, "[a]"},
+		"a script's second command": {[]string{
+			script("a", "make"), ended("CommandExecution", "completed", "make", ""), done("a"), script("b", "ls"), failed("make", ""), done("b"),
+		}, "[b]"},
+		"killed at the end": {[]string{script("a", "ls"), done("a"), finished(""), failed("ls", since(3))}, "[]"},
+		"an earlier task's": {[]string{
+			script("a", "ls"), done("a"), finished(""), started(2), script("b", "ls"), failed("ls", `,"turn_id":"`+uuidAt(1)+`"`), done("b"),
+		}, "[]"},
+	} {
+		expect(t, name, failedTools(threadOf(t, append([]string{metaLine(""), started(1), typed("go")}, c.lines...)...)), c.want)
 	}
 }
 
