@@ -211,9 +211,20 @@ func (p *parser) foldQueued(c *conversation, r *record, q *queuedPrompt, rendere
 			c.setOutcome(transcript.OutcomeCompleted)
 		}
 		if p.foldPrompt(c, r, &q.message); !c.Repeating {
+			c.startAfterLastTurn()
 			c.arrive(piece{part: transcript.PartInjected, label: "queued_command", size: rendered - size}, 0)
 		}
 	} else if !c.repeats(r) {
 		p.foldInjected(c, r, main, piece{part: transcript.PartInjected, label: labelNotification, size: max(size, rendered)})
+	}
+}
+
+// startAfterLastTurn begins the current turn no earlier than the one before it ended. A queued message
+// is stamped when it was typed, but the time that it waited was spent on the earlier prompt.
+func (c *conversation) startAfterLastTurn() {
+	if turns := c.thread.Turns; len(turns) > 1 {
+		turn := c.turn()
+		turn.Start = max(turn.Start, turns[len(turns)-2].End)
+		turn.End = turn.Start
 	}
 }

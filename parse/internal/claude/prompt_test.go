@@ -65,6 +65,15 @@ func TestPausesAndBackgroundWork(t *testing.T) {
 		[]bool{false, false, true, false})
 }
 
+func TestQueuedPromptsStartWhenTheWorkBeforeThemEnds(t *testing.T) {
+	const queued = `"type":"queued_command","prompt":"also","commandMode":"prompt"`
+	// The tool runs from second 2 to 603. The messages are typed at 104 and 105, and answered at 610.
+	got := session().user("go").use("A", "t", "Bash", `{}`).wait(600*time.Second).result("t", `"content":"ok"`).
+		wait(-500*time.Second).attach(queued).attach(queued).wait(504*time.Second).say("B", "done").thread(t)
+	same(t, "seconds at work", each(got.Turns, func(turn transcript.Turn) int64 { return (int64(turn.End-turn.Start) - turn.Paused) / 1000 }),
+		[]int64{603 - 1, 0, 610 - 603})
+}
+
 func TestGoingBackRevertsTurns(t *testing.T) {
 	got := session().user("1").say("A", "a").user("2").say("B", "b").user("3").say("C", "c").
 		after(`"r2"`).user("2 again").say("D", "d").thread(t)
