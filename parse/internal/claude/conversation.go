@@ -22,6 +22,8 @@ type conversation struct {
 	// Last is the last record, and Chain the last few of an inline subagent.
 	Last  link   `json:"last,omitempty"`
 	Chain []link `json:"chain,omitempty"`
+	// Asides are the latest records that a rewind looks past.
+	Asides []aside `json:"asides,omitempty"`
 	// Openings are the first records of the latest calls, to tell which of them a compaction kept.
 	Openings []link `json:"openings,omitempty"`
 	// Repeating is true while the source repeats records that it has had.

@@ -26,7 +26,16 @@ func (p *parser) foldInjected(c *conversation, r *record, main jsonl.String, in 
 		c.notify(r, main)
 	case in.label == labelShell:
 		c.Background = false
+		c.addAside(r)
+	case in.label == labelCommand:
+		c.addAside(r)
 	case in.label == "":
+		// Older clients put a caveat without a tag before a local command.
+		if main.HasPrefix(caveatMark) {
+			c.addAside(r)
+		} else {
+			c.extendAside(r)
+		}
 		in.part, in.label = c.sourceOf(r, main)
 	}
 	c.arrive(in, 0)
@@ -81,6 +90,9 @@ func (c *conversation) interrupt() {
 func (p *parser) foldAttachment(c *conversation, r *record) {
 	a := &r.rare.attachment
 	c.Renders = c.Renders || len(a.rendered) > 0
+	if a.queued == nil {
+		c.extendAside(r)
+	}
 	switch {
 	case c.Role == roleSideCalls:
 	case a.shape != nil:

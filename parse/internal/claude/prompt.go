@@ -17,6 +17,7 @@ const (
 
 	notificationTag = "<task-notification>"
 	interruptMark   = "[Request interrupted by user"
+	caveatMark      = "Caveat: The messages below"
 	imageMark       = "[image]"
 	skillHeading    = "Base directory for this skill: "
 )
@@ -118,9 +119,10 @@ func (p *parser) foldPrompt(c *conversation, r *record, m *message) {
 		return
 	}
 	c.closeAnswer()
-	c.rewind(r)
+	point := c.forkPoint(r)
+	c.rewind(point)
 	main, size := m.words()
-	turn := transcript.Turn{Key: r.key, Start: r.time, End: r.time, At: t.Here(), Position: forkPoint(r)}
+	turn := transcript.Turn{Key: r.key, Start: r.time, End: r.time, At: t.Here(), Position: point}
 	c.TypedSkill = ""
 	switch {
 	case isCommand(main):
@@ -173,32 +175,6 @@ func typedCommand(text []byte) []byte {
 		name = tagged(text, "command-message")
 	}
 	return bytes.TrimSpace(slices.Concat([]byte("/"), bytes.TrimPrefix(name, []byte("/")), []byte(" "), tagged(text, "command-args")))
-}
-
-// forkPoint names the record that a prompt follows, or is 0 if the source does not say.
-func forkPoint(r *record) int64 {
-	if r.root {
-		return 1 << 32
-	}
-	return int64(r.parent)
-}
-
-// rewind notices a person going back: the new prompt then follows the same record as an earlier one.
-func (c *conversation) rewind(r *record) {
-	t, point := c.thread, forkPoint(r)
-	if point == 0 || r.parent == c.Last || t.Subagent {
-		return
-	}
-	for i := len(t.Turns) - 1; i >= max(0, len(t.Turns)-searchReach); i-- {
-		if t.Turns[i].Position != point {
-			continue
-		}
-		t.Rewinds = append(t.Rewinds, transcript.Rewind{At: t.Here(), To: t.Turns[i].At})
-		for undone := i; undone < len(t.Turns); undone++ {
-			t.Turns[undone].Outcome = transcript.OutcomeReverted
-		}
-		return
-	}
 }
 
 // foldQueued takes a message that came while the agent was at work. The model saw it in wording of

@@ -90,6 +90,34 @@ func TestGoingBackRevertsTurns(t *testing.T) {
 	same(t, "rewinds where nothing is linked", len(got.Rewinds), 0)
 }
 
+func TestGoingBackLooksPastLocalCommands(t *testing.T) {
+	none := func(f *file) *file { return f }
+	asides := map[string]func(*file) *file{
+		"a command": func(f *file) *file {
+			return f.user("Caveat: The messages below were generated", `"isMeta":true`).
+				user("<command-name>/model</command-name>").user("<local-command-stdout>x</local-command-stdout>")
+		},
+		"a system record and a reminder": func(f *file) *file {
+			return f.add(`"type":"system","subtype":"local_command","content":"x"`).attach(`"type":"date_change"`)
+		},
+		"a shell escape": func(f *file) *file { return f.user("<bash-input>ls</bash-input>") },
+	}
+	for name, aside := range asides {
+		for _, sides := range [][2]func(*file) *file{{aside, none}, {none, aside}, {aside, aside}} {
+			f := sides[0](session().user("1").say("A", "a")).user("2").say("B", "b")
+			got := sides[1](f.after(`"r2"`)).user("2 again").say("C", "c").thread(t)
+			same(t, name, outcomes(got), "completed reverted completed")
+		}
+		f := aside(session().user("1").say("A", "a"))
+		afterAside := f.parent
+		same(t, name+" that is kept", outcomes(f.user("2").say("B", "b").after(afterAside).user("3").thread(t)), "completed reverted open")
+		same(t, name+" at the start", outcomes(aside(session()).user("1").say("A", "a").after("null").user("2").thread(t)), "reverted open")
+
+		f = aside(aside(aside(session()).user("1").say("A", "a")).user("2")).user("3").say("B", "b")
+		same(t, name+" with no going back", len(aside(f.after("null")).user("4").thread(t).Rewinds), 0)
+	}
+}
+
 func TestCompactionKeepsPreservedMessages(t *testing.T) {
 	for preserved, want := range map[string]transcript.Mark{
 		``:               {Calls: 2, Arrivals: 3},
