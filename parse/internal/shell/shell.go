@@ -3,6 +3,7 @@ package shell
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -37,8 +38,10 @@ func ProgramOfArgv(argv []string) string {
 
 // A search goes through commands in order until it meets a real one.
 type search struct {
-	done        bool
-	program     string
+	done    bool
+	program string
+	// fallback is the first program that runs only if some preparation fails.
+	fallback    string
 	preparation string
 	shells      int
 }
@@ -47,7 +50,7 @@ func (s *search) result() string {
 	if s.done {
 		return s.program
 	}
-	return s.preparation
+	return cmp.Or(s.fallback, s.preparation)
 }
 
 func (s *search) script(text []byte) {
@@ -77,6 +80,18 @@ func (s *search) visit(node syntax.Node) bool {
 			argv[i] = spell(word.Parts, false)
 		}
 		s.command(argv)
+		return false
+	case *syntax.BinaryCmd:
+		if node.Op != syntax.OrStmt {
+			return true
+		}
+		// After preparation, what follows || only handles its failure: cd x || { echo no; exit 1; }.
+		syntax.Walk(node.X, s.visit)
+		if !s.done && s.fallback == "" {
+			handler := search{shells: s.shells}
+			syntax.Walk(node.Y, handler.visit)
+			s.fallback, s.shells = cmp.Or(handler.program, handler.fallback), handler.shells
+		}
 		return false
 	case *syntax.DeclClause:
 		s.prepare(node.Variant.Value)
