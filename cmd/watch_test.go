@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -172,6 +173,32 @@ func TestWatchReadsStandardInputToItsEnd(t *testing.T) {
 	}
 	if got := runConvo(t, Env{Stdin: strings.NewReader(input)}, "watch", "-", "--max-cost", "0"); got.code != exitNotMet {
 		t.Errorf("over budget it gave %+v", got)
+	}
+}
+
+func TestWatchWaitsForInputThatHasNotBegun(t *testing.T) {
+	t.Parallel()
+	line := callLine("shop", "a", 1)
+	for _, cut := range []int{0, 5, len(line) - 5} {
+		file := saveAs(t, "run.json", line[:cut])
+		w := startWatch(t, Env{}, "--strict", "--format", "ndjson", file)
+		appendTo(t, file, line[cut:])
+		w.awaitText(`"event":"call"`)
+		w.ends(exitDone)
+		w.checkCalls("a=$1")
+	}
+	for before, code := range map[string]int{line: exitDone, "a banner\n" + line: exitDone, "": exitFailed, "a banner\n": exitFailed} {
+		stdin, feed := io.Pipe()
+		w := startWatch(t, Env{Stdin: stdin}, "--strict", "--format", "ndjson", "-")
+		for piece := range slices.Chunk([]byte(before), 200) {
+			if _, err := feed.Write(piece); err != nil {
+				t.Fatal(err)
+			}
+		}
+		feed.Close()
+		if <-w.done; w.code != code || strings.Contains(w.stderr.String(), "not a transcript") != (code == exitFailed) {
+			t.Errorf("input %q exits %d, want %d: %s", before, w.code, code, w.stderr.String())
+		}
 	}
 }
 

@@ -191,10 +191,7 @@ func (t *tap) Read(p []byte) (int, error) {
 // keep makes a reading the live entry of its file.
 func (t *tracker) keep(j job, r *reading) {
 	e, at := r.entry, r.Checkpoint
-	// A file that is no transcript is worth a word only if the user had reason to expect one.
-	if r.Unrecognised != 0 && j.Named || r.Unrecognised == scan.NoRecords && j.PromisesLines() {
-		e.Transcript.Warn(scan.KindNotTranscript, r.Unrecognised.String(), 0)
-	}
+	t.warnUnrecognised(e.Transcript, j.Source, r.Unrecognised)
 	t.adopt(e.Transcript, j.Source, r.Agent)
 	t.label(e, j.Source, r.Format, "")
 	if e.Offset, e.Line = 0, 0; at.Resumable && t.lasting {

@@ -32,6 +32,8 @@ type tracker struct {
 	parts map[string]bool
 	// spool stands in for standard input while it is watched.
 	spool *spool
+	// awaitsPaths is true while named paths are watched, and awaitsStdin until the spool has ended.
+	awaitsPaths, awaitsStdin bool
 
 	found    find.Found
 	walked   time.Time

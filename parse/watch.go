@@ -41,7 +41,7 @@ func Watch(ctx context.Context, opts Options, changed func(*Result) error) error
 	}
 	w := &watcher{tracker: newTracker(opts), signals: newSignals()}
 	defer w.signals.close()
-	w.lasting, w.paths = true, w.query.Paths
+	w.lasting, w.paths, w.awaitsPaths = true, w.query.Paths, len(w.query.Paths) > 0
 	w.saver.postponed = postponeFrom(hugeChange)
 	defer w.saver.flushAll()
 	if slices.Contains(w.paths, find.Stdin) && opts.Stdin != nil {
@@ -50,7 +50,7 @@ func Watch(ctx context.Context, opts Options, changed func(*Result) error) error
 			return err
 		}
 		defer spool.close()
-		w.spool = spool
+		w.spool, w.awaitsStdin = spool, true
 	}
 	if err := w.run(ctx, changed); ctx.Err() == nil || !errors.Is(err, ctx.Err()) {
 		return err
@@ -101,9 +101,9 @@ func (w *watcher) run(ctx context.Context, changed func(*Result) error) error {
 		case <-w.signals.ready:
 			time.Sleep(settleTime)
 		}
-		last := len(w.paths) == 1 && w.spool != nil && w.spool.ended.Load()
-		if last {
-			w.signals.written(find.Stdin)
+		ended := w.awaitsStdin && w.spool.ended.Load()
+		if ended {
+			w.endStdin()
 		}
 		if err := w.respond(ctx); err != nil {
 			return err
@@ -113,10 +113,20 @@ func (w *watcher) run(ctx context.Context, changed func(*Result) error) error {
 				return err
 			}
 		}
-		if last {
+		if ended && len(w.paths) == 1 {
 			return nil
 		}
 	}
+}
+
+// endStdin has the rest of standard input read, and all of it again if it never began.
+func (w *watcher) endStdin() {
+	w.awaitsStdin = false
+	h := w.holding(fileKey(find.Stdin))
+	if e := h.live(); e != nil && e.Format == "" && len(e.Transcript.Problems) == 0 {
+		w.retire(h, e, nil)
+	}
+	w.signals.written(find.Stdin)
 }
 
 func (w *watcher) firstNews() *Result {
