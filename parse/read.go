@@ -191,7 +191,7 @@ func (t *tap) Read(p []byte) (int, error) {
 // keep makes a reading the live entry of its file.
 func (t *tracker) keep(j job, r *reading) {
 	e, at := r.entry, r.Checkpoint
-	t.warnUnrecognised(e.Transcript, j.Source, r.Unrecognised)
+	t.warnUnrecognised(e.Transcript, j.Source, &r.Result)
 	t.adopt(e.Transcript, j.Source, r.Agent)
 	t.label(e, j.Source, r.Format, "")
 	if e.Offset, e.Line = 0, 0; at.Resumable && t.lasting {

@@ -7,9 +7,11 @@ import (
 )
 
 // warnUnrecognised says why a source is no transcript, if the user had reason to expect one.
-func (t *tracker) warnUnrecognised(read *transcript.Transcript, source *find.Source, why scan.Reason) {
-	switch {
+func (t *tracker) warnUnrecognised(read *transcript.Transcript, source *find.Source, res *scan.Result) {
+	switch why := res.Unrecognised; {
 	case why == 0 || t.mayYetBegin(source, why):
+	case res.Cut && !source.PromisesLines():
+		read.Warn(scan.KindIncomplete, scan.CutMessage, 0)
 	case source.Named || why == scan.NoRecords && source.PromisesLines():
 		read.Warn(scan.KindNotTranscript, why.String(), 0)
 	}

@@ -106,7 +106,7 @@ func ignores(file string) bool {
 
 func isConversation(probe format.Probe) bool {
 	var kind string
-	var inSession, identified bool
+	var inSession, identified, timed, priced bool
 	c := jsonl.NewCursor(probe.Record)
 	for key := range c.Fields() {
 		switch string(key) {
@@ -114,11 +114,19 @@ func isConversation(probe format.Probe) bool {
 			kind = c.String().String()
 		case "sessionId", "session_id", "parentSessionId", "parentUuid":
 			inSession = true
-		case "uuid", "leafUuid", "messageId", "modelUsage", "total_cost_usd", "requestId", "subtype":
+		case "uuid", "leafUuid", "messageId", "requestId", "subtype":
 			identified = true
+		case "modelUsage", "total_cost_usd":
+			identified, priced = true, true
+		case "duration_api_ms":
+			timed = true
 		case "message":
 			identified = identified || c.Peek() == jsonl.KindObject
 		}
+	}
+	// A result that is cut short may have lost its type or its session, which come late in it.
+	if c.Err() != nil && (kind == "" && (timed || inSession && priced) || kind == "result" && (timed || identified)) {
+		return true
 	}
 	switch kind {
 	case "user", "assistant", "system", "attachment", "progress", "result", "stream_event":

@@ -60,7 +60,8 @@ type Probe struct {
 	// Head is the first bytes of the file, after decompression.
 	Head []byte
 	// Record is one whole JSON object from near the start, or nil if there is none. Formats are
-	// asked about each of the first records in turn, until one says yes.
+	// asked about each of the first records in turn, until one says yes. Of a source that ends
+	// inside its first record they are also shown what there is, only to choose the warning.
 	Record []byte
 }
 

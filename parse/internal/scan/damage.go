@@ -8,7 +8,8 @@ import (
 	"github.com/convo/convo/parse/internal/jsonl"
 )
 
-const halfDocumentMessage = "the JSON document is cut short: it is still being written, or is damaged"
+// CutMessage is that of a source which has lost the end of its only record.
+const CutMessage = "the JSON document is cut short: it is still being written, or is damaged"
 
 var (
 	errNotJSON   = errors.New("not valid JSON: the line does not start a record")
@@ -24,6 +25,9 @@ func (f *framer) damaged(data []byte, sawAll, final bool) int {
 	n, closed := f.extent(data)
 	if !final && (ranOut || !closed) {
 		return 0
+	}
+	if len(trimFiller(data)) <= n {
+		f.stump = data[:n]
 	}
 	indented := opensIndented(data)
 	if ranOut && !closed {

@@ -139,12 +139,12 @@ func (d *detector) explain(win *window, f *framer) {
 	case d.records > 0:
 		d.Unrecognised = Foreign
 	case f.halfDocument():
-		d.Transcript.Warn(KindIncomplete, halfDocumentMessage, 0)
+		d.Transcript.Warn(KindIncomplete, CutMessage, 0)
 		d.Incomplete = true
 	case f.sawText || len(f.transcript.Problems) > 0:
-		d.Unrecognised = NoRecords
+		d.Unrecognised, d.Cut = NoRecords, f.stump != nil && d.isRecord(f.stump)
 	case f.torn:
-		d.Unrecognised, d.Incomplete = Unfinished, true
+		d.Unrecognised, d.Incomplete, d.Cut = Unfinished, true, f.stump != nil && d.isRecord(f.stump)
 	default:
 		d.Unrecognised = Empty
 	}

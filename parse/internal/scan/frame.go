@@ -46,6 +46,8 @@ type framer struct {
 	// These describe the source's end. A torn record waits for its rest. A provisional verdict was
 	// passed on bytes that may yet turn out to be something else.
 	torn, tornIndented, provisional bool
+	// stump is as much as there is of a damaged record at the end. It points into the window.
+	stump []byte
 }
 
 // isRegular reports whether a fresh framer could take over from here.

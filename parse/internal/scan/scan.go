@@ -60,6 +60,8 @@ type Result struct {
 	Format *format.Format
 	// Unrecognised says why there is no Format.
 	Unrecognised Reason
+	// Cut is true if a source without a whole record has the beginning of one that a format knows.
+	Cut bool
 	// Incomplete means that the source was caught half-written or could not be read to its end.
 	// What an earlier read found is worth more, and a later one may succeed.
 	Incomplete bool
@@ -149,7 +151,7 @@ func (s *Scanner) run(ctx context.Context, res Result, reader format.Reader, win
 	win.report(res.Transcript)
 	if !f.sawRecord && len(res.Transcript.Problems) == 0 {
 		// The format knew the file by its place or its beginning alone.
-		res.Transcript.Warn(KindIncomplete, halfDocumentMessage, 0)
+		res.Transcript.Warn(KindIncomplete, CutMessage, 0)
 	}
 	state, err := reader.Save()
 	if err != nil {
