@@ -3,7 +3,6 @@ package opencode
 import (
 	"cmp"
 	"errors"
-	"strconv"
 	"strings"
 
 	"github.com/convo/convo/parse/transcript"
@@ -79,18 +78,6 @@ func (info *sessionInfo) session() session {
 		s.Directory, s.Running = cmp.Or(info.Location.Directory, s.Directory), new(info.bill)
 	}
 	return s
-}
-
-// createdWithin returns the time in a session's id, if that lies between first and last, or else 0.
-// The id holds only the low 36 bits of the time, inverted.
-func createdWithin(id string, first, last transcript.Time) transcript.Time {
-	const digits, mask = 9, 1<<36 - 1
-	id = strings.TrimPrefix(id, sessionPrefix)
-	inverted, err := strconv.ParseUint(id[:min(digits, len(id))], 16, 36)
-	if created := first + (^transcript.Time(inverted)-first)&mask; err == nil && created <= last {
-		return created
-	}
-	return 0
 }
 
 // titleOf drops the placeholder that a session has until a model names it, and the type that 1.x

@@ -150,9 +150,9 @@ func (s *treeSession) read(files []string, detail bool) {
 	slices.SortStableFunc(messages, func(a, b *message) int { return cmp.Compare(a.Created, b.Created) })
 
 	info := s.session()
-	if info.Created == 0 && len(messages) > 0 {
+	if info.Created == 0 {
 		// Without its time, a fork whose own file is lost would be billed for its copies.
-		info.Created = createdWithin(s.id, messages[0].Created, messages[len(messages)-1].Created)
+		info.Created = createdByID(s.id, messages)
 	}
 	thread := new(transcript.Thread)
 	b := newBuilder(thread, &info, detail)

@@ -39,6 +39,24 @@ func TestAHalfWrittenFileIsNamedAndTheRestCounts(t *testing.T) {
 	}
 }
 
+func TestAForkIsNeverBilledForItsCopiesWhileItsFilesArrive(t *testing.T) {
+	const copies = 7
+	storage := dataFolder(t, "opencode-json-tree") + "/storage"
+	for _, file := range must(filepath.Glob(storage + "/session/*/*.json")) {
+		check(t, os.Truncate(file, 60))
+	}
+	// The fork's last two messages are its only calls.
+	want := formattest.Expect[expectation](t, "opencode-json-tree").Totals.Calls - 2
+	messages := must(filepath.Glob(storage + "/message/" + forkTree + "/*"))
+	for kept := copies; kept >= 0; kept-- {
+		for _, file := range messages[kept:] {
+			check(t, os.RemoveAll(file))
+		}
+		threads, _ := readStore(t, storage)
+		equal(t, "calls", totalsOf(threads).Calls, want)
+	}
+}
+
 func TestATreeThatAnEditorSaved(t *testing.T) {
 	storage := dataFolder(t, "opencode-json-tree") + "/storage"
 	for _, file := range must(filepath.Glob(storage + "/message/" + sourceTree + "/*")) {
