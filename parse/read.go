@@ -198,6 +198,7 @@ func (t *tracker) keep(j job, r *reading) {
 		e.Offset, e.Line = at.Offset, at.Line
 		e.SetState(append([]byte{}, at.State...))
 	}
+	j.holding.carryOver(e)
 	old := j.holding.live()
 	t.retireAll(j.holding, j.holding.liveParts())
 	t.replace(j.holding, old, e, r.extends)

@@ -42,13 +42,19 @@ const (
 	factTool
 	factCompaction
 	factTotal
+	factStated
 )
 
 func factsOf(thread *transcript.Thread) iter.Seq2[fact, int64] {
 	return func(yield func(fact, int64) bool) {
 		more := true
 		for i := 0; more && i < len(thread.Calls); i++ {
-			more = yield(fact{factCall, thread.Calls[i].Key}, thread.Calls[i].Usage.Total())
+			call := &thread.Calls[i]
+			more = yield(fact{factCall, call.Key}, call.Usage.Total())
+			// What is stated for more than one call may change while the tokens do not.
+			if more && call.Grain != transcript.GrainCall {
+				more = yield(fact{factStated, call.Key}, int64(call.Stated))
+			}
 		}
 		for i := 0; more && i < len(thread.Turns); i++ {
 			more = yield(fact{factTurn, thread.Turns[i].Key}, 0)

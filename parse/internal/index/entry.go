@@ -43,6 +43,9 @@ type Source struct {
 	Line   int
 	// NoExcerpts marks an entry whose excerpts are not stored.
 	NoExcerpts bool
+	// Carried is what the source's stated cost had reached when it last started again. The entry's
+	// call includes it.
+	Carried transcript.Money
 }
 
 // An Entry is what the history holds of one source. A stored entry never changes: a [Change]
@@ -96,6 +99,7 @@ func (c *coder) source(s *Source) {
 	number(c, &s.Offset)
 	number(c, &s.Line)
 	c.flag(&s.NoExcerpts)
+	number(c, &s.Carried)
 }
 
 // encodedSize is a little more than a transcript's blob usually takes.

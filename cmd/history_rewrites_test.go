@@ -1,0 +1,52 @@
+package cmd
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// swarmFile is where OpenSwarm keeps a session.
+func swarmFile(env Env, id string) string {
+	return filepath.Join(env.Home, ".local", "share", "OpenSwarm", "data", "sessions", id+".json")
+}
+
+func rewrite(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.RemoveAll(path); err != nil {
+		t.Fatal(err)
+	}
+	appendTo(t, path, text)
+}
+
+func TestHistoryAddsUpAStatedCostThatStartsAgain(t *testing.T) {
+	t.Parallel()
+	env := Env{OS: "linux", Home: t.TempDir()}
+	document := func(minute int, cost float64) string {
+		return fmt.Sprintf(`{"id":"s","sdk_session_id":null,"created_at":"2026-08-03T09:00:00","cost_usd":%v,`+
+			`"messages":[{"id":"m","role":"user","content":"Go","timestamp":"2026-08-03T09:%02d:00"}]}`, cost, minute)
+	}
+	for _, step := range []struct {
+		what, text string
+		want       float64
+	}{
+		{"the first cost", document(1, 10), 10},
+		{"growth", document(2, 12.5), 12.5},
+		{"a restart", document(3, 0.25), 12.5 + 0.25},
+		{"growth past the earlier cost", document(4, 16), 12.5 + 16},
+		{"a half-written file", document(5, 1)[:40], 12.5 + 16},
+		{"a second restart", document(5, 1), 12.5 + 16 + 1},
+		{"an old copy", document(1, 10), 12.5 + 16 + 1},
+		{"the newest again", document(6, 2), 12.5 + 16 + 2},
+		{"a restart at nothing", document(7, 0), 12.5 + 16 + 2},
+		{"growth from nothing", document(8, 4), 12.5 + 16 + 2 + 4},
+	} {
+		rewrite(t, swarmFile(env, "s"), step.text)
+		got := dollarsOf(t, env, "stats")
+		succeed(t, env, "history", "rebuild")
+		if rebuilt := dollarsOf(t, env, "stats"); got != step.want || rebuilt != step.want {
+			t.Errorf("after %s: $%v, and $%v once rebuilt; want $%v", step.what, got, rebuilt, step.want)
+		}
+	}
+}
