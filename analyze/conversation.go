@@ -222,20 +222,38 @@ func (b *builder) mergeDriven() {
 	}
 	slices.SortStableFunc(drivers, func(x, y *conversation) int { return cmp.Compare(x.start, y.start) })
 	for _, driver := range drivers {
-		name := driver.drives()
-		driven := b.byName[name]
-		if driven == nil || driven.Conversation != name || driven.drives().ID != "" || !driven.isReal() {
-			continue
+		b.mergeInto(driver)
+	}
+}
+
+// mergeInto gives a driver each conversation that it has named: its versions may name several.
+func (b *builder) mergeInto(driver *conversation) {
+	var found []*conversation
+	var lacking string
+	for _, s := range driver.strands {
+		switch driven := b.byName[s.Drives]; {
+		case s.Drives.ID == "":
+		case driven == nil || !driven.isReal():
+			lacking = cmp.Or(lacking, s.Incomplete)
+		case driven.Conversation == s.Drives && driven.drives().ID == "" && !slices.Contains(found, driven):
+			found = append(found, driven)
 		}
-		for _, s := range driver.strands {
-			s.worked = false
-		}
+	}
+	if len(found) == 0 {
+		return
+	}
+	for _, s := range driver.strands {
+		s.worked = false
+	}
+	driver.incomplete = lacking
+	slices.SortFunc(found, func(x, y *conversation) int { return cmp.Compare(x.order, y.order) })
+	for _, driven := range found {
 		for _, s := range driven.strands {
 			s.conversation, s.narrated = driver, false
 		}
 		driver.strands = append(driver.strands, driven.strands...)
-		driver.incomplete, driver.end = driven.incomplete, max(driver.end, driven.end)
-		b.byName[name], driven.strands = driver, nil
+		driver.incomplete, driver.end = cmp.Or(driver.incomplete, driven.incomplete), max(driver.end, driven.end)
+		b.byName[driven.Conversation], driven.strands = driver, nil
 	}
 }
 

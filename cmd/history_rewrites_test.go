@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -49,4 +50,39 @@ func TestHistoryAddsUpAStatedCostThatStartsAgain(t *testing.T) {
 			t.Errorf("after %s: $%v, and $%v once rebuilt; want $%v", step.what, got, rebuilt, step.want)
 		}
 	}
+}
+
+// The session "Rates" of the case openswarm-with-claude, and the transcript that it drives.
+const ratesSession, ratesTranscript = "96301f67e689485fb69e004818d59e80", "41a99f3f-7ef7-4869-ac40-184c7d974e4b"
+
+type swarmTotals struct {
+	Sessions, Turns, Calls int
+	ToolCalls              int  `json:"tool_calls"`
+	LowerBound             bool `json:"lower_bound"`
+}
+
+func checkSwarmTotals(t *testing.T, env Env, when string, want swarmTotals) {
+	t.Helper()
+	if got := decodeAnswer[struct{ Totals swarmTotals }](t, env, "stats").Totals; got != want {
+		t.Errorf("%s: got %+v, want %+v", when, got, want)
+	}
+}
+
+func TestHistoryKeepsEachTranscriptThatASessionDrove(t *testing.T) {
+	t.Parallel()
+	env := Env{OS: "linux", Home: homeOfCases(t, "openswarm-with-claude")}
+	want := swarmTotals{Sessions: 3, Turns: 3, Calls: 8, ToolCalls: 4} // as in expect.json
+	checkSwarmTotals(t, env, "at first", want)
+
+	file := swarmFile(env, ratesSession)
+	rewrite(t, file, strings.ReplaceAll(readText(t, file), ratesTranscript, "next"))
+	want.LowerBound = true
+	checkSwarmTotals(t, env, "without the next transcript", want)
+
+	appendTo(t, filepath.Join(env.Home, ".claude", "projects", "p", "next.jsonl"), callLine("next", "a", 1))
+	want.Calls, want.LowerBound = want.Calls+1, false
+	checkSwarmTotals(t, env, "with it", want)
+	succeed(t, env, "history", "rebuild")
+	checkSwarmTotals(t, env, "once rebuilt", want)
+	succeed(t, env, "show", ratesSession)
 }

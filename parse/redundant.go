@@ -43,11 +43,12 @@ const (
 	factCompaction
 	factTotal
 	factStated
+	factDriven
 )
 
 func factsOf(thread *transcript.Thread) iter.Seq2[fact, int64] {
 	return func(yield func(fact, int64) bool) {
-		more := true
+		more := thread.Drives.ID == "" || yield(fact{factDriven, conversationKey(thread.Drives.Agent, thread.Drives.ID)}, 0)
 		for i := 0; more && i < len(thread.Calls); i++ {
 			call := &thread.Calls[i]
 			more = yield(fact{factCall, call.Key}, call.Usage.Total())
