@@ -86,3 +86,20 @@ func TestHistoryKeepsEachTranscriptThatASessionDrove(t *testing.T) {
 	checkSwarmTotals(t, env, "once rebuilt", want)
 	succeed(t, env, "show", ratesSession)
 }
+
+func TestForgetErasesDrivenWorkThatACopyNamesToo(t *testing.T) {
+	t.Parallel()
+	env := Env{OS: "linux", Home: homeOfCases(t, "openswarm-with-claude")}
+	succeed(t, env, "history", "forget", "--session", ratesSession, "--yes")
+	// The unused copy is left, and the one call that has nothing to do with OpenSwarm.
+	want := swarmTotals{Sessions: 2, Turns: 1, Calls: 1}
+	for _, when := range []string{"at once", "once rebuilt"} {
+		checkSwarmTotals(t, env, when, want)
+		for _, text := range []string{"Check the rates", "Round the rates"} {
+			if strings.Contains(readText(t, historyIn(env)), text) {
+				t.Errorf("%s, the history holds %q", when, text)
+			}
+		}
+		succeed(t, env, "history", "rebuild")
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/convo/convo/parse/internal/index"
@@ -42,6 +43,15 @@ func setOf(keys []transcript.Key) keySet {
 	return set
 }
 
+// claims are conversations, each with the start of the oldest forgotten one that drove it.
+type claims map[transcript.Key]transcript.Time
+
+func (c claims) add(key transcript.Key, since transcript.Time) {
+	if earlier, ok := c[key]; !ok || since < earlier {
+		c[key] = since
+	}
+}
+
 // conversationKey is stored, so it never changes.
 func conversationKey(agent, id string) transcript.Key {
 	var room [128]byte
@@ -50,7 +60,8 @@ func conversationKey(agent, id string) transcript.Key {
 
 func (t *tracker) isForgotten(thread *transcript.Thread) bool {
 	has := func(agent, id string) bool { return id != "" && t.forgotten[conversationKey(agent, id)] }
-	return t.forgotten[conversationKey(thread.Agent, thread.ID)] || has(thread.Drives.Agent, thread.Drives.ID) ||
+	// A copy names its original's work at first, and is a session of its own all the same.
+	return t.forgotten[conversationKey(thread.Agent, thread.ID)] || !thread.Forked && has(thread.Drives.Agent, thread.Drives.ID) ||
 		has(thread.Agent, thread.Parent) || has(thread.Agent, thread.Session)
 }
 
@@ -65,9 +76,9 @@ func (t *tracker) withoutForgotten(threads []*transcript.Thread) []*transcript.T
 		if !t.isForgotten(thread) {
 			return false
 		}
-		t.left[conversationKey(thread.Agent, thread.ID)] = true
+		t.left.add(conversationKey(thread.Agent, thread.ID), math.MaxInt64)
 		if drives := thread.Drives; drives.ID != "" {
-			t.left[conversationKey(drives.Agent, drives.ID)] = true
+			t.left.add(conversationKey(drives.Agent, drives.ID), thread.Start)
 		}
 		return true
 	})
@@ -123,21 +134,23 @@ func (t *tracker) erase(keys keySet) {
 
 // forgetRelatives forgets by their own names the conversations that were left out for their
 // parent's sake, so that their sidecars and subagents follow. It spares one that a remembered
-// session has too, as a fork has its ancestor's subagents and a copy its original's work.
+// session has too, as a fork has its ancestor's subagents. Driven work is the older driver's.
 func (t *tracker) forgetRelatives() {
 	for len(t.left) > 0 {
 		relatives := t.left
-		t.left = make(keySet)
+		t.left = make(claims)
 		for _, h := range t.holdings {
 			for _, e := range h.entries {
 				for _, thread := range e.Transcript.Threads {
-					delete(relatives, conversationKey(thread.Drives.Agent, thread.Drives.ID))
+					if driven := conversationKey(thread.Drives.Agent, thread.Drives.ID); thread.Start <= relatives[driven] {
+						delete(relatives, driven)
+					}
 					if thread.Subagent && !thread.Sidecar && cmp.Or(thread.Parent, thread.Session) != "" {
 						delete(relatives, conversationKey(thread.Agent, thread.ID))
 					}
 				}
 			}
 		}
-		t.erase(relatives)
+		t.erase(setOf(slices.Collect(maps.Keys(relatives))))
 	}
 }

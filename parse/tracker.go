@@ -47,7 +47,8 @@ type tracker struct {
 	mu sync.Mutex
 	// recent are the conversations that this update has changed, and left those that it left out
 	// as forgotten.
-	recent, left keySet
+	recent keySet
+	left   claims
 }
 
 func newTracker(opts Options) *tracker {
@@ -58,7 +59,7 @@ func newTracker(opts Options) *tracker {
 	t.scanner = scan.New(t.query.Agents, t.workers)
 	t.detectorVersion = versionOfAll(t.query.Agents)
 	t.holdings, t.touched = make(map[transcript.Key]*holding), make(map[*holding]bool)
-	t.recent, t.left = keySet{}, keySet{}
+	t.recent, t.left = keySet{}, claims{}
 	if opts.History != nil && len(t.query.Paths) == 0 && !opts.Detail {
 		t.lasting, t.saver.history = true, opts.History
 	}
@@ -121,7 +122,7 @@ func (t *tracker) scanSome(ctx context.Context, sources []find.Source) error {
 func (t *tracker) persist(ctx context.Context, work func() error) error {
 	const attempts = 5
 	for attempt := 1; ; attempt++ {
-		t.recent, t.left = keySet{}, keySet{}
+		t.recent, t.left = keySet{}, claims{}
 		err := work()
 		t.saver.flush()
 		if err != nil {
