@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"encoding/binary"
 	"fmt"
 	"io/fs"
 	"os"
@@ -33,7 +34,26 @@ func (t *tracker) isCurrent(e *index.Entry) bool {
 		return e.Version == t.detectorVersion
 	}
 	_, f := t.scanner.Format(e.Format)
-	return f != nil && f.Version == e.Version
+	return f != nil && f.Version == e.Version && e.Zone == t.zoneOf(f)
+}
+
+// zoneOf is the [index.Source.Zone] of what a format reads now.
+func (t *tracker) zoneOf(f *format.Format) uint64 {
+	if !f.LocalTimes {
+		return 0
+	}
+	return t.localZone()
+}
+
+// digestOfLocalZone goes by the weekly offsets of some years, since the local zone has no name.
+func digestOfLocalZone() uint64 {
+	const week = 7 * 24 * time.Hour
+	var offsets []byte
+	for at := time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC); at.Year() < 2036; at = at.Add(week) {
+		_, offset := at.Local().Zone()
+		offsets = binary.AppendVarint(offsets, int64(offset))
+	}
+	return xxhash.Sum64(offsets)
 }
 
 // versionOfAll changes with any format, since a new one may recognise a file that none did before.

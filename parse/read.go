@@ -227,9 +227,9 @@ func trim[T any](list *[]T) {
 // label says of a new entry where it comes from and what read it.
 func (t *tracker) label(e *index.Entry, source *find.Source, f *format.Format, part string) {
 	e.Name, e.Root = index.NameOf(source.Path, part), rootOf(source.Path, t.query.Roots)
-	e.Format, e.Version, e.NoExcerpts = "", t.detectorVersion, t.saver.noExcerpts()
+	e.Format, e.Version, e.Zone, e.NoExcerpts = "", t.detectorVersion, 0, t.saver.noExcerpts()
 	if f != nil {
-		e.Format, e.Version = f.Name, f.Version
+		e.Format, e.Version, e.Zone = f.Name, f.Version, t.zoneOf(f)
 	}
 }
 

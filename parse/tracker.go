@@ -24,6 +24,7 @@ type tracker struct {
 	scanner *scan.Scanner
 	// detectorVersion is the version of an entry that is no transcript.
 	detectorVersion int
+	localZone       func() uint64
 	// lasting is true if sources will be met again, so that their places must be kept.
 	lasting bool
 	// reread distrusts every entry, as a new parser would.
@@ -57,7 +58,7 @@ func newTracker(opts Options) *tracker {
 		t.workers = runtime.GOMAXPROCS(0)
 	}
 	t.scanner = scan.New(t.query.Agents, t.workers)
-	t.detectorVersion = versionOfAll(t.query.Agents)
+	t.detectorVersion, t.localZone = versionOfAll(t.query.Agents), sync.OnceValue(digestOfLocalZone)
 	t.holdings, t.touched = make(map[transcript.Key]*holding), make(map[*holding]bool)
 	t.recent, t.left = keySet{}, claims{}
 	if opts.History != nil && len(t.query.Paths) == 0 && !opts.Detail {

@@ -46,6 +46,8 @@ type Format struct {
 	Name string
 	// Version rises whenever the parser would read the same source differently.
 	Version int
+	// LocalTimes is true if its times name no zone, and are read in the system's.
+	LocalTimes bool
 	// Recognises tells the format by content.
 	Recognises func(Probe) bool
 	Records    Records

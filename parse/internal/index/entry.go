@@ -46,6 +46,8 @@ type Source struct {
 	// Carried is what the source's stated cost had reached when it last started again. The entry's
 	// call includes it.
 	Carried transcript.Money
+	// Zone is a hash of the time zone in which times without one were read, or 0.
+	Zone uint64
 }
 
 // An Entry is what the history holds of one source. A stored entry never changes: a [Change]
@@ -100,6 +102,7 @@ func (c *coder) source(s *Source) {
 	number(c, &s.Line)
 	c.flag(&s.NoExcerpts)
 	number(c, &s.Carried)
+	number(c, &s.Zone)
 }
 
 // encodedSize is a little more than a transcript's blob usually takes.
