@@ -1,6 +1,7 @@
 package analyze_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/convo/convo/analyze"
@@ -154,6 +155,37 @@ func TestRewindDropsTheTop(t *testing.T) {
 	equal(t, "undone", resultOf(t, v, "undone").CarriedTokens, 1000)
 	equal(t, "kept", resultOf(t, v, "big").CarriedTokens, 4*2000)
 	equal(t, "unexplained", partOf(v, "unexplained").CarriedTokens, 0)
+}
+
+func TestClearedResultIsCarriedNoFurther(t *testing.T) {
+	s := opening("s").bash("kept", 2500).call("c", 3010+20+1000, 10).
+		prompt("next").clearResults("big", "unknown").call("d", 4030+10+100-2000, 5).prompt("last").call("e", 2140+5+100, 5)
+	v := viewOf(t, s)
+	equal(t, "cleared", resultOf(t, v, "big").CarriedTokens, 2*2000)
+	equal(t, "its carry", resultOf(t, v, "big").Carry, 2000*(write5mRate+readRate))
+	equal(t, "kept", resultOf(t, v, "kept").CarriedTokens, 3*1000)
+	equal(t, "prompts", partOf(v, "prompts").CarriedTokens, (5+2+1)*100)
+	equal(t, "unexplained", partOf(v, "unexplained").CarriedTokens, 0)
+}
+
+func TestForkClearsWhatItInheritedOnlyForItself(t *testing.T) {
+	fork := session("fork").wait(hour)
+	fork.Forked, fork.Base = true, transcript.Base{Thread: "s", Call: key("b")}
+	v := viewOf(t, opening("s").prompt("on").call("c", 3130, 1), fork.prompt("aside").clearResults("big").call("d", 3130-2000, 1))
+	equal(t, "carried", resultOf(t, v, "big").CarriedTokens, 2*2000)
+}
+
+func TestClearingBeforeEveryCallStaysExact(t *testing.T) {
+	const calls, kept = 2000, 3
+	s := session("s").prompt("go").call("first", 1000, 10)
+	for i := range calls {
+		s.bash(fmt.Sprint("t", i), 500)
+		if i >= kept {
+			s.clearResults(fmt.Sprint("t", i-kept))
+		}
+		s.call(fmt.Sprint("c", i), int64(1000+10*(i+1)+200*min(i+1, kept)), 10)
+	}
+	equal(t, "carried", resultOf(t, viewOf(t, s), fmt.Sprint("t", calls-kept-1)).CarriedTokens, kept*200)
 }
 
 func TestRevertInAnotherFileIsTheSameSession(t *testing.T) {

@@ -92,6 +92,8 @@ func drawWork(t *rapid.T, s *script, others *[]*script) {
 			child := s.tool(id, transcript.BucketAgent, "helper", 50).subagent(id + "-child")
 			*others = append(*others, child)
 			drawWork(t, child, others)
+		case kind == 5 && len(s.Tools) > 0 && count(1) == 0:
+			s.clearResults(s.IDs.Get(s.Tools[count(int64(len(s.Tools)-1))].ID))
 		case kind <= 6:
 			s.tool(id, transcript.Bucket(count(int64(transcript.BucketWait))), "x", int32(count(20_000)))
 		default:

@@ -139,6 +139,7 @@ func reached(at, mark transcript.Mark) bool {
 func (r *replayer) walk(s *strand, guests []*entry) {
 	at := r.begin(s)
 	rewinds, compactions := s.Rewinds, s.Compactions
+	clearings, reach := s.Clearings, clearingPasses*(len(r.prompt.segments)+len(s.Calls)+len(s.Arrivals))
 	var compacted transcript.Time
 	targets := make([]*stop, len(rewinds))
 	for i := range rewinds {
@@ -154,6 +155,9 @@ func (r *replayer) walk(s *strand, guests []*entry) {
 			if targets[0].taken != nil {
 				r.prompt.restore(targets[0].taken, false)
 			}
+		}
+		for ; len(clearings) > 0 && reached(at, clearings[0].At); clearings = clearings[1:] {
+			reach = r.prompt.clearResults(clearings[0].Tools, r.uses, reach)
 		}
 		for ; len(stops) > 0 && reached(at, stops[0].at); stops = stops[1:] {
 			stops[0].taken = r.prompt.snapshot()

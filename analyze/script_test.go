@@ -127,6 +127,15 @@ func (s *script) compact(keep transcript.Mark, summaryBytes int32) *script {
 	return s.arrive(transcript.PartSummary, "", summaryBytes, 0)
 }
 
+func (s *script) clearResults(ids ...string) *script {
+	clearing := transcript.Clearing{At: s.Here()}
+	for _, id := range ids {
+		clearing.Tools = append(clearing.Tools, key(id))
+	}
+	s.Clearings = append(s.Clearings, clearing)
+	return s
+}
+
 func sources(scripts ...*script) []*transcript.Transcript {
 	all := make([]*transcript.Transcript, len(scripts))
 	for i, s := range scripts {

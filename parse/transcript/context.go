@@ -101,3 +101,10 @@ const (
 
 // A Rewind puts the conversation back as it stood at an earlier point.
 type Rewind struct{ At, To Mark }
+
+// A Clearing takes old tool results out of the prompt, and leaves the rest of the conversation.
+type Clearing struct {
+	At Mark
+	// Tools holds the keys of the tool uses, which may be inherited ones that the thread does not repeat.
+	Tools []Key
+}

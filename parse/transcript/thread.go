@@ -83,6 +83,7 @@ type Thread struct {
 	Errors      []APIError
 	Totals      []Total
 	Approvals   []Approval
+	Clearings   []Clearing
 
 	// Settings, Kinds and Labels are the tables that calls, tool uses and arrivals point into.
 	Settings []Setting

@@ -24,6 +24,13 @@ func (p *parser) foldCompaction(c *conversation, r *record) {
 	c.Input = r.time
 }
 
+// foldClearing takes a microcompaction, which makes no call and no summary.
+func (c *conversation) foldClearing(r *record) {
+	if t, tools := c.thread, r.more().compaction.cleared; len(tools) > 0 && !c.repeats(r) {
+		t.Clearings = append(t.Clearings, transcript.Clearing{At: t.Here(), Tools: tools})
+	}
+}
+
 // firstKept returns the point of the earliest reply or prompt among the records that survive.
 func (c *conversation) firstKept(preserved []link) transcript.Mark {
 	t := c.thread

@@ -15,7 +15,7 @@ func (r *record) decodeRare(c *jsonl.Cursor, key []byte) {
 		r.more().attachment.decodeRendered(c)
 	case "shape":
 		r.more().shape = decodeShape(c)
-	case "compactMetadata", "compact_metadata":
+	case "compactMetadata", "compact_metadata", "microcompactMetadata":
 		r.more().compaction.decode(c)
 	case "content", "summary", "aiTitle":
 		r.more().text = c.String()
@@ -92,6 +92,8 @@ type compactMetadata struct {
 	trigger   transcript.Trigger
 	before    int64
 	preserved []link
+	// cleared holds the tool uses whose results a microcompaction took out.
+	cleared []transcript.Key
 }
 
 func (m *compactMetadata) decode(c *jsonl.Cursor) {
@@ -108,6 +110,12 @@ func (m *compactMetadata) decode(c *jsonl.Cursor) {
 			m.before = min(number(c), format.MaxTokens)
 		case "preservedMessages", "preserved_messages", "preservedSegment", "preserved_segment":
 			m.decodePreserved(c)
+		case "compactedToolIds":
+			for range c.Items() {
+				if id := text(c); len(id) > 0 {
+					m.cleared = append(m.cleared, transcript.KeyOf(id))
+				}
+			}
 		}
 	}
 }

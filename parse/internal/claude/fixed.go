@@ -145,6 +145,9 @@ func (c *conversation) prepend(pieces []piece) {
 		t.Compactions[i].At.Arrivals += shift
 		t.Compactions[i].Keep.Arrivals += shift
 	}
+	for i := range t.Clearings {
+		t.Clearings[i].At.Arrivals += shift
+	}
 	for i := range t.Rewinds {
 		t.Rewinds[i].At.Arrivals += shift
 		t.Rewinds[i].To.Arrivals += shift

@@ -133,6 +133,13 @@ func TestCompactionKeepsPreservedMessages(t *testing.T) {
 	}
 }
 
+func TestMicrocompactionClearsResults(t *testing.T) {
+	got := session().user("go").use("A", "t", "Read", `{}`).result("t", `"content":"ok"`).
+		add(`"type":"system","subtype":"microcompact_boundary","microcompactMetadata":{"trigger":"auto","compactedToolIds":["t","inherited"]}`).thread(t)
+	same(t, "clearings", got.Clearings, []transcript.Clearing{{At: transcript.Mark{Calls: 1, Arrivals: 2}, Tools: []transcript.Key{got.Tools[0].Key, key("inherited")}}})
+	same(t, "compactions", len(got.Compactions), 0)
+}
+
 func TestInjectedContextIsLabelled(t *testing.T) {
 	got := session().user("go").
 		attach(`"type":"skill_listing","content":"- a: one\n- or so: more\n- p:b: two"`).

@@ -16,6 +16,8 @@ func (p *parser) foldSystem(c *conversation, r *record) {
 		c.closeAnswer()
 	case "compact_boundary":
 		p.foldCompaction(c, r)
+	case "microcompact_boundary":
+		c.foldClearing(r)
 	case "api_error", "api_retry":
 		p.foldFailure(c, r, r.more().failure.message, true)
 	case "local_command":

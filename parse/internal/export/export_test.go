@@ -3,6 +3,7 @@ package export_test
 import (
 	"bytes"
 	"os"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -28,6 +29,18 @@ func TestWhatIsReadIsWrittenAgainTheSame(t *testing.T) {
 	}
 	if !bytes.Equal(again.Bytes(), want) {
 		t.Error("an export that was read and written again differs")
+	}
+}
+
+func TestClearingsAreKept(t *testing.T) {
+	want := []transcript.Clearing{{At: transcript.Mark{Calls: 2, Arrivals: 3}, Tools: []transcript.Key{{Hi: 1, Lo: 2}, {Lo: 3}}}}
+	var data bytes.Buffer
+	threads := []*transcript.Thread{{Agent: "test", ID: "s", Clearings: want}}
+	if err := export.Write(&data, slices.Values(threads), transcript.Stamp{}, false); err != nil {
+		t.Fatal(err)
+	}
+	if got := formattest.Threads(t, export.Agent(), data.Bytes())[0].Clearings; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

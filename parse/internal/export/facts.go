@@ -122,6 +122,16 @@ func (d *rewind) addTo(r *reader) {
 	t.Rewinds = append(t.Rewinds, transcript.Rewind{At: d.At.value(), To: d.To.value()})
 }
 
+func (d *clearing) decode(record []byte) error { return format.Unmarshal(record, d) }
+
+func (d *clearing) addTo(r *reader) {
+	t, c := r.threadOf(d.place), transcript.Clearing{At: d.At.value()}
+	for _, key := range d.Tools {
+		c.Tools = append(c.Tools, keyOfText(key))
+	}
+	t.Clearings = append(t.Clearings, c)
+}
+
 func (d *spawn) decode(record []byte) error { return format.Unmarshal(record, d) }
 
 func (d *spawn) addTo(r *reader) {

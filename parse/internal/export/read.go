@@ -55,6 +55,8 @@ func newFact(recordType string) fact {
 		return new(compaction)
 	case "rewind":
 		return new(rewind)
+	case "clearing":
+		return new(clearing)
 	case "spawn":
 		return new(spawn)
 	case "api_error":

@@ -192,6 +192,12 @@ type rewind struct {
 	To mark `json:"to"`
 }
 
+type clearing struct {
+	place
+	At    mark     `json:"at"`
+	Tools []string `json:"tool_keys,omitempty"`
+}
+
 type spawn struct {
 	place
 	Subagent     string `json:"subagent,omitempty"`

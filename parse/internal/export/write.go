@@ -28,6 +28,7 @@ func Write(w io.Writer, threads iter.Seq[*transcript.Thread], stamp transcript.S
 		each(out, "arrival", t.Arrivals, out.arrival)
 		each(out, "compaction", t.Compactions, out.compaction)
 		each(out, "rewind", t.Rewinds, out.rewind)
+		each(out, "clearing", t.Clearings, out.clearing)
 		each(out, "spawn", t.Spawns, out.spawn)
 		each(out, "api_error", t.Errors, out.apiError)
 		each(out, "total", t.Totals, out.total)
@@ -162,6 +163,14 @@ func (w *writer) compaction(at place, c *transcript.Compaction) compaction {
 
 func (w *writer) rewind(at place, r *transcript.Rewind) rewind {
 	return rewind{place: at, At: mark(r.At), To: mark(r.To)}
+}
+
+func (w *writer) clearing(at place, c *transcript.Clearing) clearing {
+	r := clearing{place: at, At: mark(c.At)}
+	for _, key := range c.Tools {
+		r.Tools = append(r.Tools, keyText(key))
+	}
+	return r
 }
 
 func (w *writer) spawn(at place, s *transcript.Spawn) spawn {

@@ -43,6 +43,7 @@ func (c *coder) thread(t *transcript.Thread) {
 	list(c, &t.Kinds, (*coder).toolKind)
 	list(c, &t.Labels, (*coder).string)
 	c.flag(&t.Filtered)
+	list(c, &t.Clearings, (*coder).clearing)
 }
 
 // lineage and description are the first fields of a thread's record, and gain none.
@@ -196,6 +197,11 @@ func (c *coder) compaction(v *transcript.Compaction) {
 func (c *coder) rewind(v *transcript.Rewind) {
 	c.mark(&v.At)
 	c.mark(&v.To)
+}
+
+func (c *coder) clearing(v *transcript.Clearing) {
+	c.mark(&v.At)
+	list(c, &v.Tools, (*coder).key)
 }
 
 func (c *coder) spawn(v *transcript.Spawn) {
