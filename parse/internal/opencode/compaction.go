@@ -16,8 +16,7 @@ func (b *builder) compaction(m *message) {
 	t := b.thread
 	request := b.requestFor(m)
 	t.Compactions = append(t.Compactions, transcript.Compaction{
-		// The request's id is the one that 2.x gives to its copy of a 1.x compaction.
-		Key:     keyOf(request.ID.Value),
+		Key:     b.compactionKey(m),
 		Time:    request.Created,
 		At:      t.Here(),
 		Keep:    b.kept(m),
@@ -33,6 +32,16 @@ func (b *builder) compaction(m *message) {
 			b.show(m.step(transcript.MessageCompaction, it, call))
 		}
 	}
+}
+
+// compactionKey takes the request's id, as 2.x does for its copy of a 1.x compaction, even while the
+// request's files are yet to come. A summary that answers a prompt has no request.
+func (b *builder) compactionKey(m *message) transcript.Key {
+	key, turn := keyOf(m.Request), b.turn()
+	if m.Request == "" || turn != nil && turn.Key == key {
+		return keyOf(m.ID.Value)
+	}
+	return key
 }
 
 // sizeBefore returns the tokens of the last answer, by which 1.x measures the context. Its call for

@@ -10,6 +10,7 @@ import (
 
 	"github.com/convo/convo/parse"
 	"github.com/convo/convo/parse/internal/formattest"
+	"github.com/convo/convo/parse/transcript"
 )
 
 func TestATreeRereadsOnlyTheSessionThatChanged(t *testing.T) {
@@ -55,6 +56,20 @@ func TestAForkIsNeverBilledForItsCopiesWhileItsFilesArrive(t *testing.T) {
 		threads, _ := readStore(t, storage)
 		equal(t, "calls", totalsOf(threads).Calls, want)
 	}
+}
+
+func TestACompactionHasItsKeyBeforeItsPartsArrive(t *testing.T) {
+	storage := dataFolder(t, "opencode-json-tree") + "/storage"
+	keys := map[transcript.Key]bool{}
+	for range 2 {
+		for _, thread := range readClean(t, storage) {
+			for _, compaction := range thread.Compactions {
+				keys[compaction.Key] = true
+			}
+		}
+		check(t, os.RemoveAll(storage+"/part"))
+	}
+	equal(t, "compactions", len(keys), formattest.Expect[expectation](t, "opencode-json-tree").Totals.Compactions)
 }
 
 func TestATreeThatAnEditorSaved(t *testing.T) {
