@@ -102,7 +102,7 @@ func (v *View) followCache(f *family, s *strand, visit func(*reuse)) {
 	previous, kept := f.beforeRevert(s)
 	var r reuse
 	lifetime, changed := int64(shortLifetime), false
-	arrivals, compactions, rewinds := s.Arrivals, s.Compactions, s.Rewinds
+	arrivals, compactions, rewinds, clearings := s.Arrivals, s.Compactions, s.Rewinds, s.Clearings
 	for i := range s.Calls {
 		e := &f.entries[s.entryOf[i]]
 		if e.call.Purpose != transcript.PurposeWork || e.call.Grain != transcript.GrainCall {
@@ -110,6 +110,9 @@ func (v *View) followCache(f *family, s *strand, visit func(*reuse)) {
 		}
 		for ; len(arrivals) > 0 && int(arrivals[0].Calls) <= i; arrivals = arrivals[1:] {
 			changed = changed || changesSetup(&arrivals[0])
+		}
+		for ; len(clearings) > 0 && int(clearings[0].At.Calls) <= i; clearings = clearings[1:] {
+			changed = true
 		}
 		for ; len(compactions) > 0 && int(compactions[0].At.Calls) <= i; compactions = compactions[1:] {
 			previous = nil

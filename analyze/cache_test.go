@@ -113,3 +113,12 @@ func TestMissAfterARevert(t *testing.T) {
 	equal(t, "cause", miss.Cause, "pause")
 	equal(t, "rewritten", miss.RewrittenTokens, 3010)
 }
+
+func TestMissAfterClearedResultsIsAChangeOfContext(t *testing.T) {
+	s := session("s").prompt("p").call("a", 5000, 0).bash("big", 36000).call("b", 15000, 0)
+	s.Clearings, s.cached = []transcript.Clearing{{At: s.Here(), Tools: []transcript.Key{key("big")}}}, 0
+	misses := all(viewOf(t, s.call("c", 5000, 0)).Cache().Misses)
+	if len(misses) != 1 || misses[0].Cause != "context_changed" {
+		t.Errorf("the misses are %+v", misses)
+	}
+}

@@ -4,7 +4,7 @@ import "testing"
 
 func TestTailIsWhatFollowsTheWholeBlocks(t *testing.T) {
 	id := []byte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")
-	for size := range len(id) {
+	for size := range id {
 		var padded [blockSize]byte
 		copy(padded[:], id[size-size%blockSize:size])
 		wantFirst, wantSecond := wordsOf(padded[:])

@@ -42,6 +42,8 @@ func meaningOf(kind string) meaning {
 		return meaning{lossUsage, "a source has damaged records", mendSource}
 	case "no_usage":
 		return meaning{lossUsage, "a source has replies without usage", "run a client that logs it"}
+	case "unclear_fork":
+		return meaning{lossUsage, "a fork does not show which calls are its own", "run a client that logs it"}
 	case "not_transcript":
 		return meaning{lossSessions, "a source is empty or is no transcript", mendSource}
 	case "undated":
