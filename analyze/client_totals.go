@@ -87,8 +87,9 @@ func (l *gapList) takeCalls(entries []*entry) (unlisted []*entry) {
 }
 
 // resolveAliases renames gaps after the calls that they must hold. Behind a gateway or a cloud profile
-// a total has the name that was asked for, and a call that of the model which answered.
-func (l *gapList) resolveAliases(unlisted []*entry) {
+// a total has the name that was asked for, and a call that of the model which answered. A name that
+// has a price is taken at its word, unless its prompts are those calls' to the token.
+func (l *gapList) resolveAliases(unlisted []*entry, isPriced func(model string) bool) {
 	prompts := map[string]int64{}
 	for _, e := range unlisted {
 		prompts[e.plan.Model] += e.call.Usage.Prompt()
@@ -99,7 +100,8 @@ func (l *gapList) resolveAliases(unlisted []*entry) {
 	for _, model := range models {
 		var tightest *gap
 		for _, g := range l.gaps {
-			fits := g.setting == nil && !renamed[g] && g.Usage.Prompt() >= prompts[model]
+			surplus := g.Usage.Prompt() - prompts[model]
+			fits := g.setting == nil && !renamed[g] && (surplus == 0 || surplus > 0 && !isPriced(g.Model))
 			if fits && (tightest == nil || g.Usage.Prompt() < tightest.Usage.Prompt()) {
 				tightest = g
 			}
@@ -127,12 +129,15 @@ func (b *builder) gaps(t tally, entries []int32) []*gap {
 	owner, span := t.strand.conversation, t.span()
 	var held []*entry
 	for _, i := range entries {
-		if e := &b.entries[i]; span.holds(e.call.Time) && (t.Subagents || e.conversation() == owner) {
+		e := &b.entries[i]
+		// What a filter kept from one source is still billed by another's whole total.
+		billedHere := t.Billed && !t.strand.Filtered && e.call.Flags&transcript.Withheld != 0
+		if span.holds(e.call.Time) && (t.Subagents || e.conversation() == owner) && !billedHere {
 			held = append(held, e)
 		}
 	}
 	if unlisted := list.takeCalls(held); len(unlisted) > 0 {
-		list.resolveAliases(unlisted)
+		list.resolveAliases(unlisted, func(model string) bool { return b.tariff(tariffID{model: model}) != nil })
 		list.takeCalls(unlisted)
 	}
 	if t.Subagents && owner.parent == nil {

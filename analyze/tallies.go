@@ -35,7 +35,7 @@ func (c *conversation) tallies() (billed []tally, running tally) {
 		}
 	}
 	slices.SortStableFunc(billed, func(x, y tally) int {
-		return cmp.Or(x.compare(y), compareBools(x.isWithheld(), y.isWithheld()))
+		return cmp.Or(x.compare(y), compareBools(x.strand.Filtered, y.strand.Filtered), compareBools(x.isWithheld(), y.isWithheld()))
 	})
 	if last := len(billed) - 1; last > 0 && billed[last].Grain == transcript.GrainSession {
 		billed = []tally{wholeSession(billed)}
@@ -62,15 +62,17 @@ func wholeSession(sorted []tally) tally {
 // strand added up, or because there is room for it before the strand's first turn.
 func (t tally) isWithin(larger tally) bool {
 	tokens, totals := t.tokens(), larger.strand.Totals
-	var before int64
+	if t.strand == larger.strand || totals[0].LastTurn == 0 || tokensOf(&totals[0])-tokens >= totals[0].LastTurn {
+		return true
+	}
+	reached := map[int64]bool{0: true}
 	for i := range totals {
 		now := tokensOf(&totals[i])
-		if tokens == now || tokens == now-before {
+		if reached[now] = true; reached[now-tokens] {
 			return true
 		}
-		before = now
 	}
-	return totals[0].LastTurn == 0 || tokensOf(&totals[0])-tokens >= totals[0].LastTurn
+	return false
 }
 
 func (t tally) tokens() int64 { return tokensOf(t.Total) }

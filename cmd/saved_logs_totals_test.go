@@ -32,11 +32,12 @@ func TestResultsOfOneSessionInSeveralFiles(t *testing.T) {
 		logs   []string
 		tokens int64
 	}{
-		"a total that runs on":   {[]string{first, resumed}, 130},
-		"one that begins anew":   {[]string{first, restarted}, 100 + 120},
-		"copies":                 {[]string{first, restarted, first, restarted}, 100 + 120},
-		"beside the two in one":  {[]string{first, restarted, first + restarted}, 100 + 120},
-		"beside a longer stream": {[]string{first, resumed, first + resumed + resultOf(135, 5)}, 135},
+		"a total that runs on":               {[]string{first, resumed}, 130},
+		"one that begins anew":               {[]string{first, restarted}, 100 + 120},
+		"copies":                             {[]string{first, restarted, first, restarted}, 100 + 120},
+		"beside the two in one":              {[]string{first, restarted, first + restarted}, 100 + 120},
+		"a longer run beside the two in one": {[]string{restarted + resultOf(150, 30), first + restarted + resultOf(150, 30)}, 100 + 150},
+		"beside a longer stream":             {[]string{first, resumed, first + resumed + resultOf(135, 5)}, 135},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := statsOfLogs(t, test.logs)
@@ -55,6 +56,27 @@ func TestResultUnderAnAliasOfItsModel(t *testing.T) {
 		got := statsOfLogs(t, []string{aliased}, beside...)
 		got.wantWhole(t, claudeLogTokens, claudeLogCost)
 	}
+}
+
+func TestResultOfAnotherPricedModelIsNoAlias(t *testing.T) {
+	earlier := callLine("s", "a", 1)
+	before := statsOfLogs(t, []string{earlier}).Totals.Tokens.Total
+	if got := statsOfLogs(t, []string{earlier, resultOf(9_000_000, 9_000_000)}).Totals.Tokens.Total; before == 0 || got != before+9_000_000 {
+		t.Errorf("%d tokens, want 9,000,000 more than %d", got, before)
+	}
+}
+
+func TestFilteredExportHidesNothingOfAWholeResult(t *testing.T) {
+	for _, source := range []string{claudeTranscript, claudeLog} {
+		part := succeed(t, Env{}, "export", source, "--until", firstCallTime(t))
+		got := statsOfLogs(t, []string{part, shapesOfLog(t, claudeLog).result})
+		got.wantWhole(t, claudeLogTokens, claudeLogCost)
+	}
+}
+
+func firstCallTime(t *testing.T) string {
+	t.Helper()
+	return decodeAnswer[struct{ Rows []struct{ Time string } }](t, Env{}, "calls", claudeTranscript).Rows[0].Time
 }
 
 func TestResultAloneIsPricedAtItsSpeedAndRegion(t *testing.T) {
