@@ -15,6 +15,8 @@ type strand struct {
 	// worked says that the strand's calls and tools count, and narrated that its turns do. One or
 	// both are false where a better account of them exists.
 	worked, narrated bool
+	// billOnly marks a strand whose usage counts, while its tools may be another's too.
+	billOnly bool
 
 	// plans, entryOf, useOf and turnOf run parallel to Settings, Calls, Tools and Turns.
 	plans   []plan
@@ -171,7 +173,7 @@ func (s *strand) isCompletedBy(other *strand) bool {
 	case other.Incomplete != "" || other.Sidecar && !s.Sidecar:
 		return false
 	case !other.Log:
-		return true
+		return len(other.Calls) > 0 || len(s.Calls) == 0
 	case len(s.Calls) > 0:
 		return other.End >= s.End
 	case len(other.Totals) <= len(s.Totals):
@@ -212,7 +214,7 @@ func (b *builder) orderConversations() {
 }
 
 // mergeDriven makes one conversation of a driver and the one that did its work. Of two drivers
-// that name the same one, the older has it.
+// that name the same one, the original or else the older has it.
 func (b *builder) mergeDriven() {
 	var drivers []*conversation
 	for _, c := range b.conversations {
@@ -220,7 +222,9 @@ func (b *builder) mergeDriven() {
 			drivers = append(drivers, c)
 		}
 	}
-	slices.SortStableFunc(drivers, func(x, y *conversation) int { return cmp.Compare(x.start, y.start) })
+	slices.SortStableFunc(drivers, func(x, y *conversation) int {
+		return cmp.Or(compareBools(x.forked, y.forked), cmp.Compare(x.start, y.start))
+	})
 	for _, driver := range drivers {
 		b.mergeInto(driver)
 	}
@@ -229,12 +233,13 @@ func (b *builder) mergeDriven() {
 // mergeInto gives a driver each conversation that it has named: its versions may name several.
 func (b *builder) mergeInto(driver *conversation) {
 	var found []*conversation
-	var lacking string
+	// alone are the versions whose own figures must stand in for a conversation that is not found.
+	var alone []*strand
 	for _, s := range driver.strands {
 		switch driven := b.byName[s.Drives]; {
 		case s.Drives.ID == "":
 		case driven == nil || !driven.isReal():
-			lacking = cmp.Or(lacking, s.Incomplete)
+			alone = append(alone, s)
 		case driven.Conversation == s.Drives && driven.drives().ID == "" && !slices.Contains(found, driven):
 			found = append(found, driven)
 		}
@@ -242,10 +247,12 @@ func (b *builder) mergeInto(driver *conversation) {
 	if len(found) == 0 {
 		return
 	}
+	driver.incomplete = ""
 	for _, s := range driver.strands {
-		s.worked = false
+		if s.worked = slices.Contains(alone, s); s.worked {
+			s.billOnly, driver.incomplete = true, cmp.Or(driver.incomplete, s.Incomplete)
+		}
 	}
-	driver.incomplete = lacking
 	slices.SortFunc(found, func(x, y *conversation) int { return cmp.Compare(x.order, y.order) })
 	for _, driven := range found {
 		for _, s := range driven.strands {

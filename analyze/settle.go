@@ -141,7 +141,7 @@ func (b *builder) takeTools(s *strand) {
 			continue
 		}
 		// A log's own numbering of tools means nothing beside the full account.
-		if s.Log && !s.narrated && tool.Call == transcript.None {
+		if (s.Log && !s.narrated || s.billOnly) && tool.Call == transcript.None {
 			continue
 		}
 		owner, taken := b.toolKeys.claim(tool.Key, len(b.uses), keyOf)

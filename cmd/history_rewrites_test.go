@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -102,4 +103,31 @@ func TestForgetErasesDrivenWorkThatACopyNamesToo(t *testing.T) {
 		}
 		succeed(t, env, "history", "rebuild")
 	}
+}
+
+func TestHistoryBillsEachDrivenTranscriptOrItsStatedCost(t *testing.T) {
+	t.Parallel()
+	env := Env{OS: "linux", Home: t.TempDir()}
+	save := func(id, transcript string, created, minute int, cost float64) {
+		rewrite(t, swarmFile(env, id), fmt.Sprintf(`{"id":%q,"sdk_session_id":%q,"created_at":"2026-08-03T09:%02d:00","cost_usd":%v,`+
+			`"messages":[{"id":"m","role":"user","content":"Go","timestamp":"2026-08-03T09:%02d:00"}]}`, id, transcript, created, cost, minute))
+	}
+	appendTo(t, filepath.Join(env.Home, ".claude", "projects", "p", "found.jsonl"), callLine("found", "a", 1))
+	found := dollarsOf(t, env, "stats")
+	check := func(when string, stated float64) {
+		t.Helper()
+		got := decodeAnswer[struct{ Totals swarmTotals }](t, env, "stats").Totals
+		if cost := dollarsOf(t, env, "stats"); math.Abs(cost-found-stated) > 1e-9 || got.LowerBound != (stated > 0) {
+			t.Errorf("%s: $%v, lower bound %t; want $%v beside the transcript's $%v", when, cost, got.LowerBound, stated, found)
+		}
+	}
+	save("s", "found", 0, 1, 8)
+	save("copy", "found", 5, 1, 0)
+	check("with the transcript", 0)
+	save("copy", "its-own", 5, 6, 4)
+	check("once the copy has worked", 4)
+	save("s", "lost", 0, 2, 0.5)
+	check("without the next transcript", 4+0.5)
+	save("s", "lost-too", 0, 3, 2)
+	check("without a third", 4+0.5+2)
 }

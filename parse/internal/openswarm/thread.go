@@ -3,6 +3,7 @@ package openswarm
 import (
 	"cmp"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -200,8 +201,10 @@ func (b *builder) bill() error {
 	if b.doc.Cost < 0 {
 		return errNegativeCost
 	}
+	// The figure starts again with each transcript that the session drives.
+	id := path.Join("usage", b.doc.SDKSession)
 	call := transcript.Call{
-		Key: keyOf(b.ID, "usage"), Time: b.End, Stated: b.doc.Cost, Turn: transcript.None,
+		Key: keyOf(b.ID, id), Time: b.End, Stated: b.doc.Cost, Turn: transcript.None,
 		Grain: transcript.GrainSession, Flags: transcript.Undivided,
 	}
 	if t := b.doc.Tokens; b.doc.Mode == "browser-agent" && t != (tokens{}) {
@@ -213,7 +216,7 @@ func (b *builder) bill() error {
 	}
 	prompted := slices.ContainsFunc(b.own, func(m message) bool { return m.Role != "system" })
 	if prompted || call.Stated > 0 || call.Usage.Total() > 0 {
-		call.ID = b.IDs.Add([]byte(b.ID + "/usage"))
+		call.ID = b.IDs.Add([]byte(b.ID + "/" + id))
 		call.Setting = b.AddSetting(transcript.Setting{Model: b.doc.modelID(), Branch: b.doc.GitBranch})
 		b.Calls, b.Incomplete = append(b.Calls, call), incomplete
 	}
