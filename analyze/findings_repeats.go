@@ -8,48 +8,50 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// A rereading is one conversation's reads of one file, less those that followed an edit of it.
+// A rereading is one conversation's reads of the same part of a file, with no edit of it between.
+// Results of equal bytes and lines are taken for the same part.
 type rereading struct {
-	first   *use
-	changed bool
-	reads   int64
+	first *use
+	// earlier is the rereading of another part of the file since its last edit, or None.
+	earlier int32
+	reads   int32
 	// cost is the carry of every read but the first.
 	cost transcript.Money
 }
 
 // repeatedReads finds files that one conversation read again and again without changing them.
 func (v *View) repeatedReads() Finding {
-	finding, files := Finding{Kind: "repeated_read"}, int64(0)
+	finding, files := Finding{Kind: "repeated_read"}, map[uint32]bool{}
 	var dearest rereading
 	v.eachRereading(func(r *rereading) {
 		if r.reads < readsOfOneFile || r.cost == 0 {
 			return
 		}
-		finding.Cost, files = finding.Cost+r.cost, files+1
+		finding.Cost, files[r.first.tool.Target] = finding.Cost+r.cost, true
 		if r.cost > dearest.cost || r.cost == dearest.cost && r.first.tool.Key.Hi < dearest.first.tool.Key.Hi {
 			dearest = *r
 		}
 	})
-	if files > 0 {
+	if len(files) > 0 {
 		finding.Session = dearest.first.turn.session.ID
 		finding.Evidence = fmt.Sprintf("%s was read %d times with no edit between", dearest.first.quote(), dearest.reads)
 	}
-	if files > 1 {
-		finding.Evidence += ", and " + counted(files-1, "other file", "other files") + " likewise"
+	if len(files) > 1 {
+		finding.Evidence += ", and " + counted(int64(len(files)-1), "other file", "other files") + " likewise"
 	}
 	return finding
 }
 
 func (v *View) eachRereading(visit func(*rereading)) {
 	var reader *conversation
-	var files []rereading
-	byTarget := map[uint32]int{}
+	var runs []rereading
+	latest := map[uint32]int32{}
 	finish := func() {
-		for i := range files {
-			visit(&files[i])
-			delete(byTarget, files[i].first.tool.Target)
+		for i := range runs {
+			visit(&runs[i])
+			delete(latest, runs[i].first.tool.Target)
 		}
-		files = files[:0]
+		runs = runs[:0]
 	}
 	for index, results := range v.carry().results {
 		for i := range results {
@@ -62,19 +64,34 @@ func (v *View) eachRereading(visit func(*rereading)) {
 				reader = u.strand.conversation
 				finish()
 			}
-			at, known := byTarget[u.tool.Target]
-			switch isRead := u.kind().Bucket == transcript.BucketRead; {
-			case !known && isRead:
-				byTarget[u.tool.Target], files = len(files), append(files, rereading{first: u, reads: 1})
-			case !known:
-			case !isRead || files[at].changed:
-				files[at].changed = !isRead
-			default:
-				files[at].reads, files[at].cost = files[at].reads+1, files[at].cost+results[i].cost
+			if u.kind().Bucket != transcript.BucketRead {
+				delete(latest, u.tool.Target)
+				continue
+			}
+			last, known := latest[u.tool.Target]
+			if !known {
+				last = transcript.None
+			}
+			if run := samePart(runs, last, u.tool); run != nil {
+				run.reads, run.cost = run.reads+1, run.cost+results[i].cost
+			} else if u.tool.Bytes > 0 { // Nothing tells one image from another.
+				latest[u.tool.Target], runs = int32(len(runs)), append(runs, rereading{first: u, earlier: last, reads: 1})
 			}
 		}
 	}
 	finish()
+}
+
+// samePart goes back from runs[at] to the rereading that read repeats, or returns nil.
+func samePart(runs []rereading, at int32, read *transcript.ToolUse) *rereading {
+	// The bound keeps endless paging through one file from being quadratic.
+	const reach = 64
+	for left := reach; left > 0 && at != transcript.None; left, at = left-1, runs[at].earlier {
+		if first := runs[at].first.tool; first.Bytes == read.Bytes && first.Lines == read.Lines {
+			return &runs[at]
+		}
+	}
+	return nil
 }
 
 // polling finds turns in which call after call only waited.
