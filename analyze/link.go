@@ -35,6 +35,8 @@ type spawn struct {
 	// use is the tool use that started it, or None.
 	use   int32
 	child *conversation
+	// resumed is the time of the latest spawn that took up the same subagent again.
+	resumed transcript.Time
 }
 
 // linkSubagents gives each subagent its parent, and each conversation its session.
@@ -108,7 +110,9 @@ func (b *builder) matchSpawns(spawns []*spawn) {
 		name := transcript.Conversation{Agent: sp.strand.Agent, ID: sp.Thread}
 		switch {
 		case sp.Thread != "" && (sp.Started || b.byName[name] != nil):
-			sp.pair(b.named(name))
+			if c := b.named(name); !sp.pair(c) && c.spawn != nil {
+				c.spawn.resume(sp)
+			}
 		case sp.use != transcript.None:
 			sp.pair(byTool[b.uses[sp.use].tool.Key])
 		}
@@ -156,6 +160,13 @@ func (sp *spawn) pair(c *conversation) bool {
 	c.subagentType = cmp.Or(c.subagentType, sp.Type)
 	c.start = cmp.Or(c.start, sp.Time)
 	return true
+}
+
+// resume takes the state from a later spawn of the same subagent.
+func (sp *spawn) resume(later *spawn) {
+	if later.Time > max(sp.Time, sp.resumed) && later.State != transcript.StateUnknown {
+		sp.State, sp.resumed = later.State, later.Time
+	}
 }
 
 // parentOf returns a subagent's parent, or nil if nothing names one.

@@ -212,13 +212,13 @@ func (c *conversation) lastHeard() transcript.Time {
 // state trusts the latest thread's own word, then its parent's, and then the last turn's outcome.
 func (c *conversation) state() transcript.State {
 	var own transcript.State
-	var heard transcript.Time
+	var latest *strand
 	for _, s := range c.strands {
-		if s.State != transcript.StateUnknown && (own == transcript.StateUnknown || s.End > heard && s.narrated) {
-			own, heard = s.State, s.End
+		if s.State != transcript.StateUnknown && (latest == nil || s.End > latest.End && s.narrated) {
+			own, latest = s.State, s
 		}
 	}
-	if c.spawn != nil && (c.spawn.State >= transcript.StateFailed || own <= transcript.StateRunning) {
+	if c.spawn != nil && (c.spawn.State >= transcript.StateFailed || own <= transcript.StateRunning) && !c.spawn.isOutdatedBy(latest) {
 		own = max(own, c.spawn.State)
 	}
 	if turns := c.session.turns; own == transcript.StateUnknown && c.parent == nil && len(turns) > 0 {
@@ -235,6 +235,21 @@ func (c *conversation) state() transcript.State {
 		}
 	}
 	return own
+}
+
+// isOutdatedBy reports whether a subagent's own account shows that what its parent heard was of an
+// earlier task: a later one has ended, or is said to be finished and has no answer.
+func (sp *spawn) isOutdatedBy(own *strand) bool {
+	if own == nil || len(own.Turns) < 2 {
+		return false
+	}
+	return own.State > transcript.StateRunning || sp.State == transcript.StateFinished && !own.endsInText()
+}
+
+// endsInText reports whether the last call invoked no tool, and belongs to the last turn.
+func (s *strand) endsInText() bool {
+	call := int32(len(s.Calls) - 1)
+	return call >= 0 && int(s.Calls[call].Turn) == len(s.Turns)-1 && (len(s.Tools) == 0 || s.Tools[len(s.Tools)-1].Call != call)
 }
 
 func (s *session) pullRequests() []transcript.PullRequest {

@@ -43,6 +43,8 @@ type conversation struct {
 	Background bool            `json:"background,omitempty"`
 	// TypedSkill is the skill that the last prompt named, whose text is about to follow.
 	TypedSkill string `json:"typed_skill,omitempty"`
+	// Orders await their results.
+	Orders []order `json:"orders,omitempty"`
 	// Headline becomes the title if the record HeadlineLeaf turns out to be of this conversation.
 	Headline     transcript.Text `json:"headline,omitempty"`
 	HeadlineLeaf link            `json:"headline_leaf,omitempty"`

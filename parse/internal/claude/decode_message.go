@@ -43,6 +43,7 @@ type block struct {
 	program, extension, subject string
 	target                      uint32
 	// spawns is true for a tool use that asks for a new subagent, and task is the key of its prompt.
+	// For a use that resumes or stops a subagent, task is the key of its id.
 	spawns bool
 	task   transcript.Key
 	// whole is a result's text or a tool's arguments, when they are to be displayed.

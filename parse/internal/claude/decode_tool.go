@@ -47,7 +47,7 @@ func (a *arguments) slot(key []byte) *jsonl.String {
 		return &a.subject
 	case "prompt":
 		return &a.prompt
-	case "resume":
+	case "resume", "to":
 		return &a.resume
 	}
 	return nil
@@ -82,6 +82,8 @@ func (b *block) describe(a *arguments) {
 		b.subject = a.subject.String()
 		if startsSubagent(name) && a.resume.IsZero() {
 			b.spawns, b.task = true, transcript.KeyOf(a.prompt.Bytes())
+		} else if startsSubagent(name) {
+			b.task = transcript.KeyOf(a.resume.Bytes())
 		}
 		if startsSubagent(name) && b.subject == "" {
 			b.subject = "general-purpose"
@@ -89,6 +91,10 @@ func (b *block) describe(a *arguments) {
 	case transcript.BucketMCP:
 		if b.subject = format.MCPServer(string(b.name)); b.subject == "" {
 			b.subject = a.subject.String()
+		}
+	case transcript.BucketOther:
+		if name == toolStop || name == toolSend {
+			b.task = transcript.KeyOf(firstOf(a.resume, a.place).Bytes())
 		}
 	default:
 	}

@@ -114,3 +114,25 @@ func TestMessageFromTheParentIsAFurtherTask(t *testing.T) {
 	same(t, "tasks", len(got.Turns), 2)
 	same(t, "flags", got.Calls[1].Flags&transcript.Background, 0)
 }
+
+func TestResumingAndStoppingASubagent(t *testing.T) {
+	const ok, refused, resume = `"content":"ok"`, `"content":"no","is_error":true`, `{"prompt":"more","resume":"a"}`
+	for _, c := range []struct{ before, tool, input, result, want string }{
+		{"async_launched", "TaskStop", `{"task_id":"a"}`, ok, "stopped"},
+		{"async_launched", "TaskStop", `{"task_id":"a"}`, "", "running"},
+		{"async_launched", "TaskStop", `{"task_id":"shell"}`, ok, "running"},
+		{"completed", "TaskStop", `{"task_id":"a"}`, refused, "finished"},
+		{"failed", "SendMessage", `{"to":"a"}`, ok, "running"},
+		{"failed", "SendMessage", `{"to":"a"}`, refused, "failed"},
+		{"killed", "Agent", resume, "", "running"},
+		{"failed", "Agent", resume, ok, "finished"},
+		{"completed", "Agent", resume, `"content":"[Request interrupted by user for tool use]","is_error":true`, "stopped"},
+	} {
+		f := session().user("go").use("A", "t", "Agent", `{"prompt":"p"}`).
+			result("t", ok, `"toolUseResult":{"agentId":"a","status":"`+c.before+`"}`).use("B", "u", c.tool, c.input)
+		if c.result != "" {
+			f.result("u", c.result)
+		}
+		same(t, c.before+" "+c.tool+c.input+c.result, spawns(f.thread(t)), []string{"a general-purpose " + c.want})
+	}
+}

@@ -28,6 +28,8 @@ func (p *parser) foldToolUse(c *conversation, r *record, b *block, call int32) {
 		t.Spawns = append(t.Spawns, transcript.Spawn{
 			Task: b.task, Tool: index, Turn: use.Turn, Time: r.time, Type: b.subject, Description: use.Summary,
 		})
+	case !b.task.IsZero():
+		c.giveOrder(b, index)
 	}
 	t.Tools = append(t.Tools, use)
 	if p.detail {
@@ -80,6 +82,9 @@ func (p *parser) answerTool(c *conversation, r *record, b *block, index int32) {
 	if r.denied || b.failed && isRefusal(b) {
 		use.Flags |= transcript.Denied
 	}
+	if len(c.Orders) > 0 {
+		c.answerOrder(r, b, index)
+	}
 	switch name := t.Kinds[use.Kind].Name; {
 	case name == "WebSearch" && !b.failed && use.Call != transcript.None:
 		call := &t.Calls[use.Call]
@@ -103,8 +108,9 @@ func (p *parser) answerSpawn(c *conversation, r *record, tool int32, interrupted
 		return
 	}
 	if id := string(r.outcome.agent); id != "" {
-		if c.findSpawn(func(s *transcript.Spawn) bool { return s.Thread == id && s.Tool < tool }) != nil {
+		if first := c.findSpawn(func(s *transcript.Spawn) bool { return s.Thread == id && s.Tool < tool }); first != nil {
 			// The tool resumed a subagent that was started before.
+			first.State = r.outcome.state()
 			t.Spawns = slices.DeleteFunc(t.Spawns, func(s transcript.Spawn) bool { return s.Tool == tool })
 			return
 		}
