@@ -62,11 +62,19 @@ func (c *conversation) retractAnswer() {
 // settleReply says how the turn stands after a line of a reply.
 func (c *conversation) settleReply(r *record) {
 	switch stop := string(r.message.stop); {
-	case stop == "tool_use" || stop == "pause_turn" || stop == "" && (!c.Answering || !omitsStopReasons(c.Version)):
+	case stop == "tool_use" || stop == "pause_turn" || stop == "" && (!c.Answering || !c.omitsStopReason(r)):
 		c.setOutcome(transcript.OutcomeOpen)
 	default:
 		c.setOutcome(transcript.OutcomeCompleted)
 	}
+}
+
+func (c *conversation) omitsStopReason(r *record) bool {
+	if c.Version == "" {
+		// The reply is the first record, as in the files of some warm-ups.
+		return omitsStopReasons(string(r.version))
+	}
+	return omitsStopReasons(c.Version)
 }
 
 // omitsStopReasons tells the clients, up to 2.1.42, that often wrote a reply before it had ended.

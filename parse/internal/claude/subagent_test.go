@@ -136,3 +136,9 @@ func TestResumingAndStoppingASubagent(t *testing.T) {
 		same(t, c.before+" "+c.tool+c.input+c.result, spawns(f.thread(t)), []string{"a general-purpose " + c.want})
 	}
 }
+
+func TestOldSubagentOfOneReplyIsFinished(t *testing.T) {
+	f := subagent()
+	f.fields = `"sessionId":"s","version":"2.0.55","isSidechain":true,"agentId":"a"`
+	same(t, "state", f.reply("A", "null", 1, textBlock("ready")).thread(t).State, transcript.StateFinished)
+}
