@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -65,7 +66,12 @@ func (p *parser) foldCall(c *conversation, r *record) (index int32, isNew bool) 
 	}
 	call := &t.Calls[index]
 	if isNew || fuller(&m.usage.tokens, &call.Usage) || len(m.stop) > 0 && m.usage.tokens == call.Usage {
-		call.Usage, call.Setting = m.usage.tokens, c.settingOf(r)
+		skill := c.TurnSkill
+		if !isNew {
+			// The line may repeat a call of an earlier turn.
+			skill = t.Settings[call.Setting].Skill
+		}
+		call.Usage, call.Setting = m.usage.tokens, c.settingOf(r, skill)
 		if m.usage.passes > 1 {
 			call.Context = clamp(m.usage.largestPass)
 		}
@@ -152,23 +158,27 @@ func (c *conversation) foldAdvice(r *record, asker int32) {
 	}
 }
 
-// settingOf makes no strings for a setting that the thread has had lately.
-func (c *conversation) settingOf(r *record) int32 {
+// settingOf makes no strings for a setting that the thread has had lately. The skill is for a
+// record that names none.
+func (c *conversation) settingOf(r *record, skill string) int32 {
 	const lately = 8
 	t, u := c.thread, &r.message.usage
 	version := r.version
 	if version == nil {
 		version = []byte(c.Version)
 	}
+	if len(r.skill) > 0 {
+		skill, c.TurnSkill = "", ""
+	}
 	for i := len(t.Settings) - 1; i >= max(0, len(t.Settings)-lately); i-- {
 		if s := &t.Settings[i]; s.Model == string(r.message.model) && s.Effort == string(r.effort) &&
 			s.Tier == string(u.chosenTier()) && s.Region == string(u.region) && s.Branch == string(r.branch) &&
-			s.Version == string(version) && s.Skill == string(r.skill) {
+			s.Version == string(version) && (skill == "" && s.Skill == string(r.skill) || skill != "" && s.Skill == skill) {
 			return clamp(i)
 		}
 	}
 	return t.AddSetting(transcript.Setting{
 		Model: string(r.message.model), Effort: string(r.effort), Tier: string(u.chosenTier()), Region: string(u.region),
-		Branch: string(r.branch), Version: string(version), Skill: string(r.skill),
+		Branch: string(r.branch), Version: string(version), Skill: cmp.Or(skill, string(r.skill)),
 	})
 }

@@ -43,6 +43,8 @@ type conversation struct {
 	Background bool            `json:"background,omitempty"`
 	// TypedSkill is the skill that the last prompt named, whose text is about to follow.
 	TypedSkill string `json:"typed_skill,omitempty"`
+	// TurnSkill is that skill for the whole turn, unless the client names the skill of each call itself.
+	TurnSkill string `json:"turn_skill,omitempty"`
 	// Orders await their results.
 	Orders []order `json:"orders,omitempty"`
 	// Headline becomes the title if the record HeadlineLeaf turns out to be of this conversation.

@@ -16,6 +16,7 @@ const (
 	originParent = "coordinator"
 
 	notificationTag = "<task-notification>"
+	skillTag        = "<command-message>"
 	interruptMark   = "[Request interrupted by user"
 	caveatMark      = "Caveat: The messages below"
 	imageMark       = "[image]"
@@ -123,12 +124,15 @@ func (p *parser) foldPrompt(c *conversation, r *record, m *message) {
 	c.rewind(point)
 	main, size := m.words()
 	turn := transcript.Turn{Key: r.key, Start: r.time, End: r.time, At: t.Here(), Position: point}
-	c.TypedSkill = ""
+	c.TypedSkill, c.TurnSkill = "", ""
 	switch {
 	case isCommand(main):
 		typed := format.Excerpt(typedCommand(main.Bytes()), format.PromptLength)
 		skill, _, _ := bytes.Cut(typed[1:], []byte(" "))
 		turn.Prompt, c.TypedSkill = t.Texts.Add(typed), string(skill)
+		if main.HasPrefix(skillTag) {
+			c.TurnSkill = c.TypedSkill
+		}
 	case main.IsZero() && size > 0:
 		turn.Prompt = t.Texts.Add([]byte(imageMark))
 	default:
@@ -165,7 +169,7 @@ func (c *conversation) beginTurn(turn transcript.Turn, prompt jsonl.String) {
 }
 
 func isCommand(s jsonl.String) bool {
-	return s.HasPrefix("<command-message>") || s.HasPrefix("<command-name>")
+	return s.HasPrefix(skillTag) || s.HasPrefix("<command-name>")
 }
 
 // typedCommand spells a skill as it was typed: "/name arguments".

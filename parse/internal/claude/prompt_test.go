@@ -218,3 +218,17 @@ func TestTasksFollowTheToolsThatSucceeded(t *testing.T) {
 	same(t, "tasks", got.Tasks, []transcript.Task{{ID: "2", Subject: "two", Status: "completed"}})
 	same(t, "the whole prompt", len(got.Messages[0].Text), 500)
 }
+
+func TestTypedSkillIsThatOfItsTurnsCalls(t *testing.T) {
+	const typed = "<command-message>review</command-message>\n<command-name>/review</command-name>"
+	f := session().user("1").say("A", "a").
+		user(typed).user("steps", `"isMeta":true`).use("B", "t", "Bash", `{}`).result("t", `"content":"ok"`).say("C", "c")
+	f.raw(f.lines[1]).user("3").say("D", "d").user(typed)
+	// A client that names the skill also knows where it ends.
+	plain := f.fields
+	f.fields += `,"attributionSkill":"kit:review"`
+	f.say("E", "e").fields = plain
+	got := f.say("F", "f").thread(t)
+	same(t, "skills", each(got.Calls, func(c transcript.Call) string { return got.Settings[c.Setting].Skill }),
+		[]string{"", "review", "review", "", "kit:review", ""})
+}

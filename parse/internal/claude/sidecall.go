@@ -137,7 +137,7 @@ func (p *parser) bookSideCall(r *record, call *sideCall, sent *sentRequest) {
 	c.arrive(piece{part: transcript.PartInjected, label: labelInstruction, size: sent.Instruction}, transcript.Transient)
 	r.message.model, r.message.usage, r.effort = []byte(sent.Model), call.usage, []byte(sent.Effort)
 	t.Calls = append(t.Calls, transcript.Call{
-		Key: key, Time: r.time, Usage: call.usage.tokens, ID: t.IDs.Add(id), Setting: c.settingOf(r), Turn: transcript.None,
+		Key: key, Time: r.time, Usage: call.usage.tokens, ID: t.IDs.Add(id), Setting: c.settingOf(r, ""), Turn: transcript.None,
 		Duration: transcript.Between(sent.Time, r.time), Searches: clamp(call.usage.searches),
 		Purpose: call.purpose(), Flags: call.flags(),
 	})
