@@ -209,15 +209,28 @@ func (t *Thread) Project() string {
 	}
 	for i, dir := range dirs[:len(dirs)-1] {
 		switch {
-		case i > 0 && dir == ".worktrees":
+		case i > 0 && dir == ".worktrees" && !isHome(dirs[:i]):
 			return dirs[i-1]
 		case len(dir) > len(".worktrees") && strings.HasSuffix(dir, ".worktrees"):
 			return strings.TrimSuffix(dir, ".worktrees")
 		case i > 1 && dir == "worktrees" && strings.HasPrefix(dirs[i-1], ".") && !isHome(dirs[:i-1]):
 			return dirs[i-2]
+		case i > 0 && dir == "worktrees" && dirs[i-1] == ".cursor":
+			return dirs[i+1]
+		// Any folder may hold a plain "worktrees". It is the repository if the worktree is named after it.
+		case i > 0 && dir == "worktrees" && strings.HasPrefix(dirs[i+1], dirs[i-1]+"-") && !isHome(dirs[:i]):
+			return dirs[i-1]
+		case strings.HasSuffix(dir, "-worktrees") && !isSharedWorktrees(dir):
+			return strings.TrimSuffix(dir, "-worktrees")
 		}
 	}
 	return dirs[len(dirs)-1]
+}
+
+// isSharedWorktrees tells a folder such as "git-worktrees", which is named after no repository.
+func isSharedWorktrees(dir string) bool {
+	owner := strings.TrimSuffix(dir, "-worktrees")
+	return owner == "" || owner[0] == '.' || slices.Contains([]string{"git", "my", "agent", "claude", "codex", "cursor"}, owner)
 }
 
 // isHome tells a home folder, under which tools keep the worktrees of any repository.

@@ -62,7 +62,16 @@ func TestProjectFoldsWorktrees(t *testing.T) {
 		"/home/dev/shop/.worktrees/fix":           "shop",
 		"/home/dev/shop.worktrees/fix":            "shop",
 		"/Users/dev/.tool/worktrees/1a2b/billing": "billing",
-		"/": "/",
+		"/home/dev/shop-worktrees/fix/api":        "shop",
+		"/home/dev/shop/worktrees/shop-fix":       "shop",
+		"/home/dev/.cursor/worktrees/shop/abc":    "shop",
+		// Nothing in these names a repository.
+		"/home/dev/code/worktrees/fix":  "fix",
+		"/home/dev/worktrees/dev-fix":   "dev-fix",
+		"/home/dev/.worktrees/fix":      "fix",
+		"/home/dev/git-worktrees/fix":   "fix",
+		"/home/dev/.tool-worktrees/fix": "fix",
+		"/":                             "/",
 	} {
 		if got := (&transcript.Thread{CWD: cwd}).Project(); got != want {
 			t.Errorf("the project of %s is %q, want %q", cwd, got, want)
