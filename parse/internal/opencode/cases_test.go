@@ -288,7 +288,8 @@ func TestRoots(t *testing.T) {
 	}{
 		{"", "", []string{standard}},
 		{"XDG_DATA_HOME", abs("/data"), []string{abs("/data/opencode")}},
-		{"OPENCODE_DB", "work.db", []string{standard}},
+		{"OPENCODE_DB", ":memory:", []string{standard}},
+		{"OPENCODE_DB", "work.sqlite", []string{standard, abs("/h/.local/share/opencode/work.sqlite")}},
 		{"OPENCODE_DB", "../work.db", []string{standard, abs("/h/.local/share/work.db")}},
 		{"OPENCODE_DB", abs("/work.db"), []string{standard, abs("/work.db")}},
 	} {

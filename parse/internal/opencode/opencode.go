@@ -38,11 +38,12 @@ func roots(home format.Home) []string {
 	data := cmp.Or(home.Getenv("XDG_DATA_HOME"), filepath.Join(home.Dir, ".local", "share"))
 	folder := filepath.Join(data, "opencode")
 	switch db := home.Getenv("OPENCODE_DB"); {
-	case db == "" || filepath.IsLocal(db):
+	case db == "" || db == ":memory:":
 		return []string{folder}
 	case filepath.IsAbs(db):
 		return []string{folder, db}
 	default:
+		// A walk of the folder finds only names that end in .db.
 		return []string{folder, filepath.Join(folder, db)}
 	}
 }
