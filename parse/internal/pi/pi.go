@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/convo/convo/parse/internal/arguments"
@@ -63,10 +64,19 @@ func sessionDirSetting(agent string) string {
 	return settings.SessionDir
 }
 
-// ignores keeps a walk out of all in pi's folder but its sessions: the rest is keys, settings and packages.
+// ignores keeps a walk out of the keys, settings and packages in pi's folder. Sessions may have been
+// moved to any other folder there, so those are entered, for their JSON lines alone.
 func ignores(name string) bool {
-	dir, base := path.Split(name)
-	return strings.HasSuffix(dir, "/.pi/agent/") && base != "sessions" && !strings.HasSuffix(base, ".jsonl")
+	_, inside, found := strings.Cut(name, "/.pi/agent/")
+	if !found || strings.HasPrefix(inside, "sessions/") {
+		return false
+	}
+	if slices.Contains([]string{"bin", "extensions", "git", "npm", "prompts", "skills", "themes", "tools"}, inside) {
+		return true
+	}
+	// A walk opens no file without an extension. The folder of a working directory ends in "--".
+	ext := path.Ext(strings.TrimSuffix(strings.TrimSuffix(inside, ".gz"), ".zst"))
+	return ext != "" && ext != ".jsonl" && !strings.HasSuffix(ext, "--")
 }
 
 func recognises(p format.Probe) bool {

@@ -274,7 +274,12 @@ func TestRoots(t *testing.T) {
 		env := map[string]string{tc.variable: tc.value}
 		equal(t, tc.value, pi.Agent().Roots(format.Home{Dir: home, Getenv: func(name string) string { return env[name] }}), tc.want)
 	}
-	for name, want := range map[string]bool{"auth.json": true, "models.json": true, "sessions": false, "sessions/a/b.jsonl": false} {
+	for name, want := range map[string]bool{
+		"auth.json": true, "models.json": true, "settings.json": true, "auth.json.gz": true, "extensions": true,
+		"sessions": false, "sessions/a/b.jsonl": false,
+		"moved": false, "moved/--home-my.app--": false, "moved/--home-my.app--/b.jsonl": false,
+		"moved/auth.json": true, "mcp/server/tokens.JSON": true, "mcp/key.txt": true, "mcp/store.db": true,
+	} {
 		equal(t, "ignores "+name, pi.Agent().Ignores("/h/.pi/agent/"+name), want)
 	}
 }
