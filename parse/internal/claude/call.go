@@ -119,7 +119,7 @@ func (p *parser) openCall(c *conversation, r *record) int32 {
 		}
 	}
 	// An answer followed by another call stays an answer.
-	c.Answering = false
+	c.Answering, c.Local = false, false
 	c.addCall(call, r.link)
 	return clamp(len(t.Calls) - 1)
 }

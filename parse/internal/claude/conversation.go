@@ -41,6 +41,8 @@ type conversation struct {
 	Answering  bool            `json:"answering,omitempty"`
 	PriorReply transcript.Text `json:"prior_reply,omitempty"`
 	Background bool            `json:"background,omitempty"`
+	// Local is true from a local command or shell escape until the model is next set to work.
+	Local bool `json:"local,omitempty"`
 	// TypedSkill is the skill that the last prompt named, whose text is about to follow.
 	TypedSkill string `json:"typed_skill,omitempty"`
 	// TurnSkill is that skill for the whole turn, unless the client names the skill of each call itself.

@@ -25,9 +25,10 @@ func (p *parser) foldInjected(c *conversation, r *record, main jsonl.String, in 
 		}
 		c.notify(r, main)
 	case in.label == labelShell:
-		c.Background = false
+		c.Background, c.Local = false, true
 		c.addAside(r)
 	case in.label == labelCommand:
+		c.Local = true
 		c.addAside(r)
 	case in.label == "":
 		// Older clients put a caveat without a tag before a local command.
@@ -48,6 +49,7 @@ func (c *conversation) notify(r *record, text jsonl.String) {
 	c.closeAnswer()
 	c.extend(r.time, false)
 	c.Background = c.Background || !c.working() && len(c.thread.Calls) > 0
+	c.Local = false
 	c.hearOf(text.Append(nil, head))
 }
 
@@ -76,6 +78,11 @@ func (c *conversation) sourceOf(r *record, text jsonl.String) (transcript.Part, 
 }
 
 func (c *conversation) interrupt() {
+	if c.Local && (c.Answering || !c.working()) {
+		// The turn was over, and it is the command that was stopped.
+		c.closeAnswer()
+		return
+	}
 	t := c.thread
 	if n := len(t.Calls); n > 0 && t.Calls[n-1].Turn == c.turnIndex() && t.Calls[n-1].Flags&transcript.Unfinished != 0 {
 		t.Calls[n-1].Flags |= transcript.Interrupted

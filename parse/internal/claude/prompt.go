@@ -164,7 +164,7 @@ func (c *conversation) beginTurn(turn transcript.Turn, prompt jsonl.String) {
 	// A warm-up that made no call was abandoned, and names a session that never was.
 	t.Sidecar = t.Sidecar && warmup
 	t.Turns = append(t.Turns, turn)
-	c.Background = false
+	c.Background, c.Local = false, false
 	c.setOutcome(transcript.OutcomeOpen)
 }
 

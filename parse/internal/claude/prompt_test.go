@@ -232,3 +232,14 @@ func TestTypedSkillIsThatOfItsTurnsCalls(t *testing.T) {
 	same(t, "skills", each(got.Calls, func(c transcript.Call) string { return got.Settings[c.Setting].Skill }),
 		[]string{"", "review", "review", "", "kit:review", ""})
 }
+
+func TestInterruptOfALocalCommandLeavesTheTurnAlone(t *testing.T) {
+	const esc = "[Request interrupted by user]"
+	for _, command := range []string{"<bash-input>sleep 100</bash-input>", "<command-name>/compact</command-name>"} {
+		got := session().user("answered").say("A", "a").user(command).user(esc).
+			user("no stop reason").reply("B", "null", 1, textBlock("b")).user(command).user(esc).
+			user("at work").use("C", "t", "Bash", `{}`).user(command).user(esc).
+			user("cut off").user(command).reply("D", "null", 1, textBlock("d")).user(esc).thread(t)
+		same(t, command, outcomes(got), "completed completed interrupted interrupted")
+	}
+}

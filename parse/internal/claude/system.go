@@ -22,6 +22,7 @@ func (p *parser) foldSystem(c *conversation, r *record) {
 		p.foldFailure(c, r, r.more().failure.message, true)
 	case "local_command":
 		if !c.repeats(r) {
+			c.Local = true
 			c.addAside(r)
 			c.arrive(piece{part: transcript.PartInjected, label: labelCommand, size: r.more().text.Size}, 0)
 		}
