@@ -86,9 +86,10 @@ func billingStory(d *dice) []session {
 // storefrontStory has a heavy instruction file, and a file that is read again and again.
 func storefrontStory(d *dice) []session {
 	p := storefront()
+	schema := step{action: read, subject: "src/generated/schema.ts", bytes: 32_000, took: 40 * time.Millisecond, unchanged: true}
 	var rereading []step
 	for range 9 {
-		rereading = slices.Concat(rereading, use(read, "src/generated/schema.ts", 24_000), d.work(p, 4))
+		rereading = slices.Concat(rereading, []step{schema}, d.work(p, 4))
 	}
 	return []session{
 		script(p, "feat/one-page-checkout", opus, december(15, 9, 31), "One-page checkout",

@@ -56,7 +56,10 @@ func (d *dice) opaque(bytes int) string { return d.cut(d.opaqueBlock, bytes) }
 
 // cut returns about that many bytes of an endlessly repeated block, from the start of a line.
 func (d *dice) cut(block string, bytes int) string {
-	start := strings.LastIndexByte(block[:d.between(0, len(block)-1)], '\n') + 1
+	return excerpt(block, strings.LastIndexByte(block[:d.between(0, len(block)-1)], '\n')+1, bytes)
+}
+
+func excerpt(block string, start, bytes int) string {
 	return strings.ToValidUTF8(strings.Repeat(block, bytes/len(block)+2)[start:start+bytes], "")
 }
 

@@ -49,7 +49,9 @@ type step struct {
 	bytes  int
 	took   time.Duration
 	failed bool
-	child  *subagent
+	// unchanged is true for a read that gives the same text every time.
+	unchanged bool
+	child     *subagent
 }
 
 type action int
@@ -154,6 +156,8 @@ func (c *conversation) result(s step) string {
 	switch {
 	case s.failed:
 		return "FAIL\n" + c.output(s.bytes)
+	case s.unchanged:
+		return excerpt(c.codeBlock, 0, s.bytes)
 	case s.action == read || s.action == search:
 		return c.code(s.bytes)
 	case s.action == fetch || s.action == askServer:
