@@ -1,0 +1,157 @@
+package transcript
+
+import (
+	"cmp"
+	"strconv"
+)
+
+// A Family is a group of sources that shares no call, turn or conversation with any other group, so
+// it can be accounted for alone and then let go. It may hold sessions that are unrelated, such as
+// those of one export.
+//
+// Its fields are known without reading it, and tell whether a question can concern it.
+type Family struct {
+	Outline
+	// Read returns the family's transcripts, sorted by path and part. It may be called many times
+	// and from any goroutine. Each call may decode them anew.
+	Read func() []*Transcript
+}
+
+// A Source is what is known of one transcript without reading it.
+type Source struct {
+	Path, Part string
+	Gone       bool
+	Problems   []Problem
+	// Family is an index into the list of families, or [None] for a source without threads.
+	Family int
+}
+
+// An Outline is the little that must be known of some threads to decide whether to read them.
+type Outline struct {
+	// First and Last bound every time in the threads. They are 0 if there is none.
+	First, Last Time
+	// Undated is true if some usage may have no time.
+	Undated bool
+	// Conversations has the agent and ID of each thread, and of each conversation that one names as
+	// its parent, its session or its subagent. It may have repeats.
+	Conversations []Conversation
+	// Calls counts the calls, copies included. It is a measure of the work of reading them.
+	Calls int
+}
+
+// OutlineOf returns the outline of some threads.
+func OutlineOf(threads []*Thread) Outline {
+	var o Outline
+	for _, t := range threads {
+		o.Calls += len(t.Calls)
+		o.addTimes(t)
+		o.Conversations = append(o.Conversations, Conversation{t.Agent, t.ID})
+		o.addName(t.Agent, t.Parent)
+		if t.Session != t.Parent {
+			o.addName(t.Agent, t.Session)
+		}
+		for i := range t.Spawns {
+			o.addName(t.Agent, t.Spawns[i].Thread)
+		}
+	}
+	return o
+}
+
+func (o *Outline) addName(agent, id string) {
+	if id != "" {
+		o.Conversations = append(o.Conversations, Conversation{agent, id})
+	}
+}
+
+func (o *Outline) addTimes(t *Thread) {
+	o.include(t.Start)
+	o.include(t.End)
+	for i := range t.Calls {
+		o.include(t.Calls[i].Time)
+		o.Undated = o.Undated || t.Calls[i].Time == 0
+	}
+	for i := range t.Turns {
+		o.include(t.Turns[i].Start)
+		o.include(t.Turns[i].End)
+	}
+	for i := range t.Totals {
+		o.include(t.Totals[i].Time)
+		o.Undated = o.Undated || t.Totals[i].Time == 0 && t.Totals[i].Billed
+	}
+	for i := range t.Limits {
+		o.include(t.Limits[i].Time)
+	}
+}
+
+func (o *Outline) include(at Time) {
+	if at != 0 {
+		o.First, o.Last = min(cmp.Or(o.First, at), at), max(o.Last, at)
+	}
+}
+
+// Add widens the outline to cover another one.
+func (o *Outline) Add(other *Outline) {
+	o.include(other.First)
+	o.include(other.Last)
+	o.Undated = o.Undated || other.Undated
+	o.Conversations = append(o.Conversations, other.Conversations...)
+	o.Calls += other.Calls
+}
+
+// Key returns the key of the conversation's name. Keys are stored, so this never changes.
+func (c Conversation) Key() Key {
+	var room [128]byte
+	return KeyOf(append(append(append(room[:0], c.Agent...), 0), c.ID...))
+}
+
+// EachKey visits the keys that put a thread in one family with another: those of its calls, turns
+// and compactions, and of the conversations that it names. Some may be zero, which links nothing.
+//
+// The history indexes these keys. If an old thread would gain one, raise [KeysVersion].
+func (t *Thread) EachKey(visit func(Key)) {
+	name := func(agent, id string) {
+		if id != "" {
+			visit(Conversation{agent, id}.Key())
+		}
+	}
+	for _, id := range [...]string{t.ID, t.Parent, t.Session, t.ForkedFrom, t.Base.Thread} {
+		name(t.Agent, id)
+	}
+	name(t.Drives.Agent, t.Drives.ID)
+	if t.IsOrphan() {
+		name(t.Agent, orphanName(t.Type, t.Start))
+	}
+	for i := range t.Spawns {
+		if s := &t.Spawns[i]; s.Thread != "" {
+			name(t.Agent, s.Thread)
+		} else if s.Tool == None {
+			name(t.Agent, orphanName(s.Type, s.Time-OrphanReach))
+			name(t.Agent, orphanName(s.Type, s.Time+OrphanReach))
+		}
+	}
+	for i := range t.Calls {
+		visit(t.Calls[i].Key)
+	}
+	for i := range t.Turns {
+		visit(t.Turns[i].Key)
+	}
+	// A fork made just after a compaction may have copied nothing else.
+	for i := range t.Compactions {
+		visit(t.Compactions[i].Key)
+	}
+}
+
+// KeysVersion is the version of [Thread.EachKey] and [OutlineOf]. A history that was indexed by
+// another version is indexed again.
+const KeysVersion = 1
+
+// OrphanReach is how far apart in time a spawn and a subagent that names no parent may be.
+const OrphanReach Time = 30_000
+
+// IsOrphan reports whether the thread is a subagent that names neither its parent nor its session.
+func (t *Thread) IsOrphan() bool { return t.Subagent && t.Parent == "" && t.Session == "" }
+
+// orphanName is shared by the subagents of one type that start in one stretch of time.
+func orphanName(subagentType string, at Time) string {
+	return subagentType + "@" + strconv.FormatInt(int64(at/(2*OrphanReach)), 10)
+}
