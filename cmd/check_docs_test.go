@@ -40,14 +40,14 @@ var standIns = map[string]string{
 	"claude": `cat "$AGENT_LOG"`,
 	"gh": `for last; do :; done
 case "$1 $2" in
-"run list") if [ -d "$FORGE/cost-baseline" ]; then echo 7; fi ;;
+"run list") [ ! -e "$FORGE/denied" ] || exit 1; if [ -d "$FORGE/cost-baseline" ]; then echo 7; fi ;;
 "run download") [ "$3" = 7 ] && cp -R "$FORGE/$5" "$last" ;;
 "pr comment") [ "$3" = 12 ] && cp "$last" "$FORGE/comment" ;;
 *) exit 1 ;;
 esac`,
 	"curl": `case "$*" in *install.sh) exit ;; esac
 while [ "$1" != --output ]; do shift; done
-if [ -f "$FORGE/baseline.json" ]; then cp "$FORGE/baseline.json" "$2"; printf 200; else printf 404; fi`,
+if [ -f "$FORGE/baseline.json" ] && [ ! -e "$FORGE/denied" ]; then cp "$FORGE/baseline.json" "$2"; printf 200; else printf 404; fi`,
 }
 
 // A forge keeps what one pipeline leaves for the next. The convo on its PATH is this test binary.
@@ -161,7 +161,10 @@ func (f *forge) gitlab(text, event, log string) (code int, report string) {
 		log = os.DevNull
 	}
 	dir, source := t.TempDir(), map[string]string{"pull_request": "merge_request_event", "workflow_dispatch": "web"}[event]
-	code = f.shell(dir, strings.Join(jobs["agent-cost"].Script, "\n"), "AGENT_LOG="+log, "CI_PIPELINE_SOURCE="+source)
+	// As the page says, the variable is set until the first baseline has been made.
+	_, err := os.Stat(filepath.Join(f.store, "baseline.json"))
+	code = f.shell(dir, strings.Join(jobs["agent-cost"].Script, "\n"),
+		"AGENT_LOG="+log, "CI_PIPELINE_SOURCE="+source, fmt.Sprint("NO_BASELINE_YET=", err != nil))
 	if source == "web" && f.shell(dir, `cp baseline.json "$FORGE"`) != 0 {
 		t.Error("the job left no baseline")
 	}
@@ -201,6 +204,10 @@ func TestDocumentedPipelinesRun(t *testing.T) {
 				if code, report := c.run(f, c.text, run.event, run.log); code != run.code || !strings.Contains(report, run.says) {
 					t.Errorf("run %d exited %d, want %d and %q:\n%s", i, code, run.code, run.says, report)
 				}
+			}
+			f.shell(f.store, "touch denied")
+			if code, report := c.run(f, c.text, "pull_request", c.heavy); code == exitDone || strings.Contains(report, "passed:") {
+				t.Errorf("a run that was denied the baseline exited %d:\n%s", code, report)
 			}
 		})
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/convo/convo/cmd/internal/heap"
+	"github.com/convo/convo/cmd/internal/period"
 	"github.com/convo/convo/cmd/internal/term"
 )
 
@@ -47,6 +48,11 @@ type Env struct {
 // exit code stays that of the command.
 func SystemEnv() Env {
 	signal.Ignore(syscall.SIGPIPE)
+	// Go takes a POSIX rule in TZ for UTC. The process's own zone must be right too, as it dates
+	// the transcripts that log local times. A TZ that names no zone is refused later, by Run.
+	if zone, err := period.LocalZone(os.Getenv("TZ"), time.Local); err == nil {
+		time.Local = zone
+	}
 	// Without a home there are no default folders, but paths can still be read.
 	home, _ := os.UserHomeDir()
 	return Env{

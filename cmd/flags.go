@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -107,8 +106,9 @@ func (a *app) orderFlags(c *cobra.Command) {
 func (a *app) globalFlags(root *cobra.Command) {
 	set, f := root.PersistentFlags(), &a.flags
 	zone := &checkedValue{set: func(name string) (err error) {
+		// The local zone is left nil here, and is taken from TZ once all flags are known.
 		f.zoneName = name
-		f.zone, err = period.Zone(name, a.localZone())
+		f.zone, err = period.Zone(name, nil)
 		return err
 	}}
 	set.Var(zone, "tz", "read and show dates in `ZONE`, such as Europe/Berlin (also --timezone)")
@@ -132,17 +132,12 @@ func (a *app) settleFlags() error {
 	case f.format == "":
 		f.format = report.Terminal
 	}
-	if f.zone == nil {
-		f.zone = a.localZone()
+	if f.zone != nil {
+		return nil
 	}
-	return nil
-}
-
-func (a *app) localZone() *time.Location {
-	if zone, err := period.Zone(strings.TrimPrefix(a.Getenv("TZ"), ":"), a.Zone); err == nil {
-		return zone
-	}
-	return a.Zone
+	var err error
+	f.zone, err = period.LocalZone(a.Getenv("TZ"), a.Zone)
+	return err
 }
 
 // now returns the time in the run's zone.

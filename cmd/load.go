@@ -7,6 +7,7 @@ import (
 	"github.com/convo/convo/cmd/internal/config"
 	"github.com/convo/convo/cmd/internal/demo"
 	"github.com/convo/convo/parse"
+	"github.com/convo/convo/parse/transcript"
 )
 
 // A source is where a run reads, and how it prices and names what it finds.
@@ -74,5 +75,24 @@ func (a *app) load(ctx context.Context, s *source) (*parse.Result, error) {
 		a.pacer.ExpectReading(total)
 		progress.report(done, total)
 	}
-	return parse.Load(ctx, options)
+	loaded, err := parse.Load(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	loaded.Transcripts = append(loaded.Transcripts, s.missingRoots()...)
+	return loaded, nil
+}
+
+// missingRoots returns a source with a warning for each root that should be read and does not exist.
+func (s *source) missingRoots() []*transcript.Transcript {
+	if len(s.parse.Paths) > 0 || s.parse.FS != nil {
+		return nil
+	}
+	var missing []*transcript.Transcript
+	for _, root := range s.config.MissingRoots() {
+		missing = append(missing, &transcript.Transcript{Path: root, Problems: []transcript.Problem{
+			{Kind: "missing_root", Message: "is in the roots of config.toml, but does not exist", Count: 1},
+		}})
+	}
+	return missing
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -16,7 +17,11 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/convo/convo/cmd/internal/smallfile"
 )
+
+const maxConfigBytes = 1 << 20
 
 // A Config holds the user's settings. Without a config.toml they are the defaults.
 type Config struct {
@@ -67,7 +72,7 @@ func (d *discount) UnmarshalText(text []byte) error {
 // Load reads the user's config.toml, if there is one.
 func Load(sys System) (*Config, error) {
 	c := &Config{Path: sys.ConfigFile(), DataDir: sys.DataDir()}
-	data, err := readOptional(c.Path)
+	data, err := readOptional(c.Path, maxConfigBytes)
 	if data == nil {
 		return c, err
 	}
@@ -90,10 +95,22 @@ func Load(sys System) (*Config, error) {
 	return c, nil
 }
 
+// MissingRoots returns the roots that do not exist, such as a mistyped one or an unmounted disk.
+func (c *Config) MissingRoots() []string {
+	return slices.DeleteFunc(slices.Clone(c.Roots), func(root string) bool {
+		_, err := os.Stat(root)
+		return !isAbsent(err)
+	})
+}
+
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
 // readOptional returns nil only for a file that is absent or cannot be read.
-func readOptional(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+func readOptional(path string, limit int64) ([]byte, error) {
+	data, err := smallfile.Read(path, limit)
+	if isAbsent(err) {
 		return nil, nil
 	}
 	if err != nil {

@@ -8,7 +8,11 @@ import (
 
 	"github.com/convo/convo/analyze/price"
 	"github.com/convo/convo/cmd/internal/atomicfile"
+	"github.com/convo/convo/cmd/internal/smallfile"
 )
+
+// maxPriceFileBytes is several times the size of the largest published list.
+const maxPriceFileBytes = 16 << 20
 
 // UpdateFile returns where downloaded prices are kept, or "" if there is no data folder.
 func (c *Config) UpdateFile() string { return under(c.DataDir, "prices.toml") }
@@ -16,7 +20,7 @@ func (c *Config) UpdateFile() string { return under(c.DataDir, "prices.toml") }
 // Prices returns the embedded table with the downloaded update, config.toml and the files of
 // --prices laid over it, in that order. An empty file name is skipped.
 func (c *Config) Prices(files ...string) (*price.Table, error) {
-	update, err := readOptional(c.UpdateFile())
+	update, err := readOptional(c.UpdateFile(), maxPriceFileBytes)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the downloaded prices: %w", err)
 	}
@@ -30,7 +34,7 @@ func (c *Config) Prices(files ...string) (*price.Table, error) {
 		if name == "" {
 			continue
 		}
-		data, err := os.ReadFile(name)
+		data, err := smallfile.Read(name, maxPriceFileBytes)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the price file: %w", err)
 		}
@@ -46,7 +50,7 @@ func (c *Config) StorePrices(download price.File, now time.Time) (int, error) {
 		return 0, errors.New("there is no home folder to keep prices in; set CONVO_DATA_DIR")
 	}
 	// An earlier update that cannot be read is replaced.
-	previous, _ := readOptional(c.UpdateFile())
+	previous, _ := readOptional(c.UpdateFile(), maxPriceFileBytes)
 	stored, models, err := price.Update(download, previous, now)
 	if err != nil {
 		return 0, err

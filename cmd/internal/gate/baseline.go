@@ -4,22 +4,20 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 
 	"github.com/goccy/go-json"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/cmd/internal/smallfile"
 	"github.com/convo/convo/parse/transcript"
 )
 
 const (
-	baselineSchema = 1
-	// longestBaseline is far more than any report takes, and ends the reading of an endless file.
-	longestBaseline = 256 << 20
+	baselineSchema   = 1
+	maxBaselineBytes = 16 << 20
 )
 
 // A Baseline is the bill of an earlier report, or why there is none.
@@ -31,17 +29,19 @@ type Baseline struct {
 
 // ReadBaseline reads the JSON of an earlier report.
 func ReadBaseline(path string) Baseline {
-	file, err := os.Open(path)
+	data, err := smallfile.Read(path, maxBaselineBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Baseline{Fault: "does not exist"}
 	}
-	if err != nil {
-		return Baseline{Fault: "cannot be opened"}
+	if tooLarge, ok := errors.AsType[smallfile.TooLargeError](err); ok {
+		return Baseline{Fault: "is " + tooLarge.Error()}
 	}
-	defer file.Close()
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, longestBaseline), unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	if err != nil {
 		return Baseline{Fault: "cannot be read as a file"}
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	if err != nil {
+		return Baseline{Fault: "is not text"}
 	}
 	return decodeBaseline(text)
 }

@@ -46,6 +46,8 @@ func meaningOf(kind string) meaning {
 		return meaning{lossUsage, "a fork does not show which calls are its own", "run a client that logs it"}
 	case "not_transcript":
 		return meaning{lossSessions, "a source is empty or is no transcript", mendSource}
+	case "missing_root":
+		return meaning{lossSessions, "a folder in the roots of config.toml does not exist", "mend or remove that entry (stderr names it)"}
 	case "undated":
 		return meaning{lossSessions, "the date filter left out usage that has no date", "drop --since and --until"}
 	case "unpriced_model":

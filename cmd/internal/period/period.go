@@ -85,31 +85,19 @@ func (p Period) WholeDays() bool {
 	return p.Start.Equal(startOfDay(p.Start, zone)) && p.End.Equal(startOfDay(p.End, zone))
 }
 
-// Previous returns the period of equal length that ends where p starts. Whole days are counted as
-// days, so that a change of clocks does not shift it by an hour.
+// Previous returns the equally long period that ends where p starts. Whole calendar months are
+// counted as months, so that all of March comes before April. Whole days are counted as days, so
+// that a change of clocks does not shift the period by an hour.
 func (p Period) Previous() Period {
 	zone := p.Start.Location()
 	if !p.WholeDays() {
 		return Period{time.UnixMilli(2*p.Start.UnixMilli() - p.End.UnixMilli()).In(zone), p.Start}
 	}
-	length := (dateOf(p.End).Unix() - dateOf(p.Start).Unix()) / (24 * 3600)
+	first, next := dateOf(p.Start), dateOf(p.End)
+	if first.Day() == 1 && next.Day() == 1 {
+		months := (next.Year()-first.Year())*12 + int(next.Month()-first.Month())
+		return Period{startOfDay(first.AddDate(0, -months, 0), zone), p.Start}
+	}
+	length := (next.Unix() - first.Unix()) / (24 * 3600)
 	return days(p.Start, -int(length), 0, zone)
-}
-
-// Zone returns the time zone that name stands for: an IANA name, an offset, UTC, or local.
-func Zone(name string, local *time.Location) (*time.Location, error) {
-	switch strings.ToLower(name) {
-	case "local":
-		return local, nil
-	case "utc":
-		return time.UTC, nil
-	}
-	if at, err := time.Parse("Z07:00", name); err == nil {
-		_, offset := at.Zone()
-		return time.FixedZone(name, offset), nil
-	}
-	if zone, err := time.LoadLocation(name); err == nil && name != "" {
-		return zone, nil
-	}
-	return nil, errors.New("want an IANA name such as Europe/Berlin, an offset such as +05:30, UTC or local")
 }

@@ -66,3 +66,60 @@ func TestPrevious(t *testing.T) {
 		t.Errorf("before three hours comes %v", got)
 	}
 }
+
+func TestBeforeWholeMonthsComeWholeMonths(t *testing.T) {
+	const zone = "Europe/Berlin"
+	for _, c := range []struct{ since, until, want string }{
+		{"2026-02", "2026-02", "2026-01-01"},
+		{"2026-03", "2026-03", "2026-02-01"},
+		{"2026-04-01", "2026-04-30", "2026-03-01"},
+		{"2026-01", "2026-03", "2025-10-01"},
+		{"2025-12", "2026-01", "2025-10-01"},
+		{"2026-04-01", "2026-04-10", "2026-03-22"},
+	} {
+		p := period.Period{Start: parse(t, c.since, zone).Start, End: parse(t, c.until, zone).End}
+		if got := p.Previous(); !got.Start.Equal(parse(t, c.want, zone).Start) || !got.End.Equal(p.Start) {
+			t.Errorf("before %s to %s comes %v, want a start on %s", c.since, c.until, got, c.want)
+		}
+	}
+}
+
+func TestLocalZone(t *testing.T) {
+	system := time.FixedZone("system", 2*3600)
+	for _, c := range []struct{ tz, january, july string }{
+		{"", "+02:00", "+02:00"},
+		{":/etc/localtime", "+02:00", "+02:00"},
+		{":Asia/Tokyo", "+09:00", "+09:00"},
+		{"JST-9", "+09:00", "+09:00"},
+		{"UTC0", "+00:00", "+00:00"},
+		{"UTC+3", "-03:00", "-03:00"},
+		{"<+0545>-5:45", "+05:45", "+05:45"},
+		{"CET-1CEST,M3.5.0,M10.5.0/3", "+01:00", "+02:00"},
+		{"AEST-10AEDT,M10.1.0,M4.1.0/3", "+11:00", "+10:00"},
+	} {
+		zone, err := period.LocalZone(c.tz, system)
+		if err != nil {
+			t.Errorf("TZ=%s: %v", c.tz, err)
+			continue
+		}
+		offset := func(month time.Month) string { return time.Date(2026, month, 15, 0, 0, 0, 0, zone).Format("-07:00") }
+		if january, july := offset(time.January), offset(time.July); january != c.january || july != c.july {
+			t.Errorf("TZ=%s is %s in January and %s in July, want %s and %s", c.tz, january, july, c.january, c.july)
+		}
+	}
+	for _, tz := range []string{"JST", "Europe/Berln", "Etc/GMT+15", "CET-1CEST,M3.5.0", "/no/such/zone"} {
+		if zone, err := period.LocalZone(tz, system); err == nil {
+			t.Errorf("TZ=%s is taken as %v", tz, zone)
+		}
+	}
+}
+
+func TestARuleShortensTheDayOnWhichSummerTimeBegins(t *testing.T) {
+	zone, err := period.LocalZone("CET-1CEST,M3.5.0,M10.5.0/3", time.UTC)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if day, err := period.Parse("2026-03-29", time.Time{}.In(zone)); err != nil || day.End.Sub(day.Start) != 23*time.Hour {
+		t.Errorf("the day is %v (%v), want 23 hours", day, err)
+	}
+}
