@@ -67,6 +67,11 @@ func (e *entry) costOf(u *transcript.Usage) price.Cost {
 	return e.plan.tariff.Cost(e.call.Time, u, promptSize(e.call), int64(e.call.Searches))
 }
 
+// doubt says why the table's price for an entry is an estimate, if it is one.
+func (e *entry) doubt() price.Doubt {
+	return e.plan.tariff.Doubt(e.call.Time, &e.call.Usage, promptSize(e.call))
+}
+
 // priceEntries gives each entry its cost, and marks what makes a figure less than sure.
 func (b *builder) priceEntries() {
 	for i := range b.entries {
@@ -112,7 +117,7 @@ func (e *entry) price() {
 	case e.plan.tariff != nil && e.call.Flags&transcript.Undivided == 0:
 		e.cost = e.itemised().Total()
 		e.flags |= entryPriced
-		if e.plan.tariff.Estimated() || e.plan.Model == "" {
+		if e.doubt() != "" || e.plan.Model == "" {
 			e.flags |= entryEstimated
 		}
 	case e.call.Stated > 0:

@@ -14,6 +14,8 @@ type Totals struct {
 	ToolCalls, ToolErrors, Compactions int
 	// Unlogged stands beside Cost: what clients' own totals hold that no call explains.
 	Unlogged transcript.Money
+	// Discount is the fraction that has been taken off list prices.
+	Discount float64
 	// First and Last are the times of the earliest and the latest call.
 	First, Last transcript.Time
 	// Caveats give the causes of Estimated and LowerBound.
@@ -31,7 +33,7 @@ type Caveat struct {
 
 // Totals sums the view.
 func (v *View) Totals() Totals {
-	var totals Totals
+	totals := Totals{Discount: v.ledger.options.Prices.Discount()}
 	caveats := map[Caveat]int{}
 	for index, sums := range v.sums() {
 		f := v.families[index]
@@ -91,7 +93,7 @@ func (v *View) totalConversations(totals *Totals, f *family, caveats map[Caveat]
 		if e.is(entryEstimated) && e.plan.Model == "" {
 			caveats[Caveat{Cause: "the source names no model, so " + e.plan.model + " is assumed"}]++
 		} else if e.is(entryEstimated) {
-			caveats[Caveat{Cause: e.plan.Model + " has no published price"}]++
+			caveats[Caveat{Cause: e.plan.Model + " " + string(e.doubt())}]++
 		}
 	}
 	for _, c := range f.conversations {

@@ -154,6 +154,9 @@ func (e *examination) priceAge() diagnosis {
 	date := e.source.analyze.Prices.Date()
 	days := max(0, int(e.app.now().Sub(date).Hours()/24))
 	d := diagnosis{"price_age", healthOK, fmt.Sprintf("prices are from %s, %s ago", date.Format(time.DateOnly), view.Counted(days, "day")), ""}
+	if discount := e.source.analyze.Prices.Discount(); discount > 0 {
+		d.detail += "; costs are " + view.AtPrices(discount)
+	}
 	if days > stalePriceDays {
 		d.status, d.fix = healthWarn, "run `convo prices update`"
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/convo/convo/analyze/price"
 	"github.com/convo/convo/cmd/internal/config"
+	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
 )
@@ -121,9 +122,9 @@ func unpricedWarning(model string) report.Cell {
 func priceNotes(rows []priceRow, shown int, date string) []report.Block {
 	notes := []report.Block{report.Note("US dollars per million tokens, as of " + date + ".")}
 	if discount := rows[0].Discount; discount > 0 {
-		notes = append(notes, report.Note(fmt.Sprintf("Your discount of %.6g%% is taken off.", discount*100)))
+		notes = append(notes, report.Note(view.DiscountNote(discount)))
 	}
-	if slices.ContainsFunc(rows, func(r priceRow) bool { return r.Estimated }) {
+	if slices.ContainsFunc(rows, func(r priceRow) bool { return r.Estimated || r.CacheReadEstimated }) {
 		notes = append(notes, report.Note("~ An estimate: no price is published, or it varies with the hour."))
 	}
 	if shown < len(rows) {
@@ -144,7 +145,7 @@ func priceColumns() []report.Column[priceRow] {
 		return column{Name: name, Heading: heading, Drop: drop, Cell: func(r *priceRow) report.Cell {
 			// Rates go below a cent, so they are shown in full.
 			text := of(r).String()
-			if r.Estimated {
+			if r.Estimated || name == "cache_read" && r.CacheReadEstimated {
 				text = "~" + text
 			}
 			return report.Money(of(r)).Shown(text)
@@ -175,6 +176,8 @@ func priceColumns() []report.Column[priceRow] {
 		rate("search", "", 0, func(r *priceRow) transcript.Money { return r.Search }),
 		{Name: "discount", Cell: func(r *priceRow) report.Cell { return report.Decimal(r.Discount) }},
 		{Name: "estimated", Cell: func(r *priceRow) report.Cell { return report.Bool(r.Estimated) }},
+		{Name: "cache_read_estimated", Cell: func(r *priceRow) report.Cell { return report.Bool(r.CacheReadEstimated) }},
+		{Name: "long_fast_estimated", Cell: func(r *priceRow) report.Cell { return report.Bool(r.LongFastEstimated) }},
 		{Name: "source", Heading: "Source", Drop: 5, Cell: func(r *priceRow) report.Cell { return report.Text(r.Source).In(report.Faint) }},
 	}
 }

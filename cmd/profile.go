@@ -62,7 +62,7 @@ of a dollar, and tokens.`,
 
 // profileComments give the bill in dollars, with what it leaves out.
 func profileComments(q *query, split string) []string {
-	bill := fmt.Sprintf("Bill: %s at API list prices, by %s", view.Cost(&q.Totals.Spend), split)
+	bill := fmt.Sprintf("Bill: %s %s, by %s", view.Cost(&q.Totals.Spend), view.AtPrices(q.Totals.Discount), split)
 	comments := []string{bill, "A dollar is 1e9 nanodollars. To read cents, add: " + inCents}
 	if note := q.Footnote(); note != "" {
 		comments = append(comments, note)

@@ -56,7 +56,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root.Use, root.GroupID, root.Version = "convo [PATH...]", "", buildVersion()
 	root.Short = "A profiler for what coding agents spend"
 	root.Long = `convo reads the transcripts that coding agents keep, and says which prompt, tool
-result, instruction file or cache miss cost the money. Costs are API list prices.
+result, instruction file or cache miss cost the money. Costs are API list prices,
+less any discount that you set.
 
 Without a PATH it finds each agent's own folders. A PATH is a file, any folder,
 or - for standard input. Without a command it shows the overview, as stats does.`

@@ -21,7 +21,8 @@ type Card struct {
 	// and Endpoint for an id with a region prefix.
 	Fast, Ultrafast, Flex, Batch, Region, Endpoint float64
 	Discount                                       float64
-	Estimated                                      bool
+	// Estimated is for all the rates, and the other two for cache reads and for long prompts in fast mode.
+	Estimated, CacheReadEstimated, LongFastEstimated bool
 	// Source is "embedded", "update" or "override".
 	Source string
 }
@@ -46,7 +47,9 @@ func (t *Table) Cards(model string) []Card {
 	money := func(dollars float64) transcript.Money {
 		return transcript.Money((exactRate(dollars*(1-t.discount))/500 + 1) / 2)
 	}
-	terms, by := &m.model.Terms, m.regionMultiplier("")
+	byTier, tierDoubt := m.tierMultiplier(m.tierOf(""))
+	byRegion, regionDoubt := m.regionMultiplier("")
+	terms, by := &m.model.Terms, byTier*byRegion
 	var cards []Card
 	for _, c := range m.model.Cards {
 		from := ""
@@ -61,7 +64,9 @@ func (t *Table) Cards(model string) []Card {
 			Fast:   valueOr(terms.Fast, 0), Ultrafast: valueOr(terms.Ultrafast, 0),
 			Flex: valueOr(terms.Flex, 0), Batch: valueOr(terms.Batch, 0),
 			Region: valueOr(terms.Region, 0), Endpoint: valueOr(terms.Endpoint, 0),
-			Discount: t.discount, Estimated: valueOr(terms.Estimated, false), Source: m.source,
+			Discount: t.discount, Source: m.source,
+			Estimated:          valueOr(terms.Estimated, false) || tierDoubt != "" || regionDoubt != "",
+			CacheReadEstimated: c.CacheReadEstimated, LongFastEstimated: valueOr(terms.LongFastEstimated, false),
 		})
 	}
 	return cards

@@ -114,7 +114,7 @@ func (t *Table) check() error {
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(t.aliases)) {
-		if _, err := t.spellings(key); err != nil {
+		if _, _, err := t.spellings(key); err != nil {
 			return err
 		}
 	}
@@ -127,6 +127,14 @@ func (t *Table) Date() time.Time {
 		return t.update.Date
 	}
 	return t.embedded.Date
+}
+
+// Discount returns the fraction that is taken off every price. A nil Table has none.
+func (t *Table) Discount() float64 {
+	if t == nil {
+		return 0
+	}
+	return t.discount
 }
 
 // Update checks a downloaded list of prices, and returns it in the form that [Options.Update] takes,
@@ -154,7 +162,7 @@ func Update(download File, previous []byte, now time.Time) (stored []byte, model
 	old, _ := sheet.OpenBook(previous)
 	for _, id := range old.IDs() {
 		if _, m, found := old.Find(sheet.Key(id)); found && !fresh[sheet.Key(id)] {
-			// Marked so, it never hides a price that a later release embeds.
+			// A resold price counts only where there is no other, so this one cannot hide a newer embedded one.
 			m.Resold = m.Resold || base.outdates(old)
 			s[id] = m
 		}

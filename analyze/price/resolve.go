@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/convo/convo/analyze/price/internal/sheet"
+	"github.com/convo/convo/parse/transcript"
 )
 
 // A match is what the layers say, together, of one id.
@@ -15,8 +16,19 @@ type match struct {
 	id    string
 	// source names the top layer that had a part in it.
 	source string
-	// regional is true when the id names a regional endpoint and the rates are not yet that endpoint's.
-	regional bool
+	// embedded is true if the embedded table knows the model.
+	embedded bool
+	decorations
+	// These are true when a layer gave rates for the decorated id itself, which then hold its premium.
+	endpointInRates, tierInRates bool
+	// unsure is the time in which an update changed the price without saying when.
+	unsure span
+}
+
+// decorations are what an id says beyond its model, and that changes the price.
+type decorations struct {
+	endpoint sheet.Endpoint
+	tier     string
 }
 
 // Canonical returns one id for all spellings of a model, or the model itself if it is unknown.
@@ -26,41 +38,50 @@ func (t *Table) Canonical(model string) string {
 }
 
 // spellings returns the keys that may price an id, the most particular first. It follows aliases,
-// and stops at a model of the embedded table, which owes nothing to its plainer spellings.
-func (t *Table) spellings(id string) ([]string, error) {
-	var keys []string
-	for rest := sheet.Spellings(id); len(rest) > 0; {
+// and stops at the first key that the embedded table prices, since that price is whole by itself.
+func (t *Table) spellings(id string) (keys []string, said decorations, err error) {
+	var rest []string
+	follow := func(id string) {
+		rest, said.endpoint = sheet.Spellings(id), max(said.endpoint, sheet.EndpointOf(id))
+	}
+	for follow(id); len(rest) > 0; {
 		key := rest[0]
 		target, aliased := t.aliases[key]
 		// An alias from a plain id to one of its own spellings comes back here, and is no loop.
 		if seen := slices.Contains(keys, key); seen && aliased {
 			if !slices.Contains(sheet.Spellings(target), key) {
-				return nil, fmt.Errorf("the alias of %q leads back to itself", key)
+				return nil, said, fmt.Errorf("the alias of %q leads back to itself", key)
 			}
 			aliased = false
 		}
 		keys, rest = append(keys, key), rest[1:]
-		if aliased {
-			rest = sheet.Spellings(target)
-		} else if _, m, found := t.embedded.Find(key); m.Alias != "" {
-			rest = sheet.Spellings(m.Alias)
-		} else if found {
-			break
+		_, listed, found := t.embedded.Find(key)
+		switch model, tier, hasMode := sheet.WithoutMode(key); {
+		case aliased:
+			follow(target)
+		case listed.Alias != "":
+			follow(listed.Alias)
+		case found:
+			return keys, said, nil
+		case hasMode && len(rest) == 0:
+			said.tier = cmp.Or(said.tier, tier)
+			follow(model)
 		}
 	}
-	return keys, nil
+	return keys, said, nil
 }
 
-// resolve lays the layers over one another, and within each the particular over the plain.
+// resolve lays the update and each override over the embedded prices. Within a layer, what is said
+// of us.anthropic.claude-opus-4-8 wins over what is said of claude-opus-4-8.
 // Only overrides and aliases can make it fail, and [Load] has tried those.
 func (t *Table) resolve(id string) (match, error) {
-	keys, err := t.spellings(id)
+	keys, said, err := t.spellings(id)
 	if err != nil {
 		return match{}, err
 	}
-	m := match{regional: slices.ContainsFunc(keys, sheet.Regional)}
+	m := match{decorations: said}
 	if name, model, found := t.embedded.Find(keys[len(keys)-1]); found {
-		m.model, m.id, m.source = &model, name, "embedded"
+		m.model, m.id, m.source, m.embedded = &model, name, "embedded", true
 	}
 	for _, key := range slices.Backward(keys) {
 		t.layUpdate(&m, key)
@@ -76,7 +97,7 @@ func (t *Table) resolve(id string) (match, error) {
 			if err != nil {
 				return match{}, o.file.Blame(name, err)
 			}
-			m.take(laid, name, "override")
+			m.take(laid, &top, name, "override")
 		}
 	}
 	return m, nil
@@ -87,13 +108,16 @@ func (t *Table) layUpdate(m *match, key string) {
 	if !found || m.model != nil && (top.Resold || t.outdates(t.update)) {
 		return
 	}
-	// What the update says of an alias is no news about the model behind it.
+	// An id that is an alias follows its target, whatever price the update gives the id itself.
 	_, listed, _ := t.embedded.Find(key)
 	if _, aliased := t.aliases[key]; m.model != nil && (aliased || listed.Alias != "") {
 		return
 	}
 	if laid, err := sheet.Refresh(name, m.model, top); err == nil {
-		m.take(laid, name, "update")
+		from, changed := sheet.ChangeWithoutDate(m.model, &top, laid)
+		if m.take(laid, &top, name, "update"); changed {
+			m.unsure = span{startOf(from), transcript.Time(t.update.Date.UnixMilli())}
+		}
 	}
 }
 
@@ -102,7 +126,14 @@ func (t *Table) outdates(update *sheet.Book) bool {
 	return update.Date.Before(t.embedded.Date) && update.Over.Before(t.embedded.Date)
 }
 
-func (m *match) take(model *sheet.Model, name, source string) {
-	m.model, m.id, m.source = model, cmp.Or(m.id, name), source
-	m.regional = m.regional && !sheet.Regional(sheet.Key(name))
+// take accepts the result of laying top, which a layer lists under name, over the match.
+func (m *match) take(laid, top *sheet.Model, name, source string) {
+	m.model, m.id, m.source = laid, cmp.Or(m.id, name), source
+	if !top.HasRates() {
+		return
+	}
+	_, tier, _ := sheet.WithoutMode(sheet.Key(name))
+	m.tierInRates = m.tierInRates || tier != ""
+	m.endpointInRates = m.endpointInRates || sheet.EndpointOf(name) != sheet.Direct && sheet.EndpointOf(name) == m.endpoint
+	m.unsure = span{}
 }

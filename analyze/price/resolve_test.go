@@ -83,3 +83,48 @@ func TestAliases(t *testing.T) {
 		}
 	}
 }
+
+func TestDecoratedIDs(t *testing.T) {
+	table := load(t, price.Options{})
+	k26 := rates{0.95, 4, 0.16, 0.95, 0.95}
+	for r, want := range map[request]rates{
+		{model: "gpt-5.5-fast"}:                              gpt55.times(2.5),
+		{model: "openai/gpt-5.5-fast", tier: "priority"}:     gpt55.times(2.5),
+		{model: "gpt-5.5-flex"}:                              gpt55.times(0.5),
+		{model: "openai/gpt-5.5:batch"}:                      gpt55.times(0.5),
+		{model: "gpt-5.6-fast"}:                              sol.times(2),
+		{model: "gpt-5.6-sol-pro"}:                           sol,
+		{model: "gpt-5.6-fast", time: "2026-08-01 00:00:00"}: {10, 60, 1, 12.5, 12.5},
+		{model: "anthropic/claude-opus-4.6-fast"}:            opus.times(6),
+		{model: "claude-opus-4-8-fast", tier: "standard"}:    opus.times(2),
+		{model: "openai.gpt-5.5"}:                            gpt55.times(1.1),
+		{model: "us.openai.gpt-5.5", region: "us"}:           gpt55.times(1.1),
+		{model: "global.openai.gpt-5.5"}:                     gpt55,
+		{model: "openai-gpt-5.5"}:                            gpt55,
+		{model: "ca.anthropic.claude-opus-4-8"}:              opus.times(1.1),
+		{model: "in.anthropic.claude-opus-5"}:                opus.times(1.1),
+		{model: "us-gov.anthropic.claude-opus-4-8"}:          opus.times(1.2),
+		{model: "us-gov.anthropic.claude-3-7-sonnet-v1:0"}:   sonnet.times(1.2),
+		{model: "k2p6"}:                                      k26,
+		{model: "kimi-for-coding/k2p6"}:                      k26,
+		{model: "glm-4.5-air"}:                               {0.2, 1.1, 0.03, 0.2, 0.2},
+
+		{model: "claude-sonnet-5-5", time: "2026-09-29 10:00:00"}: {2, 10, 0.2, 2.5, 4},
+	} {
+		expectRates(t, table, r, want)
+	}
+	for _, id := range []string{"grok-4.7-fast", "gpt-5.1-pro", "gpt-9-fast"} {
+		if table.Tariff(id, "", "") != nil {
+			t.Errorf("%s has a price", id)
+		}
+	}
+}
+
+func TestRatesGivenForADecoratedIDHoldItsPremium(t *testing.T) {
+	own := file(`{"gpt-5.5-fast": {"input": 10, "output": 60}, "openai.gpt-5.5": {"input": 10, "output": 60}}`)
+	table := load(t, price.Options{Overrides: []price.File{own}})
+	for _, r := range []request{{model: "gpt-5.5-fast"}, {model: "gpt-5.5-fast", tier: "priority"}, {model: "openai.gpt-5.5"}} {
+		expectRates(t, table, r, gpt55.times(2))
+	}
+	expectRates(t, table, request{model: "gpt-5.5"}, gpt55)
+}

@@ -16,15 +16,19 @@ import (
 // A Tariff is what one model costs at one service tier in one region. It never changes.
 type Tariff struct {
 	// cards are by start and then by prompt size. The first applies to any time and size.
-	cards     []card
-	search    rate
-	estimated bool
+	cards  []card
+	search rate
+	// doubt holds for every call, and unsure is the time in which the price changed on an unknown day.
+	doubt  Doubt
+	unsure span
 }
 
 type card struct {
 	from                                  transcript.Time
 	above                                 int64
 	input, output, read, write5m, write1h rate
+	readEstimated                         bool
+	doubt                                 Doubt
 }
 
 // A rate is the price of one token or search, in billionths of the unit of Money.
@@ -44,57 +48,39 @@ func (t *Table) Tariff(model, tier, region string) *Tariff {
 	if m.model == nil {
 		return nil
 	}
-	byTier, known := m.tierMultiplier(strings.ToLower(tier))
-	by := byTier * m.regionMultiplier(strings.ToLower(region)) * (1 - t.discount)
+	tier = m.tierOf(tier)
+	byTier, tierDoubt := m.tierMultiplier(tier)
+	byRegion, regionDoubt := m.regionMultiplier(strings.ToLower(region))
+	by := byTier * byRegion * (1 - t.discount)
 	f := &Tariff{
-		search:    exactRate(valueOr(m.model.Search, 0) * (1 - t.discount) * 1e6),
-		estimated: !known || valueOr(m.model.Estimated, false),
+		search: exactRate(valueOr(m.model.Search, 0) * (1 - t.discount) * 1e6),
+		doubt:  cmp.Or(tierDoubt, regionDoubt),
+		unsure: m.unsure,
+	}
+	if valueOr(m.model.Estimated, false) {
+		f.doubt = doubtUnpublished
 	}
 	for _, c := range m.model.Cards {
+		var doubt Doubt
+		if tier == "fast" && c.Above > 0 && valueOr(m.model.LongFastEstimated, false) {
+			doubt = doubtLongFast
+		}
 		f.cards = append(f.cards, card{
-			from:    transcript.Time(c.From.AsTime(time.UTC).UnixMilli()),
+			from:    startOf(c.From),
 			above:   c.Above,
 			input:   exactRate(*c.Input * by),
 			output:  exactRate(*c.Output * by),
 			read:    exactRate(*c.CacheRead * by),
 			write5m: exactRate(*c.CacheWrite5m * by),
 			write1h: exactRate(*c.CacheWrite1h * by),
+
+			readEstimated: c.CacheReadEstimated, doubt: doubt,
 		})
 	}
 	return f
 }
 
-// tierMultiplier also reports whether the tier's price is known.
-func (m *match) tierMultiplier(tier string) (float64, bool) {
-	switch terms := &m.model.Terms; tier {
-	case "", "standard", "default", "auto":
-		return 1, true
-	case "fast", "priority":
-		// Anthropic's priority tier is reserved capacity, not its fast mode.
-		if tier == "priority" && sheet.IsClaude(sheet.Key(m.id)) {
-			return 1, true
-		}
-		return valueOr(terms.Fast, 1), true
-	case "ultrafast":
-		return valueOr(cmp.Or(terms.Ultrafast, terms.Fast), 1), terms.Ultrafast != nil
-	case "flex":
-		return valueOr(terms.Flex, 1), terms.Flex != nil
-	case "batch":
-		return valueOr(terms.Batch, 1), terms.Batch != nil
-	}
-	return 1, false
-}
-
-// regionMultiplier charges for staying in a region once, however that was asked for.
-func (m *match) regionMultiplier(region string) float64 {
-	switch {
-	case m.regional:
-		return valueOr(m.model.Endpoint, 1)
-	case region == "us" || region == "eu":
-		return valueOr(m.model.Region, 1)
-	}
-	return 1
-}
+func startOf(day sheet.Day) transcript.Time { return transcript.Time(day.AsTime(time.UTC).UnixMilli()) }
 
 func valueOr[T any](p *T, otherwise T) T {
 	if p == nil {
@@ -115,9 +101,6 @@ func exactRate(perMillion float64) rate {
 	return rate(n)
 }
 
-// Estimated reports whether the prices are a guess, for want of published ones.
-func (f *Tariff) Estimated() bool { return f.estimated }
-
 // A Cost is the price of some usage, by kind.
 type Cost struct{ Input, CacheRead, CacheWrite5m, CacheWrite1h, Output, Fees transcript.Money }
 
@@ -129,6 +112,19 @@ func (c Cost) Total() transcript.Money {
 // Cost prices usage at the rates in force at a time, or the newest if that is 0. The size of the whole
 // prompt picks the rate card; 0 never picks a long one. The total is the exact sum, rounded once, half up.
 func (f *Tariff) Cost(at transcript.Time, u *transcript.Usage, promptSize, searches int64) Cost {
+	c := f.cardFor(at, promptSize)
+	rest := remainder(ratesPerMoney / 2)
+	return Cost{
+		Input:        rest.charge(u.Input, c.input),
+		CacheRead:    rest.charge(u.CacheRead, c.read),
+		CacheWrite5m: rest.charge(u.CacheWrite5m, c.write5m),
+		CacheWrite1h: rest.charge(u.CacheWrite1h, c.write1h),
+		Output:       rest.charge(u.Output, c.output),
+		Fees:         rest.charge(searches, f.search),
+	}
+}
+
+func (f *Tariff) cardFor(at transcript.Time, promptSize int64) *card {
 	c := &f.cards[0]
 	for i := 1; i < len(f.cards); i++ {
 		next := &f.cards[i]
@@ -139,15 +135,7 @@ func (f *Tariff) Cost(at transcript.Time, u *transcript.Usage, promptSize, searc
 			c = next
 		}
 	}
-	carry := remainder(ratesPerMoney / 2)
-	return Cost{
-		Input:        carry.charge(u.Input, c.input),
-		CacheRead:    carry.charge(u.CacheRead, c.read),
-		CacheWrite5m: carry.charge(u.CacheWrite5m, c.write5m),
-		CacheWrite1h: carry.charge(u.CacheWrite1h, c.write1h),
-		Output:       carry.charge(u.Output, c.output),
-		Fees:         carry.charge(searches, f.search),
-	}
+	return c
 }
 
 // A remainder is the fraction of a unit of Money that one part hands on to the next.
@@ -164,8 +152,8 @@ func (r *remainder) charge(count int64, each rate) transcript.Money {
 		*r = remainder(low % ratesPerMoney)
 		return transcript.Money(low / ratesPerMoney)
 	case high < ratesPerMoney:
-		whole, rest := bits.Div64(high, low, ratesPerMoney)
-		*r = remainder(rest)
+		whole, left := bits.Div64(high, low, ratesPerMoney)
+		*r = remainder(left)
 		return transcript.Money(min(whole, maxPart))
 	}
 	return maxPart

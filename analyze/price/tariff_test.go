@@ -27,6 +27,18 @@ type request struct {
 	prompt                    int64
 }
 
+func (r request) at(t *testing.T) transcript.Time {
+	t.Helper()
+	if r.time == "" {
+		return 0
+	}
+	moment, err := time.Parse(time.DateTime, r.time)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return transcript.Time(moment.UnixMilli())
+}
+
 // rates are dollars for a million tokens of input, output, cache read, 5-minute write and 1-hour write.
 type rates [5]float64
 
@@ -46,16 +58,8 @@ func expectRates(t *testing.T, table *price.Table, r request, want rates) {
 		t.Errorf("%+v has no price", r)
 		return
 	}
-	var at transcript.Time
-	if r.time != "" {
-		moment, err := time.Parse(time.DateTime, r.time)
-		if err != nil {
-			t.Fatal(err)
-		}
-		at = transcript.Time(moment.UnixMilli())
-	}
 	million := transcript.Usage{Input: 1e6, Output: 1e6, CacheRead: 1e6, CacheWrite5m: 1e6, CacheWrite1h: 1e6, Reasoning: 5e5}
-	got := tariff.Cost(at, &million, r.prompt, 0)
+	got := tariff.Cost(r.at(t), &million, r.prompt, 0)
 	cost := price.Cost{
 		Input: dollars(want[0]), Output: dollars(want[1]), CacheRead: dollars(want[2]),
 		CacheWrite5m: dollars(want[3]), CacheWrite1h: dollars(want[4]),
@@ -175,21 +179,6 @@ func TestSearchFeeIgnoresMultipliers(t *testing.T) {
 		got := table.Tariff(model, "fast", "us").Cost(0, &transcript.Usage{}, 0, 1000)
 		if got != (price.Cost{Fees: 10 * transcript.Dollar}) {
 			t.Errorf("1,000 searches on %s cost %+v, want $10 in fees", model, got)
-		}
-	}
-}
-
-func TestEstimated(t *testing.T) {
-	table := load(t, price.Options{})
-	for r, want := range map[request]bool{
-		{model: "codex-auto-review"}:              true,
-		{model: "gpt-6.1-sol", tier: "ultrafast"}: true,
-		{model: "gpt-5.5", tier: "warp"}:          true,
-		{model: "gpt-6-astra", tier: "ultrafast"}: false,
-		{model: "claude-sonnet-5", tier: "fast"}:  false,
-	} {
-		if got := table.Tariff(r.model, r.tier, "").Estimated(); got != want {
-			t.Errorf("%+v: estimated is %v", r, got)
 		}
 	}
 }

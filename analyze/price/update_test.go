@@ -76,7 +76,7 @@ func TestUpdateIsLaidOverTheTable(t *testing.T) {
 			t.Errorf("%s is gone", id)
 		}
 	}
-	if !table.Tariff("deepseek-v9", "", "").Estimated() {
+	if doubtOf(t, table, request{model: "deepseek-v9"}) == "" {
 		t.Error("a price that varies with the hour is not an estimate")
 	}
 	if got := table.Cards("gpt-7")[0].Search; got != dollars(0.02) || !table.Date().Equal(today) {

@@ -38,7 +38,7 @@ func WarningColumns() []report.Column[analyze.Warning] {
 	}
 }
 
-// Footnote explains the marks, and what the cost leaves out.
+// Footnote explains the marks, what the cost leaves out, and any discount.
 func (r *Request) Footnote() string {
 	estimates, bounds := causes(r.Totals.Caveats, false), causes(r.Totals.Caveats, true)
 	if r.sizesGuessed {
@@ -53,6 +53,9 @@ func (r *Request) Footnote() string {
 	}
 	if tokens := r.Totals.UnpricedTokens; tokens > 0 {
 		sentences = append(sentences, fmt.Sprintf("Costs leave out %s unpriced tokens.", report.Quantity(tokens)))
+	}
+	if r.Totals.Discount > 0 {
+		sentences = append(sentences, DiscountNote(r.Totals.Discount))
 	}
 	return strings.Join(sentences, " ")
 }

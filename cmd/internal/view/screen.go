@@ -59,7 +59,7 @@ func (r *Request) lines(onScreen int) int {
 
 func (r *Request) headline() []report.Block {
 	t := &r.Totals
-	bill := []report.Cell{Cost(&t.Spend).In(report.Strong), report.Text(" at API list prices").In(report.Faint)}
+	bill := []report.Cell{Cost(&t.Spend).In(report.Strong), report.Text(" " + AtPrices(t.Discount)).In(report.Faint)}
 	switch {
 	case t.Priced:
 	case t.UnpricedTokens > 0:

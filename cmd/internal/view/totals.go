@@ -7,7 +7,7 @@ import (
 
 // TotalsFields returns the members of the envelope's "totals".
 func TotalsFields(t *analyze.Totals) []report.Field {
-	return []report.Field{
+	fields := []report.Field{
 		{Name: "sessions", Value: report.Int(t.Sessions)},
 		{Name: "subagents", Value: report.Int(t.Subagents)},
 		{Name: "turns", Value: report.Int(t.Turns)},
@@ -22,4 +22,8 @@ func TotalsFields(t *analyze.Totals) []report.Field {
 		{Name: "estimated", Value: report.Bool(t.Estimated)},
 		{Name: "lower_bound", Value: report.Bool(t.LowerBound)},
 	}
+	if t.Discount > 0 {
+		fields = append(fields, report.Field{Name: "discount", Value: report.Decimal(t.Discount)})
+	}
+	return fields
 }

@@ -44,7 +44,7 @@ func (o *offer) priced() bool {
 func (o *offer) name() string {
 	key := Key(o.id)
 	switch plain := plainest(key); {
-	case Regional(key):
+	case EndpointOf(o.id) >= Regional:
 		return o.id
 	case IsClaude(plain):
 		return plain

@@ -25,7 +25,7 @@ func familyOf(id string) family {
 	case isOpenAI(key):
 		f.Fast, f.Flex, f.Batch = new(2.0), new(0.5), new(0.5)
 		if version >= 504 {
-			f.Region = new(1.1)
+			f.Region, f.Endpoint = new(1.1), new(1.1)
 		}
 		if version >= 506 {
 			f.write5m = 1.25
@@ -40,7 +40,10 @@ func isOpenAI(key string) bool {
 }
 
 // card returns the family's rates for a dollar of input. Where no source gives a cheaper rate,
-// cached tokens cost as much as any other.
+// cached tokens are estimated to cost as much as any other.
 func (f *family) card() Card {
-	return Card{Input: new(1.0), CacheRead: new(1.0), CacheWrite5m: &f.write5m, CacheWrite1h: new(max(f.write5m, f.write1h))}
+	return Card{
+		Input: new(1.0), CacheRead: new(1.0), CacheReadEstimated: true,
+		CacheWrite5m: &f.write5m, CacheWrite1h: new(max(f.write5m, f.write1h)),
+	}
 }

@@ -57,6 +57,19 @@ func Refresh(id string, base *Model, top Model) (*Model, error) {
 	return Lay(id, base, top)
 }
 
+// ChangeWithoutDate reports whether a published list gave a model other rates than base had, and no
+// day for the change. It returns the first day that [Refresh] then prices at the new rates.
+func ChangeWithoutDate(base, top, refreshed *Model) (from Day, changed bool) {
+	cards := top.allCards()
+	if base == nil || len(cards) == 0 || cards[len(cards)-1].Dated() {
+		return Day{}, false
+	}
+	from = base.Cards[len(base.Cards)-1].From
+	before, after := inForce(base.Cards, from)[0], inForce(refreshed.Cards, from)[0]
+	return from, *before.Input != *after.Input || *before.Output != *after.Output ||
+		*before.CacheRead != *after.CacheRead && !before.CacheReadEstimated
+}
+
 var errIncomplete = errors.New("a model that is not in the table needs both input and output")
 
 func (t *Terms) over(base Terms) Terms {
@@ -69,6 +82,8 @@ func (t *Terms) over(base Terms) Terms {
 		Region:    cmp.Or(t.Region, base.Region),
 		Endpoint:  cmp.Or(t.Endpoint, base.Endpoint),
 		Estimated: cmp.Or(t.Estimated, base.Estimated),
+
+		LongFastEstimated: cmp.Or(t.LongFastEstimated, base.LongFastEstimated),
 	}
 }
 
@@ -142,6 +157,7 @@ func layPeriod(under, stated []Card, keepLong bool, rules *family) ([]Card, erro
 func completed(c, like Card) Card {
 	c.Input, c.Output = cmp.Or(c.Input, like.Input), cmp.Or(c.Output, like.Output)
 	follow := func(rate *float64) *float64 { return inRatio(c.Input, like.Input, rate) }
+	c.CacheReadEstimated = c.CacheReadEstimated || c.CacheRead == nil && like.CacheReadEstimated && *c.Input > 0
 	c.CacheRead = cmp.Or(c.CacheRead, follow(like.CacheRead))
 	c.CacheWrite5m = cmp.Or(c.CacheWrite5m, follow(like.CacheWrite5m))
 	if *like.CacheWrite1h == *like.CacheWrite5m {

@@ -36,6 +36,8 @@ type Card struct {
 	CacheWrite1h *float64 `toml:"cache_write_1h,omitempty" json:"cache_write_1h"`
 	// CacheWrite is a second name for CacheWrite5m, for models with one cache lifetime.
 	CacheWrite *float64 `toml:"cache_write,omitempty" json:"cache_write"`
+	// CacheReadEstimated marks a rate for cache reads that no source gives for these days.
+	CacheReadEstimated bool `toml:"cache_read_estimated,omitempty" json:"cache_read_estimated"`
 }
 
 // Terms are the fee and the multipliers that hold for all of a model's cards.
@@ -47,9 +49,11 @@ type Terms struct {
 	Flex      *float64 `toml:"flex,omitempty" json:"flex"`
 	Batch     *float64 `toml:"batch,omitempty" json:"batch"`
 	// Region is for inference pinned to a region, and Endpoint for an id with a region prefix.
-	Region    *float64 `toml:"region,omitempty" json:"region"`
-	Endpoint  *float64 `toml:"endpoint,omitempty" json:"endpoint"`
-	Estimated *bool    `toml:"estimated,omitempty" json:"estimated"`
+	Region   *float64 `toml:"region,omitempty" json:"region"`
+	Endpoint *float64 `toml:"endpoint,omitempty" json:"endpoint"`
+	// LongFastEstimated marks a model whose fast tier has no published rates for long prompts.
+	LongFastEstimated *bool `toml:"long_fast_estimated,omitempty" json:"long_fast_estimated"`
+	Estimated         *bool `toml:"estimated,omitempty" json:"estimated"`
 }
 
 // A Day is a date in UTC. The zero Day comes before all others.
@@ -156,7 +160,10 @@ func scaled(rate *float64, by float64) *float64 {
 	return &tidy
 }
 
+// HasRates reports whether the model states any rate.
+func (m *Model) HasRates() bool { return len(m.allCards()) > 0 }
+
 // OnlyAlias reports whether the model is an alias with no figures of its own.
 func (m *Model) OnlyAlias() bool {
-	return m.Alias != "" && len(m.allCards()) == 0 && m.Terms == Terms{}
+	return m.Alias != "" && !m.HasRates() && m.Terms == Terms{}
 }

@@ -109,7 +109,7 @@ func unknownKey(key string) error {
 		return fmt.Errorf(`unknown key %q; an id with a dot needs quotes, as in [prices."gpt-5.5"]`, key)
 	}
 	return fmt.Errorf(`unknown key %q; [prices."MODEL"] takes input, output, cache_read, cache_write_5m, cache_write_1h, `+
-		"from, above, cards, search, fast, ultrafast, flex, batch, region, endpoint, estimated and alias", key)
+		"from, above, cards, search, fast, ultrafast, flex, batch, region, endpoint, estimated, cache_read_estimated, long_fast_estimated and alias", key)
 }
 
 func (d *Document) tomlError(err error) error {

@@ -16,13 +16,11 @@ func Key(id string) string {
 // routes are the makers and gateways whose names may stand before an id, with a slash.
 const routes = " anthropic openai google gemini models deepseek xai x-ai moonshot moonshotai zai z-ai minimax" +
 	" mistral mistralai dashscope qwen alibaba openrouter bedrock amazon-bedrock invoke converse vertex vertex_ai" +
-	" google-vertex google-vertex-anthropic azure azure_ai github-copilot github_copilot openai-codex opencode vercel "
-
-// regions are the prefixes of Bedrock's regional endpoints.
-const regions = " us eu au jp apac "
+	" google-vertex google-vertex-anthropic azure azure_ai github-copilot github_copilot openai-codex opencode vercel" +
+	" opencode-go kimi-code kimi-coding kimi-for-coding zai-coding-plan minimax-coding-plan bedrock_mantle "
 
 var (
-	revisionSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(-v\d(:\d)?|-latest)$`) })
+	revisionSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(-v\d(:\d)?|:0|-latest)$`) })
 	dateSuffix     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-20\d\d-?[01]\d-?[0-3]\d$`) })
 )
 
@@ -40,16 +38,28 @@ func Spellings(id string) []string {
 	return slices.Compact(keys)
 }
 
+// WithoutMode splits a plain key such as gpt-5-5-fast into a model and the tier that the last word
+// stands for. Clients and gateways name the modes of Anthropic's and OpenAI's models in this way.
+// For other makers "-fast" is a model of its own, as in grok-4-fast.
+func WithoutMode(key string) (model, tier string, found bool) {
+	at := strings.LastIndexAny(key, "-:")
+	if at < 0 || !IsClaude(key) && !isOpenAI(key) {
+		return "", "", false
+	}
+	switch model, mode := key[:at], key[at+1:]; {
+	case among(" fast priority ultrafast flex batch ", mode):
+		return model, mode, true
+	case mode == "pro" && isOpenAI(key) && generation(key) >= 506:
+		// From GPT-5.6 on, "pro" is a way of reasoning that costs the model's usual rates.
+		return model, "", true
+	}
+	return "", "", false
+}
+
 // plainest returns the last of an id's spellings.
 func plainest(id string) string {
 	keys := Spellings(id)
 	return keys[len(keys)-1]
-}
-
-// Regional reports whether a key names one of Bedrock's regional endpoints.
-func Regional(key string) bool {
-	region, _, found := strings.Cut(withoutRoute(key), "-anthropic-")
-	return found && among(regions, region)
 }
 
 // IsClaude reports whether a plain key is that of an Anthropic model.
@@ -68,14 +78,6 @@ func withoutRoute(key string) string {
 		}
 		key = rest
 	}
-}
-
-func withoutVendor(key string) string {
-	before, rest, found := strings.Cut(key, "anthropic-")
-	if found && (before == "" || before == "global-" || Regional(key)) {
-		return strings.TrimPrefix(rest, "-")
-	}
-	return key
 }
 
 func withoutRevision(key string) string {
