@@ -194,7 +194,7 @@ func (b *builder) bookGap(t tally, entries *[]int32) {
 			Time: at, Usage: g.Usage, Stated: g.Stated, Grain: max(t.Grain, transcript.GrainTurn),
 			Searches: int32(min(g.Searches, math.MaxInt32)), Turn: t.Turn,
 		}
-		if g.Withheld {
+		if g.Withheld && !c.hasPickedCopy(*g.from[0]) {
 			call.Flags |= transcript.Withheld
 		}
 		if onlyStated {
@@ -235,4 +235,14 @@ func (b *builder) unlogged(t tally, entries []int32) (sum transcript.Money) {
 		sum, b.bill = sum+cost, b.bill+float64(cost)
 	}
 	return sum
+}
+
+// hasPickedCopy reports whether another source bills a model's total that one export withholds.
+// That happens when a saved log was exported in pieces, such as one for each model.
+func (c *conversation) hasPickedCopy(withheld transcript.ModelTotal) bool {
+	picked := withheld
+	picked.Withheld = false
+	return slices.ContainsFunc(c.strands, func(s *strand) bool {
+		return slices.ContainsFunc(s.Totals, func(t transcript.Total) bool { return t.Billed && slices.Contains(t.Models, picked) })
+	})
 }

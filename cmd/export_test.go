@@ -183,3 +183,28 @@ func TestSecondParquetRunReplacesOnlyItsOwnDays(t *testing.T) {
 		}
 	}
 }
+
+func TestExportsOfEachModelAddUpToTheirSource(t *testing.T) {
+	inEveryCase(t, func(t *testing.T, c *recordedCase) {
+		models := decodeAnswer[struct{ Rows []struct{ Model string } }](t, c.env, "stats", "--by", "model", c.env.Home).Rows
+		if len(models) < 2 {
+			return
+		}
+		var pieces []string
+		for _, row := range models {
+			pieces = append(pieces, exportTo(t, c.env, c.env.Home, "--where", "model="+row.Model))
+		}
+		want := decodeAnswer[costAnswer](t, c.env, "stats", c.env.Home).Totals
+		for range 2 {
+			merged := exportTo(t, c.env, append(pieces, "--where", "agent=*")...)
+			for _, sources := range [][]string{pieces, {merged}} {
+				if got := decodeAnswer[costAnswer](t, c.env, append([]string{"stats"}, sources...)...).Totals; got != want {
+					t.Errorf("%d exports give %+v, and their source %+v", len(sources), got, want)
+				}
+			}
+			// Sources are read in the order of their names.
+			first, last := readText(t, pieces[0]), readText(t, pieces[len(pieces)-1])
+			pieces[len(pieces)-1], pieces[0] = saveAs(t, "a.ndjson", last), saveAs(t, "z.ndjson", first)
+		}
+	})
+}
