@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"encoding/binary"
+	"slices"
 	"sync"
 )
 
@@ -92,4 +93,35 @@ func (p *Pool[R]) Page(index int) []byte {
 		p.pages[index] = p.lazy.fetch(index)
 	}
 	return p.pages[index]
+}
+
+// Rewrite offers each string to edit, even one that nothing refers to any more, and puts what edit
+// returns in its place if edit reports a change. The new string is cut to the old one's length, and
+// the rest of the old one is erased, so references stay valid. Rewrite reports whether anything changed.
+func (p *Pool[R]) Rewrite(edit func(old []byte) (edited []byte, changed bool)) (changed bool) {
+	for index := range p.pages {
+		page, copied := p.Page(index), false
+		for at := 0; at < len(page); {
+			size, width := binary.Uvarint(page[at:])
+			if width <= 0 || size > uint64(len(page)-at-width) {
+				break
+			}
+			end := at + width + int(size)
+			if edited, ok := edit(page[at+width : end]); ok {
+				// A copy of the thread may share the page.
+				if !copied {
+					page, copied = slices.Clone(page), true
+				}
+				edited = edited[:min(len(edited), int(size))]
+				entry := append(binary.AppendUvarint(nil, uint64(len(edited))), edited...)
+				clear(page[at+copy(page[at:], entry) : end])
+			}
+			at = end
+		}
+		if copied {
+			p.pages = slices.Clone(p.pages)
+			p.pages[index], changed = page, true
+		}
+	}
+	return changed
 }
