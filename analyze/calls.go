@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -75,9 +76,9 @@ func (e *entry) id() string {
 		return s.IDs.Get(e.call.ID)
 	}
 	if e.call.Grain == transcript.GrainTurn {
-		return fmt.Sprintf("%s:total:%d:%s", s.ID, e.turn.number, e.plan.Model)
+		return fmt.Sprintf("%s:total:%d:%s", s.ID, e.turn.number, mask.WithoutFolders(e.plan.Model))
 	}
-	return fmt.Sprintf("%s:total:%s", s.ID, e.plan.Model)
+	return fmt.Sprintf("%s:total:%s", s.ID, mask.WithoutFolders(e.plan.Model))
 }
 
 func (c *conversation) subagentID() string {

@@ -31,13 +31,14 @@ func importRules() []importRule {
 		{under: "cmd/convo", may: []string{"cmd"}},
 		{under: "cmd/internal", may: []string{"cmd/internal", "report", "analyze", "parse"}},
 		{under: "cmd", may: []string{"cmd/internal", "report", "analyze", "parse"}},
-		{under: "report", may: []string{"report/internal", "analyze", "parse/transcript"}, never: noIO},
+		{under: "report", may: []string{"report/internal", "analyze", "parse/mask", "parse/transcript"}, never: noIO},
 		{under: "analyze/price/internal/generate", may: []string{"analyze/price", "parse/transcript"}},
 		{under: "analyze/price", may: []string{"analyze/price/internal", "parse/transcript"}, never: noIO},
-		{under: "analyze", may: []string{"analyze/price", "parse/transcript"}, never: noIO},
+		{under: "analyze", may: []string{"analyze/price", "parse/mask", "parse/transcript"}, never: noIO},
+		{under: "parse/mask", may: []string{"parse/transcript"}, never: noIO},
 		{under: "parse/transcript", never: append(noIO, "github.com", "golang.org")},
 	}
-	shared := []string{"parse/transcript", "parse/internal/format", "parse/internal/jsonl", "parse/internal/shell", "parse/internal/arguments"}
+	shared := []string{"parse/transcript", "parse/mask", "parse/internal/format", "parse/internal/jsonl", "parse/internal/shell", "parse/internal/arguments"}
 	// OpenSwarm's tools are those of the agent that it drives.
 	rules = append(rules, importRule{under: "parse/internal/openswarm", may: append(slices.Clip(shared), "parse/internal/claude"), never: []string{"log", "net/http"}})
 	for _, agent := range parse.Agents() {

@@ -13,6 +13,7 @@ import (
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/index"
 	"github.com/convo/convo/parse/internal/scan"
+	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -209,6 +210,7 @@ func (t *tracker) adopt(read *transcript.Transcript, source *find.Source, agent 
 	read.Path = source.Path
 	for _, thread := range read.Threads {
 		thread.Agent = cmp.Or(thread.Agent, agent.Name)
+		mask.Fields(thread)
 		trim(&thread.Calls)
 		trim(&thread.Tools)
 		trim(&thread.Arrivals)

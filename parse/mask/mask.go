@@ -92,7 +92,7 @@ func (s *scanner) appendMasked(dst []byte, limit int) (masked []byte, done int) 
 
 // secretAt returns the credential that a word is, or that it announces.
 func (s *scanner) secretAt(word span) span {
-	if word.to-word.from >= shortestKey || s.isCutAt(word.to) || s.at(word.to) == '.' {
+	if word.to-word.from >= shortestKey || s.isCutAt(word.to) || classes[s.at(word.to)]&(dot|base64Sign) != 0 {
 		if key := s.keyIn(word); key.found() {
 			return key
 		}
@@ -130,7 +130,9 @@ func (s *scanner) isEscapedSpace(offset int) bool {
 
 // skip returns the offset of the first byte, from an offset on, that is of none of the classes.
 func (s *scanner) skip(offset int, class byteClass) int {
-	text := s.text
+	// The bound keeps the work on a text such as "key=key=key=..." in proportion to its length.
+	const longest = 8 << 10
+	text := s.text[:min(len(s.text), offset+longest)]
 	for offset < len(text) && classes[text[offset]]&class != 0 {
 		offset++
 	}

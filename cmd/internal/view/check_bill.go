@@ -1,11 +1,10 @@
 package view
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
 )
@@ -25,7 +24,7 @@ func publicBill(r *Request) (report.Document, error) {
 	}
 	modelColumns := groupColumns(r.IDs, "model")
 	modelColumns[0].Cell = func(g *analyze.Group) report.Cell {
-		name := withoutFolders(g.Values[0])
+		name := mask.WithoutFolders(g.Values[0])
 		if name == "" {
 			return absentCell("model")
 		}
@@ -62,15 +61,4 @@ func addSection[R any](r *Request, d *report.Document, name, title string, colum
 	if len(rows) > 0 {
 		d.Body = append(d.Body, titled(title, table.Block())...)
 	}
-}
-
-var pathStart = regexp.MustCompile(`^(?:[~.]*|[A-Za-z]:)[/\\]`)
-
-// withoutFolders shortens the name of a local model that its server knows by the path of its file.
-func withoutFolders(model string) string {
-	if !pathStart.MatchString(model) {
-		return model
-	}
-	model = strings.TrimRight(model, `/\`)
-	return model[strings.LastIndexAny(model, `/\`)+1:]
 }

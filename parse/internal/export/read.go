@@ -7,6 +7,7 @@ import (
 
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/jsonl"
+	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -137,6 +138,8 @@ func (r *reader) close() {
 // begin lets go of the spare room of the thread in hand, since one export may hold thousands.
 func (r *reader) begin(t *transcript.Thread, number int) {
 	if old := r.thread; old != nil {
+		// Whatever wrote the export may have masked less.
+		mask.Thread(old)
 		old.Calls, old.Tools, old.Arrivals = slices.Clone(old.Calls), slices.Clone(old.Tools), slices.Clone(old.Arrivals)
 	}
 	if r.thread, r.number = t, number; t != nil {

@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"io"
 	"iter"
-	"strings"
 
 	json "github.com/goccy/go-json"
 
+	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -71,12 +71,12 @@ func (w *writer) text(ref transcript.Text) string {
 	return w.Texts.Get(ref)
 }
 
-// model keeps only the name of a local model that is known by its file.
-func (w *writer) model(id string) string {
-	if isPath := strings.HasPrefix(id, "/") || strings.Contains(id, `\`); isPath && !w.withText {
-		return id[strings.LastIndexAny(id, `/\`)+1:]
+// name leaves the folders out of a name that is a path, such as a local model's, unless text is wanted.
+func (w *writer) name(name string) string {
+	if w.withText {
+		return name
 	}
-	return id
+	return mask.WithoutFolders(name)
 }
 
 func (w *writer) describe() *thread {
@@ -85,7 +85,7 @@ func (w *writer) describe() *thread {
 		Type: "thread", Thread: w.number, Agent: t.Agent, ID: t.ID, Project: t.Project(), Origin: t.Origin,
 		User: cmp.Or(t.Stamp.User, w.stamp.User), Machine: cmp.Or(t.Stamp.Machine, w.stamp.Machine), Tags: map[string]string{},
 		Start: moment(t.Start), End: moment(t.End), State: t.State.String(), Window: t.Window,
-		Subagent: t.Subagent, SubagentType: t.Type, Parent: t.Parent, Session: t.Session, SpawnedBy: keyText(t.SpawnedBy), Task: keyText(t.Task),
+		Subagent: t.Subagent, SubagentType: w.name(t.Type), Parent: t.Parent, Session: t.Session, SpawnedBy: keyText(t.SpawnedBy), Task: keyText(t.Task),
 		Forked: t.Forked, ForkedFrom: t.ForkedFrom, BaseThread: t.Base.Thread, BaseCall: keyText(t.Base.Call), BasePosition: t.Base.Position,
 		DrivesAgent: t.Drives.Agent, DrivesID: t.Drives.ID, Sidecar: t.Sidecar, Log: t.Log, Filtered: t.Filtered, Incomplete: t.Incomplete,
 		Title: w.text(t.Title), Description: w.text(t.Description),
@@ -122,7 +122,7 @@ func (w *writer) turn(at place, t *transcript.Turn) turn {
 
 func (w *writer) call(at place, c *transcript.Call) call {
 	inForce := setting(w.Settings[c.Setting])
-	inForce.Model = w.model(inForce.Model)
+	inForce.Model, inForce.Skill = w.name(inForce.Model), w.name(inForce.Skill)
 	return call{
 		place: at, identity: identityOf(w.IDs.Get(c.ID), c.Key), Time: moment(c.Time), Turn: reference(c.Turn),
 		setting: inForce, Tokens: tokens(c.Usage), Searches: c.Searches, Stated: c.Stated,
@@ -135,7 +135,7 @@ func (w *writer) tool(at place, u *transcript.ToolUse) tool {
 	kind := &w.Kinds[u.Kind]
 	return tool{
 		place: at, identity: identityOf(w.IDs.Get(u.ID), u.Key), Time: moment(u.Time), Turn: reference(u.Turn), Call: reference(u.Call),
-		Name: kind.Name, Inner: kind.Inner, Program: kind.Program, Extension: kind.Extension, Subject: kind.Subject, Target: u.Target,
+		Name: kind.Name, Inner: kind.Inner, Program: kind.Program, Extension: kind.Extension, Subject: w.name(kind.Subject), Target: u.Target,
 		DurationMS: millis(u.Duration), Bytes: u.Bytes, Lines: u.Lines, Flags: flagNames(u.Flags, toolFlags()), Summary: w.text(u.Summary),
 	}
 }
@@ -145,7 +145,7 @@ func (w *writer) arrival(at place, a *transcript.Arrival) arrival {
 	if a.Part == transcript.PartToolResults {
 		r.Tool = reference(a.Ref)
 	} else if a.Ref != transcript.None {
-		r.Label = w.Labels[a.Ref]
+		r.Label = w.name(w.Labels[a.Ref])
 	}
 	return r
 }
@@ -175,7 +175,7 @@ func (w *writer) clearing(at place, c *transcript.Clearing) clearing {
 
 func (w *writer) spawn(at place, s *transcript.Spawn) spawn {
 	return spawn{
-		place: at, Subagent: s.Thread, SubagentType: s.Type, Task: keyText(s.Task), Time: moment(s.Time), Turn: reference(s.Turn),
+		place: at, Subagent: s.Thread, SubagentType: w.name(s.Type), Task: keyText(s.Task), Time: moment(s.Time), Turn: reference(s.Turn),
 		Tool: reference(s.Tool), Started: s.Started, State: s.State.String(), Description: w.text(s.Description),
 	}
 }
@@ -191,7 +191,7 @@ func (w *writer) total(at place, t *transcript.Total) total {
 	}
 	for _, m := range t.Models {
 		r.Models = append(r.Models, modelTotal{
-			Model: w.model(m.Model), Tokens: tokens(m.Usage), Searches: m.Searches, Stated: m.Stated, Withheld: m.Withheld,
+			Model: w.name(m.Model), Tokens: tokens(m.Usage), Searches: m.Searches, Stated: m.Stated, Withheld: m.Withheld,
 			Tier: m.Tier, Region: m.Region,
 		})
 	}

@@ -4,6 +4,7 @@ package format
 import (
 	"context"
 
+	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -79,9 +80,17 @@ type Source struct {
 
 // Kept returns a message with as much of its text as the reader wants.
 func (s Source) Kept(m transcript.Message) transcript.Message {
-	if s.Shorten != nil {
-		m.Text = s.Shorten(m)
+	if s.Shorten == nil {
+		return m
 	}
+	// A credential is masked before it can be cut. Most of a long text is let go, and is not searched.
+	const margin = 256
+	kept := s.Shorten(m)
+	if head := m.Text[:min(len(m.Text), len(kept)+margin)]; kept != m.Text && mask.Text(head) != head {
+		m.Text = mask.Text(m.Text)
+		kept = s.Shorten(m)
+	}
+	m.Text = kept
 	return m
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -23,27 +24,33 @@ const (
 // and low enough that no price overflows. A record past it, or with a negative count, is refused.
 const MaxTokens = 100_000_000_000
 
-// Excerpt returns text without surrounding space, cut between characters to at most limit bytes.
-// A cut excerpt ends in an ellipsis. The result may share text's bytes.
-func Excerpt(text []byte, limit int) []byte { return excerptIn(nil, text, limit) }
+// Excerpt returns a copy of text without surrounding space, with its credentials masked, and cut
+// between characters to at most limit bytes. A cut excerpt ends in an ellipsis.
+//
+// A caller that has only the beginning of a text must give [ExcerptMargin] bytes more than limit.
+func Excerpt(text []byte, limit int) []byte { return appendExcerpt(nil, text, limit) }
+
+// ExcerptMargin is how much is needed beyond an excerpt's end, to make up for leading space and to
+// tell a credential that the end cuts.
+const ExcerptMargin = 64
 
 // AddExcerpt keeps the [Excerpt] of text among a thread's texts.
 func AddExcerpt(t *transcript.Thread, text []byte, limit int) transcript.Text {
 	var room [PromptLength]byte
-	return t.Texts.Add(excerptIn(room[:0], text, limit))
+	return t.Texts.Add(appendExcerpt(room[:0], text, limit))
 }
 
-func excerptIn(room, text []byte, limit int) []byte {
+func appendExcerpt(dst, text []byte, limit int) []byte {
 	const ellipsis = "…"
 	text = bytes.TrimSpace(text)
 	if len(text) <= limit {
-		return text
+		return mask.AppendHead(dst, text, len(text))
 	}
 	end := limit - len(ellipsis)
 	for end > 0 && !utf8.RuneStart(text[end]) {
 		end--
 	}
-	return append(append(room, text[:end]...), ellipsis...)
+	return append(mask.AppendHead(dst, text, end), ellipsis...)
 }
 
 // Extension returns the lower-case extension of a path from any system, with its dot. A name

@@ -208,7 +208,7 @@ func (b *builder) bill() error {
 		Grain: transcript.GrainSession, Flags: transcript.Undivided,
 	}
 	if t := b.doc.Tokens; b.doc.Mode == "browser-agent" && t != (tokens{}) {
-		fresh := min(cmp.Or(t.Fresh, t.Input), t.Input)
+		fresh := min(max(0, cmp.Or(t.Fresh, t.Input)), t.Input)
 		call.Usage, call.Flags = transcript.Usage{Input: fresh, CacheRead: t.Input - fresh, Output: t.Output}, 0
 		if err := format.CheckUsage(&call.Usage); err != nil {
 			return err

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/convo/convo/parse/mask"
 )
 
 // Reach is how much of a command is looked at, in bytes. The parser recurses, so this also bounds
@@ -82,6 +84,11 @@ func (s *search) visit(node syntax.Node) bool {
 		s.command(argv)
 		return false
 	case *syntax.BinaryCmd:
+		if node.Op == syntax.Pipe && isQuotedWord(node.X) {
+			// PowerShell pipes a string in this way, and it is often a password.
+			syntax.Walk(node.Y, s.visit)
+			return false
+		}
 		if node.Op != syntax.OrStmt {
 			return true
 		}
@@ -100,6 +107,19 @@ func (s *search) visit(node syntax.Node) bool {
 		return false
 	}
 	return true
+}
+
+// isQuotedWord reports whether a statement is nothing but one string in quotes.
+func isQuotedWord(stmt *syntax.Stmt) bool {
+	call, ok := stmt.Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) != 1 || len(call.Args[0].Parts) != 1 {
+		return false
+	}
+	switch call.Args[0].Parts[0].(type) {
+	case *syntax.SglQuoted, *syntax.DblQuoted:
+		return true
+	}
+	return false
 }
 
 func (s *search) prepare(name string) {
@@ -172,7 +192,7 @@ func unescape(text string, quoted bool) string {
 func baseName(path string) string {
 	const longest = 64
 	name := strings.TrimSuffix(path[strings.LastIndexAny(path, `/\`)+1:], ".exe")
-	if len(name) > longest || strings.ContainsFunc(name, func(r rune) bool { return r < ' ' }) {
+	if len(name) > longest || strings.ContainsFunc(name, func(r rune) bool { return r < ' ' }) || mask.Text(path) != path {
 		return ""
 	}
 	// The path may be a part of a long command, which a kept name must not hold in memory.

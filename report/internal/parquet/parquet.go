@@ -10,6 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -69,6 +70,7 @@ func Write(v *analyze.View, source string, stamp transcript.Stamp, save func(tab
 
 func hold(item *analyze.Item, stamp transcript.Stamp) *call {
 	a := about{dimensionsOf(item.Values), item.Subagent, item.Grain, item.Bucket}
+	a.Model, a.Skill, a.Subagent = mask.WithoutFolders(a.Model), mask.WithoutFolders(a.Skill), mask.WithoutFolders(a.Subagent)
 	a.User, a.Machine = cmp.Or(a.User, stamp.User), cmp.Or(a.Machine, stamp.Machine)
 	c := &call{
 		key: item.ID, time: item.Time, turn: int32(item.Turn), about: unique.Make(a), tags: item.Tags, spend: item.Spend,
@@ -76,7 +78,7 @@ func hold(item *analyze.Item, stamp transcript.Stamp) *call {
 	}
 	for _, split := range [...][]analyze.Line{item.Activity, item.Context} {
 		for _, l := range split {
-			c.lines = append(c.lines, line{unique.Make([2]string{l.Category, l.Label}), l.Cost, l.Tokens})
+			c.lines = append(c.lines, line{unique.Make([2]string{l.Category, mask.WithoutFolders(l.Label)}), l.Cost, l.Tokens})
 		}
 	}
 	return c

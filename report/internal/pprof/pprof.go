@@ -9,6 +9,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/report/internal/doc"
 )
 
@@ -40,10 +41,10 @@ func stackOf(s *analyze.Sample) []string {
 	const unknown = "(none)"
 	stack := []string{"project " + cmp.Or(s.Project, unknown), "session " + cmp.Or(s.Session, unknown)}
 	for _, kind := range s.Subagents {
-		stack = append(stack, "subagent "+cmp.Or(kind, unknown))
+		stack = append(stack, "subagent "+cmp.Or(mask.WithoutFolders(kind), unknown))
 	}
 	if stack = append(stack, s.Category); s.Label != "" {
-		stack = append(stack, s.Category+" "+s.Label)
+		stack = append(stack, s.Category+" "+mask.WithoutFolders(s.Label))
 	}
 	return stack
 }
