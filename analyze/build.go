@@ -7,19 +7,22 @@ import (
 
 // A builder works out one family after another, reusing its tables.
 type builder struct {
-	options *Options
-	tariffs map[tariffID]*price.Tariff
+	options   *Options
+	spellings projectSpellings
+	tariffs   map[tariffID]*price.Tariff
 
 	*family
 	byName                       map[transcript.Conversation]*conversation
 	callKeys, toolKeys, turnKeys keyIndex
+	requests                     map[requestID]int32
 }
 
-func newBuilder(options *Options) *builder {
+func newBuilder(options *Options, spellings projectSpellings) *builder {
 	return &builder{
-		options: options,
-		tariffs: map[tariffID]*price.Tariff{},
-		byName:  map[transcript.Conversation]*conversation{},
+		options:   options,
+		spellings: spellings,
+		tariffs:   map[tariffID]*price.Tariff{},
+		byName:    map[transcript.Conversation]*conversation{},
 	}
 }
 

@@ -172,6 +172,8 @@ func (r *reuse) judge(previous *entry, lifetime int64, changed bool) {
 	}
 	idle, _ := r.idle.Millis()
 	switch {
+	case e.call.Miss != transcript.MissUnlogged:
+		r.cause = e.call.Miss.String()
 	case e.plan.model != previous.plan.model:
 		r.cause = causeModel
 	case idle > lifetime:

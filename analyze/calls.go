@@ -73,7 +73,7 @@ func (v *View) callRow(f *family, e *entry) Call {
 func (e *entry) id() string {
 	s := e.plan.strand
 	if e.index != transcript.None {
-		return s.IDs.Get(e.call.ID)
+		return s.IDs.Get(e.call.ID) + e.idSuffix()
 	}
 	if e.call.Grain == transcript.GrainTurn {
 		return fmt.Sprintf("%s:total:%d:%s", s.ID, e.turn.number, mask.WithoutFolders(e.plan.Model))

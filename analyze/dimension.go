@@ -3,7 +3,6 @@ package analyze
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -115,25 +114,6 @@ func tagValue(s *transcript.Stamp, name string) string {
 		}
 	}
 	return ""
-}
-
-type branchID struct{ project, branch string }
-
-// pullRequests gives each branch its pull request's number, or "" where it has several.
-func (l *Ledger) pullRequests() map[branchID]string {
-	requests := map[branchID]string{}
-	for _, f := range l.families {
-		for _, s := range f.sessions {
-			for _, request := range s.pullRequests() {
-				id, number := branchID{s.project, request.Branch}, strconv.Itoa(request.Number)
-				if earlier, known := requests[id]; known && earlier != number || request.Branch == "" {
-					number = ""
-				}
-				requests[id] = number
-			}
-		}
-	}
-	return requests
 }
 
 // A period is a way of cutting local time. It returns the period around a moment, and its name.

@@ -28,10 +28,11 @@ type Options struct {
 
 // A Ledger holds every call once, with its owner and its price. It does no I/O.
 type Ledger struct {
-	options  Options
-	sources  map[sourceID]*source
-	kin      kinship
-	families []*family
+	options   Options
+	sources   map[sourceID]*source
+	kin       kinship
+	families  []*family
+	spellings projectSpellings
 }
 
 type sourceID struct {
@@ -47,7 +48,7 @@ type source struct {
 // New returns the ledger of the transcripts. Their order and any repeats among them change nothing.
 func New(transcripts []*transcript.Transcript, options Options) *Ledger {
 	options.Location = cmp.Or(options.Location, time.UTC)
-	l := &Ledger{options: options, sources: make(map[sourceID]*source, len(transcripts))}
+	l := &Ledger{options: options, spellings: projectSpellings{}, sources: make(map[sourceID]*source, len(transcripts))}
 	l.Update(transcripts)
 	l.kin.forgetHolders()
 	return l
@@ -72,13 +73,14 @@ func (l *Ledger) Update(changed []*transcript.Transcript) *View {
 			l.sources[id] = src
 		}
 		for _, thread := range t.Threads {
+			l.spellings.learn(thread)
 			m := &member{thread: thread, source: t}
 			src.members, added = append(src.members, m), append(added, m)
 		}
 	}
 
 	redone := l.kin.regroup(added, removed)
-	eachFamily(redone, func() *builder { return newBuilder(&l.options) }, func(b *builder, i int) { b.build(redone[i]) })
+	eachFamily(redone, func() *builder { return newBuilder(&l.options, l.spellings) }, func(b *builder, i int) { b.build(redone[i]) })
 	l.families = append(slices.DeleteFunc(l.families, func(f *family) bool { return f.dissolved }), redone...)
 	return newView(l, redone, selection{})
 }

@@ -218,8 +218,7 @@ func (b *builder) place(c *conversation) {
 			c.session.filtered = !slices.ContainsFunc(c.strands, func(s *strand) bool { return !s.Filtered })
 		}
 		if c.session.project == "" {
-			project := stated(c, func(s *strand) string { return s.Project() })
-			c.session.project = cmp.Or(b.options.Projects[project], project)
+			c.session.project = stated(c, func(s *strand) string { return b.spellings.projectOf(s.Thread, b.options.Projects) })
 		}
 	}
 }

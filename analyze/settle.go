@@ -64,6 +64,7 @@ func (b *builder) settleCalls() {
 	}
 	b.entries, b.uses = make([]entry, 0, calls), make([]use, 0, tools)
 	b.callKeys.reset(calls)
+	b.requests = map[requestID]int32{}
 	b.toolKeys.reset(tools)
 	for _, c := range b.conversations {
 		for _, s := range c.strands {
@@ -86,10 +87,8 @@ func (b *builder) takeCalls(s *strand) {
 		s.plans[i] = b.planFor(s, &s.Settings[i])
 	}
 	s.conversation.hasUsage = s.conversation.hasUsage || len(s.Calls) > 0
-	keyOf := func(i int32) transcript.Key { return b.entries[i].call.Key }
 	for i := range s.Calls {
-		call := &s.Calls[i]
-		owner, taken := b.callKeys.claim(call.Key, len(b.entries), keyOf)
+		call, owner, taken := b.claimCall(s, &s.Calls[i])
 		s.entryOf[i] = owner
 		if taken {
 			b.entries[owner].absorb(call, s)
@@ -115,6 +114,7 @@ func (e *entry) absorb(other *transcript.Call, from *strand) {
 		merged.Flags &^= transcript.Unfinished
 	}
 	merged.Flags |= other.Flags & transcript.Interrupted
+	merged.Miss = cmp.Or(merged.Miss, other.Miss)
 	merged.Stated = max(merged.Stated, other.Stated)
 	merged.Searches = max(merged.Searches, other.Searches)
 	if merged != *e.call {

@@ -41,7 +41,22 @@ type Call struct {
 	Purpose Purpose
 	Grain   Grain
 	Flags   CallFlags
+	Miss    MissCause
 }
+
+// MissCause is the provider's own account of why a call missed the cache.
+type MissCause uint8
+
+// The causes that a source can state.
+const (
+	MissUnlogged MissCause = iota
+	// MissContextChanged is a change to the tools, the system prompt or earlier messages.
+	MissContextChanged
+	MissModelChanged
+)
+
+// String returns the cause's name in reports, or "" when none was logged.
+func (m MissCause) String() string { return nameOf(m, "", "context_changed", "model_switch") }
 
 // CallFlags are the yes-or-no facts of a call.
 type CallFlags uint8
@@ -64,6 +79,9 @@ const (
 	// Ambiguous marks a record that does not show whether its output included its reasoning. The
 	// usage of a copy without the flag wins, even if it is smaller.
 	Ambiguous
+	// ReusableID marks a call whose id may have come from a gateway that repeats ids. Another call with
+	// its key is a copy only if their usage agrees. A thread's calls with one id share Key.Hi.
+	ReusableID
 )
 
 // Purpose is what a call was for.

@@ -1,10 +1,5 @@
 package transcript
 
-import (
-	"slices"
-	"strings"
-)
-
 // None is the index of a turn, call or tool use that does not exist.
 const None = -1
 
@@ -131,8 +126,21 @@ type Base struct {
 type PullRequest struct {
 	Repository string
 	Number     int
-	// Branch is the branch that was checked out when the link was logged.
+	// Branch is the branch that was checked out when the link was logged. A thread lists a pull
+	// request once for each such branch.
 	Branch string
+	// Head is true where the source shows that Branch is the pull request's own: the session opened
+	// the pull request from it, or checked it out.
+	Head bool
+}
+
+// OnTopicBranch is false for a link that was logged on a main branch, or on none.
+func (p PullRequest) OnTopicBranch() bool {
+	switch p.Branch {
+	case "", "HEAD", "main", "master", "trunk", "develop":
+		return false
+	}
+	return true
 }
 
 // A Limit is a usage limit as the provider reported it.
@@ -194,49 +202,6 @@ func intern[T comparable](table *[]T, value T) int32 {
 	}
 	*table = append(*table, value)
 	return int32(len(*table) - 1)
-}
-
-// Project returns the repository's name or, failing that, the name of the working directory,
-// with a worktree folded into the repository that holds it.
-func (t *Thread) Project() string {
-	if t.Repository != "" {
-		return t.Repository
-	}
-	// The path is from the machine that wrote the transcript, which may be of another system.
-	dirs := strings.FieldsFunc(t.CWD, func(r rune) bool { return r == '/' || r == '\\' })
-	if len(dirs) == 0 {
-		return t.CWD
-	}
-	for i, dir := range dirs[:len(dirs)-1] {
-		switch {
-		case i > 0 && dir == ".worktrees" && !isHome(dirs[:i]):
-			return dirs[i-1]
-		case len(dir) > len(".worktrees") && strings.HasSuffix(dir, ".worktrees"):
-			return strings.TrimSuffix(dir, ".worktrees")
-		case i > 1 && dir == "worktrees" && strings.HasPrefix(dirs[i-1], ".") && !isHome(dirs[:i-1]):
-			return dirs[i-2]
-		case i > 0 && dir == "worktrees" && dirs[i-1] == ".cursor":
-			return dirs[i+1]
-		// Any folder may hold a plain "worktrees". It is the repository if the worktree is named after it.
-		case i > 0 && dir == "worktrees" && strings.HasPrefix(dirs[i+1], dirs[i-1]+"-") && !isHome(dirs[:i]):
-			return dirs[i-1]
-		case strings.HasSuffix(dir, "-worktrees") && !isSharedWorktrees(dir):
-			return strings.TrimSuffix(dir, "-worktrees")
-		}
-	}
-	return dirs[len(dirs)-1]
-}
-
-// isSharedWorktrees tells a folder such as "git-worktrees", which is named after no repository.
-func isSharedWorktrees(dir string) bool {
-	owner := strings.TrimSuffix(dir, "-worktrees")
-	return owner == "" || owner[0] == '.' || slices.Contains([]string{"git", "my", "agent", "claude", "codex", "cursor"}, owner)
-}
-
-// isHome tells a home folder, under which tools keep the worktrees of any repository.
-func isHome(dirs []string) bool {
-	n := len(dirs)
-	return slices.Equal(dirs, []string{"root"}) || n >= 2 && n <= 3 && (dirs[n-2] == "home" || dirs[n-2] == "Users")
 }
 
 func nameOf[T ~uint8](value T, names ...string) string {

@@ -65,6 +65,18 @@ func TestProjectFoldsWorktrees(t *testing.T) {
 		"/home/dev/shop-worktrees/fix/api":        "shop",
 		"/home/dev/shop/worktrees/shop-fix":       "shop",
 		"/home/dev/.cursor/worktrees/shop/abc":    "shop",
+		// Worktree managers keep the worktrees of all repositories in one folder.
+		"/Users/dev/conductor/workspaces/shop/oslo/api":              "shop",
+		"/Users/dev/shop/.conductor/oslo":                            "shop",
+		"/Users/dev/.superset/worktrees/shop/fix":                    "shop",
+		"/Users/dev/.codex/worktrees/face/shop/api":                  "shop",
+		"/Users/dev/.claude-worktrees/shop/calm-owl":                 "shop",
+		"/home/dev/.worktrees/shop/fix":                              "shop",
+		"/home/dev/shop__worktrees/fix":                              "shop",
+		"/var/tmp/vibe-kanban/worktrees/3f2a-fix-cart/shop":          "shop",
+		"/home/dev/.config/tool/worktrees/github.com/acme/shop/pr-7": "shop",
+		`c:\users\dev\.superset\Worktrees\shop\fix`:                  "shop",
+		"/workspaces/shop/api":                                       "api",
 		// Nothing in these names a repository.
 		"/home/dev/code/worktrees/fix":  "fix",
 		"/home/dev/worktrees/dev-fix":   "dev-fix",

@@ -63,6 +63,7 @@ func (d *call) addTo(r *reader) {
 		Setting: t.AddSetting(transcript.Setting(d.setting)), Usage: transcript.Usage(d.Tokens), Searches: d.Searches, Stated: d.Stated,
 		Duration: elapsed(d.DurationMS), ReplyBytes: max(0, d.ReplyBytes), Purpose: valueNamed[transcript.Purpose](d.Purpose),
 		Grain: valueNamed[transcript.Grain](d.Grain), Flags: flagsNamed[transcript.CallFlags](d.Flags, callFlags()),
+		Miss: valueNamed[transcript.MissCause](d.Miss),
 	}
 	c.Context = int32(max(0, min(int64(d.Context), c.Usage.Prompt())))
 	insert(r, &t.Calls, d.place, c, func() transcript.Call {

@@ -76,6 +76,7 @@ type pullRequest struct {
 	Repository string `json:"repository,omitempty"`
 	Number     int    `json:"number"`
 	Branch     string `json:"branch,omitempty"`
+	Head       bool   `json:"head,omitempty"`
 }
 
 type approval struct {
@@ -142,6 +143,7 @@ type call struct {
 	Context    int32            `json:"context,omitempty"`
 	Purpose    string           `json:"purpose,omitempty"`
 	Grain      string           `json:"grain,omitempty"`
+	Miss       string           `json:"miss_cause,omitempty"`
 	Flags      []string         `json:"flags,omitempty"`
 }
 

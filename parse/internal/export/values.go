@@ -27,7 +27,7 @@ func (m *moment) UnmarshalJSON(text []byte) error {
 
 // The names of each set of flags, from the lowest bit up.
 func callFlags() []string {
-	return []string{"unfinished", "interrupted", "thought", "background", "undivided", "withheld", "ambiguous"}
+	return []string{"unfinished", "interrupted", "thought", "background", "undivided", "withheld", "ambiguous", "reusable_id"}
 }
 func toolFlags() []string    { return []string{"answered", "failed", "denied", "inherited", "unjudged"} }
 func arrivalFlags() []string { return []string{"fixed", "changed", "transient"} }

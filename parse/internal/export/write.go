@@ -128,6 +128,7 @@ func (w *writer) call(at place, c *transcript.Call) call {
 		setting: inForce, Tokens: tokens(c.Usage), Searches: c.Searches, Stated: c.Stated,
 		DurationMS: millis(c.Duration), ReplyBytes: c.ReplyBytes, Context: c.Context,
 		Purpose: nameUnlessUsual(c.Purpose), Grain: nameUnlessUsual(c.Grain), Flags: flagNames(c.Flags, callFlags()),
+		Miss: c.Miss.String(),
 	}
 }
 

@@ -97,6 +97,7 @@ func (c *coder) pullRequest(p *transcript.PullRequest) {
 	c.string(&p.Repository)
 	number(c, &p.Number)
 	c.string(&p.Branch)
+	c.flag(&p.Head)
 }
 
 func (c *coder) limit(l *transcript.Limit) {
@@ -145,6 +146,7 @@ func (c *coder) call(v *transcript.Call) {
 	number(c, &v.Purpose)
 	number(c, &v.Grain)
 	number(c, &v.Flags)
+	number(c, &v.Miss)
 }
 
 func (c *coder) toolUse(v *transcript.ToolUse) {

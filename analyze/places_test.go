@@ -1,0 +1,73 @@
+package analyze_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+func TestLoggedCauseOfAMissComesBeforeAGuess(t *testing.T) {
+	for logged, cause := range map[transcript.MissCause]string{
+		transcript.MissUnlogged: "pause", transcript.MissContextChanged: "context_changed", transcript.MissModelChanged: "model_switch",
+	} {
+		s := opening("s").wait(6*minute).billed("c", transcript.Usage{CacheWrite5m: 3100})
+		s.last().Miss = logged
+		equal(t, "cause", viewOf(t, s).Cache().Misses.At(0).Cause, cause)
+	}
+}
+
+func TestPullRequestTakesItsOwnBranch(t *testing.T) {
+	type links = []transcript.PullRequest
+	for name, c := range map[string]struct {
+		links links
+		// want has the calls of pull requests 1 and 2. Branch main has 1 call, a has 2 and b has 4.
+		want [2]int
+	}{
+		"a link that outlives its branch": {links{{Number: 1, Branch: "a"}, {Number: 1, Branch: "b"}}, [2]int{2, 0}},
+		"a link before the switch":        {links{{Number: 1, Branch: "a"}, {Number: 2, Branch: "a"}, {Number: 2, Branch: "b"}}, [2]int{2, 4}},
+		"one that was only looked at":     {links{{Number: 2, Branch: "a"}, {Number: 1, Branch: "a", Head: true}}, [2]int{2, 0}},
+		"a link on the main branch":       {links{{Number: 1, Branch: "main"}, {Number: 1, Branch: "b"}, {Number: 2, Branch: "main"}}, [2]int{4, 0}},
+		"a checkout":                      {links{{Number: 1, Branch: "a"}, {Number: 1, Branch: "b", Head: true}}, [2]int{4, 0}},
+		"two from one branch":             {links{{Number: 1, Branch: "a", Head: true}, {Number: 2, Branch: "a", Head: true}}, [2]int{0, 0}},
+	} {
+		s := session("s").prompt("p")
+		for i, branch := range []string{"main", "a", "a", "b", "b", "b", "b"} {
+			s.setting.Branch = branch
+			s.call(fmt.Sprint(i), 100, 1)
+		}
+		s.PullRequests = c.links
+		l := ledgerOf(t, s)
+		equal(t, name, [2]int{pick(t, l, where("pr", "1")).Totals().Calls, pick(t, l, where("pr", "2")).Totals().Calls}, c.want)
+	}
+}
+
+func TestLetterCaseSplitsAProjectOnlyOutsideWindows(t *testing.T) {
+	var scripts []*script
+	for i, cwd := range []string{`C:\Code\Shop`, `c:/code/shop`, `/mnt/c/code/SHOP`, "/home/dev/Till", "/home/dev/till"} {
+		id := fmt.Sprint(i)
+		s := session(id).wait(transcript.Time(i+1)*hour).prompt(id).call(id, 100, 1)
+		s.CWD, scripts = cwd, append(scripts, s)
+	}
+	var projects []string
+	for _, row := range all(viewOf(t, scripts...).Sessions()) {
+		projects = append(projects, row.Project)
+	}
+	slices.Sort(projects)
+	equal(t, "projects", fmt.Sprint(projects), "[Shop Shop Shop Till till]")
+}
+
+func TestReusedIDJoinsCopiesButNotOtherRequests(t *testing.T) {
+	relayed := func(id string, prompt int64) *script {
+		s := session(id).prompt(id).billed("msg_1", transcript.Usage{Input: prompt, Output: 5})
+		s.last().Flags |= transcript.ReusableID
+		return s
+	}
+	v := viewOf(t, relayed("a", 100), relayed("b", 200), relayed("copy-of-a", 100), relayed("copy-of-b", 200))
+	equal(t, "input", v.Totals().Tokens.Input, 300)
+	calls := all(v.Calls())
+	equal(t, "calls", len(calls), 2)
+	equal(t, "the first id", min(calls[0].ID, calls[1].ID), "msg_1")
+	equal(t, "ids differ", calls[0].ID != calls[1].ID, true)
+}
