@@ -46,7 +46,7 @@ func importRules() []importRule {
 	}
 	return append(rules,
 		importRule{under: "parse/internal", may: append(shared, "parse/internal/scan"), never: []string{"log"}},
-		importRule{under: "parse", may: []string{"parse/internal", "parse/transcript"}, never: []string{"log", "net/http"}},
+		importRule{under: "parse", may: []string{"parse/internal", "parse/mask", "parse/transcript"}, never: []string{"log", "net/http"}},
 	)
 }
 
