@@ -5,9 +5,11 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
+	"github.com/convo/convo/cmd/internal/lake"
 	"github.com/convo/convo/parse"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
@@ -32,7 +34,8 @@ other source and prices afresh. Exports that overlap count once. An export holds
 no prompts, titles, replies, commands or absolute paths without --with-text.
 
 With --format parquet, write priced calls and both splits into a folder of tables,
-by day. Each user and machine has files of its own, which a second run replaces.`,
+by day. Each user and machine has files of its own. A second run brings the calls
+that it picks up to date, and keeps the others.`,
 		Example: `  convo export --user "$USER" --tag team=payments -o exports/mine.ndjson
   convo stats --by user exports/
   convo export --format parquet --user "$USER" -o /shared/agent-costs`,
@@ -49,27 +52,18 @@ by day. Each user and machine has files of its own, which a second run replaces.
 }
 
 func (a *app) export(ctx context.Context, paths []string, flags exportFlags) error {
-	for _, text := range flags.tags {
-		name, value, found := strings.Cut(text, "=")
-		if !found || name == "" {
-			return usageErrorf("--tag %q: want NAME=VALUE, such as team=payments", text)
-		}
-		flags.Stamp.Tags = append(flags.Stamp.Tags, transcript.Tag{Name: name, Value: value})
+	if err := flags.completeStamp(); err != nil {
+		return err
 	}
 	if slices.ContainsFunc(a.flags.where, func(text string) bool { return strings.HasPrefix(text, "bucket=") }) {
 		return usageErrorf("--where bucket picks parts of calls, and an export holds whole ones")
 	}
-	write := a.exportFacts
-	if a.flags.format == parquetFormat {
-		if flags.output == "" || flags.output == "-" {
-			return usageErrorf("--format parquet writes a folder of tables: name it with -o DIR")
-		}
-		if flags.WithText {
-			return usageErrorf("the Parquet tables hold no text, so they take no --with-text")
-		}
-		write = a.exportTables
-	} else {
-		a.flags.format = report.NDJSON
+	check, write := a.checkTablesOutput, a.exportTables
+	if a.flags.format != parquetFormat {
+		check, write, a.flags.format = a.checkFactsOutput, a.exportFacts, report.NDJSON
+	}
+	if err := check(flags, paths); err != nil {
+		return err
 	}
 	q, err := a.query(ctx, paths)
 	if err == nil {
@@ -81,10 +75,52 @@ func (a *app) export(ctx context.Context, paths []string, flags exportFlags) err
 	return a.conclude(q, q.View.Warnings())
 }
 
+// completeStamp adds the tags to the stamp, and checks it.
+func (f *exportFlags) completeStamp() error {
+	// One string that is not UTF-8 makes DuckDB refuse a whole folder of tables.
+	for _, text := range append([]string{f.Stamp.User, f.Stamp.Machine}, f.tags...) {
+		if !utf8.ValidString(text) {
+			return usageErrorf("%q is not UTF-8, which --user, --machine and --tag must be", text)
+		}
+	}
+	for _, text := range f.tags {
+		name, value, found := strings.Cut(text, "=")
+		if !found || name == "" {
+			return usageErrorf("--tag %q: want NAME=VALUE, such as team=payments", text)
+		}
+		f.Stamp.Tags = append(f.Stamp.Tags, transcript.Tag{Name: name, Value: value})
+	}
+	return nil
+}
+
+func (a *app) checkTablesOutput(flags exportFlags, _ []string) error {
+	if destination(flags.output).isStdout() {
+		return usageErrorf("--format parquet writes a folder of tables: name it with -o DIR")
+	}
+	if flags.WithText {
+		return usageErrorf("the Parquet tables hold no text, so they take no --with-text")
+	}
+	return lake.Check(flags.output)
+}
+
+func (a *app) checkFactsOutput(flags exportFlags, paths []string) error {
+	output := destination(flags.output)
+	if err := a.checkDestination(output, paths, true); err != nil {
+		return err
+	}
+	filter, err := a.filter()
+	// Merging exports into one of them loses no call, but a filter would.
+	if filtered := filter.Since != 0 || filter.Until != 0 || len(filter.Where) > 0; filtered && !output.isStdout() && output.isAmong(paths...) {
+		return usageErrorf("-o %s: this run reads that export, and the filter would drop calls from it; name another file", output)
+	}
+	return err
+}
+
 func (a *app) exportFacts(q *query, flags exportFlags) error {
 	facts, err := q.View.Facts()
 	if err != nil {
 		return err
 	}
-	return a.writeTo(flags.output, func(w io.Writer) error { return parse.WriteExport(w, facts, flags.ExportOptions) })
+	_, err = a.writeTo(destination(flags.output), q, func(w io.Writer) error { return parse.WriteExport(w, facts, flags.ExportOptions) })
+	return err
 }

@@ -1,44 +1,34 @@
 package cmd
 
 import (
+	"cmp"
 	"os"
 	"time"
 
+	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/cmd/internal/lake"
+	"github.com/convo/convo/cmd/internal/period"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
 )
 
 func (a *app) exportTables(q *query, flags exportFlags) error {
-	// A file is a whole day, so a range that began or ended within one would lose the rest of it.
-	filter, first, last := q.filter, "", "9999"
-	if filter.Since != 0 {
-		first, filter.Since = a.dayAround(filter.Since, 0)
-	}
-	if filter.Until != 0 {
-		last, filter.Until = a.dayAround(filter.Until, 1)
-		filter.Until--
+	filter, err := wholeDays(q.filter, a.flags.zone)
+	if err != nil {
+		return err
 	}
 	picked, err := pick(q.ledger, filter)
 	if err != nil {
 		return err
 	}
-
-	// Without a name for the machine, homes that share a folder must still not replace each other's files.
-	place := ""
-	if flags.Stamp.Machine == "" {
-		host, _ := os.Hostname()
-		place = host + "\x00" + a.Home
-	}
-	source := lake.SourceName(flags.Stamp.User, flags.Stamp.Machine, place)
+	source := a.sourceName(flags.Stamp)
 	batch := lake.NewBatch(flags.output, source)
 	defer batch.Discard()
-	if err := report.WriteParquet(picked, source, flags.Stamp, batch.Add); err != nil {
+	if err := report.WriteParquet(picked, filter, source, flags.Stamp, batch); err != nil {
 		return err
 	}
-	dated := filter.Since != 0 || filter.Until != 0
-	if err := batch.Commit(func(day string) bool { return !dated || day != "" && day >= first && day <= last }); err != nil {
+	if err := batch.Commit(); err != nil {
 		return err
 	}
 	a.remark("wrote %s to %s, in %s named %s.parquet",
@@ -46,9 +36,30 @@ func (a *app) exportTables(q *query, flags exportFlags) error {
 	return nil
 }
 
-// dayAround returns the name of a moment's day, and the start of the day so many days after that.
-func (a *app) dayAround(at transcript.Time, later int) (string, transcript.Time) {
-	local := time.UnixMilli(int64(at)).In(a.flags.zone)
-	start := time.Date(local.Year(), local.Month(), local.Day()+later, 0, 0, 0, 0, a.flags.zone)
-	return local.Format(time.DateOnly), max(1, transcript.Time(start.UnixMilli()))
+// sourceName names this run's files. Without --machine it goes by the host and the home folder,
+// so that homes which share a folder do not write to each other's files.
+func (a *app) sourceName(stamp transcript.Stamp) string {
+	place := ""
+	if stamp.Machine == "" {
+		host, _ := os.Hostname()
+		place = host + "\x00" + a.Home
+	}
+	return lake.SourceName(stamp.User, stamp.Machine, place)
+}
+
+// wholeDays widens a filter's range to the start of its first day and the end of its last.
+func wholeDays(filter analyze.Filter, zone *time.Location) (analyze.Filter, error) {
+	first, errFirst := dayOf(filter.Since, zone)
+	last, errLast := dayOf(filter.Until, zone)
+	if filter.Since != 0 {
+		filter.Since = max(1, transcript.Time(first.Start.UnixMilli()))
+	}
+	if filter.Until != 0 {
+		filter.Until = max(1, transcript.Time(last.End.UnixMilli()-1))
+	}
+	return filter, cmp.Or(errFirst, errLast)
+}
+
+func dayOf(at transcript.Time, zone *time.Location) (period.Period, error) {
+	return period.Parse("today", time.UnixMilli(int64(at)).In(zone))
 }

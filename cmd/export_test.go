@@ -154,32 +154,9 @@ func TestVersion1ExportOpens(t *testing.T) {
 }
 
 func TestExportRefusesWrongUsage(t *testing.T) {
-	for _, args := range []string{"--format parquet", "--format parquet -o x --with-text", "--tag team", "--where bucket=bash", "--format csv"} {
+	for _, args := range []string{"--format parquet", "--format parquet -o x --with-text", "--tag team", "--where bucket=bash", "--format csv", "--user Jos\xe9", "--tag a=\xff"} {
 		if got := runConvo(t, Env{}, strings.Fields("export --demo "+args)...); got.code != exitUsage {
 			t.Errorf("%s: got %+v", args, got)
-		}
-	}
-}
-
-func TestSecondParquetRunReplacesOnlyItsOwnDays(t *testing.T) {
-	dir, bill := t.TempDir(), writeBill(t)
-	days := func(machine string) string {
-		files, _ := filepath.Glob(filepath.Join(dir, "calls", "*", machine+"-*.parquet"))
-		for i, file := range files {
-			files[i] = strings.TrimPrefix(filepath.Base(filepath.Dir(file)), "day=2026-")
-		}
-		return strings.Join(files, " ")
-	}
-	for _, step := range []struct{ args, want string }{
-		{"--machine other", ""},
-		{"--machine mine", "11-30 12-01 12-02 12-07"},
-		{"--machine mine --since 2026-12-01T23:00:00Z --project shop", "11-30 12-01 12-07"},
-		{"--machine mine --project nothing", "11-30 12-01 12-07"},
-		{"--machine mine --project site", "12-02"},
-	} {
-		succeed(t, Env{}, append(strings.Fields(step.args), "export", "--format", "parquet", "-o", dir, bill)...)
-		if got := days("mine"); got != step.want || days("other") != "11-30 12-01 12-02 12-07" {
-			t.Errorf("after %s the days are %q and %q, want %q", step.args, got, days("other"), step.want)
 		}
 	}
 }

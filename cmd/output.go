@@ -2,9 +2,7 @@ package cmd
 
 import (
 	"cmp"
-	"io"
 
-	"github.com/convo/convo/cmd/internal/atomicfile"
 	"github.com/convo/convo/cmd/internal/term"
 	"github.com/convo/convo/report"
 )
@@ -25,20 +23,10 @@ func (a *app) style() report.Options {
 // write prints a document as it is.
 func (a *app) write(document report.Document) error { return a.writeAs(document, a.style()) }
 
-// writeAs takes a reader that has seen enough as no error, so the command goes on to its own exit code.
+// writeAs prints a document in a style. A closed pipe, as with `| head`, is not an error, so the
+// command goes on to its own exit code.
 func (a *app) writeAs(document report.Document, style report.Options) error {
 	if err := report.Write(a.Stdout, document, style); !term.PipeClosed(err) {
-		return err
-	}
-	return nil
-}
-
-// writeTo writes a file whole or not at all, or to stdout if path is empty or "-".
-func (a *app) writeTo(path string, write func(io.Writer) error) error {
-	if path != "" && path != "-" {
-		return atomicfile.Write(path, 0o666, write)
-	}
-	if err := write(a.Stdout); !term.PipeClosed(err) {
 		return err
 	}
 	return nil

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"context"
 	"fmt"
 	"io"
 
@@ -26,31 +27,7 @@ of a dollar, and tokens.`,
   convo profile --split context --since 7d -o context.pb.gz
   go tool pprof -top -sample_index=tokens cost.pb.gz`,
 		RunE: func(c *cobra.Command, paths []string) error {
-			toStdout := output == "" || output == "-"
-			if toStdout && a.StdoutIsTerminal {
-				return usageErrorf("a profile is binary: name a file with -o, such as -o cost.pb.gz")
-			}
-			q, err := a.query(c.Context(), paths)
-			if err != nil {
-				return err
-			}
-			samples := q.View.ActivitySamples
-			if split == "context" {
-				samples = q.View.ContextSamples
-			}
-			if err := a.writeTo(output, func(w io.Writer) error { return report.WriteProfile(w, samples(), profileComments(q, split)...) }); err != nil {
-				return err
-			}
-			if !toStdout {
-				bill := "tokens alone"
-				if q.Totals.Priced {
-					bill = view.Cost(&q.Totals.Spend).String()
-				}
-				a.remark("wrote %s by %s; for a flame graph, run: go tool pprof -http=: %s %s", bill, split, inCents, quoteForShell(output, a.OS))
-			}
-			// No document says that this is the demo, so conclude must.
-			q.Format = "pprof"
-			return a.conclude(q, q.View.Warnings())
+			return a.profile(c.Context(), paths, destination(output), split)
 		},
 	}
 	a.sourceFlags(c)
@@ -58,6 +35,37 @@ of a dollar, and tokens.`,
 	c.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`")
 	choiceFlag(c, &split, "split", "split the bill by `KIND`: ", "activity", "context")
 	return c
+}
+
+func (a *app) profile(ctx context.Context, paths []string, output destination, split string) error {
+	if output.isStdout() && a.StdoutIsTerminal {
+		return usageErrorf("a profile is binary: name a file with -o, such as -o cost.pb.gz")
+	}
+	if err := a.checkDestination(output, paths, false); err != nil {
+		return err
+	}
+	q, err := a.query(ctx, paths)
+	if err != nil {
+		return err
+	}
+	samples := q.View.ActivitySamples
+	if split == "context" {
+		samples = q.View.ContextSamples
+	}
+	written, err := a.writeTo(output, q, func(w io.Writer) error { return report.WriteProfile(w, samples(), profileComments(q, split)...) })
+	if err != nil {
+		return err
+	}
+	if written && !output.isStdout() {
+		bill := "tokens alone"
+		if q.Totals.Priced {
+			bill = view.Cost(&q.Totals.Spend).String()
+		}
+		a.remark("wrote %s by %s; for a flame graph, run: go tool pprof -http=: %s %s", bill, split, inCents, quoteForShell(string(output), a.OS))
+	}
+	// A profile has no line that says that it is the demo's. With this format, conclude says so on stderr.
+	q.Format = "pprof"
+	return a.conclude(q, q.View.Warnings())
 }
 
 // profileComments give the bill in dollars, with what it leaves out.

@@ -6,10 +6,12 @@ import (
 	"github.com/convo/convo/report/internal/parquet"
 )
 
-// WriteParquet writes a view as the tables "calls", "activity" and "context". It passes save the
-// content of one file for each table and day, which is valid only during that call; the day is
-// empty for undated calls. source names the writer in every row, and stamp fills in what the
-// calls' own stamps leave out.
-func WriteParquet(v *analyze.View, source string, stamp transcript.Stamp, save func(table, day string, data []byte) error) error {
-	return parquet.Write(v, source, stamp, save)
+// A ParquetFolder holds one source's files, one for each table and day.
+type ParquetFolder = parquet.Folder
+
+// WriteParquet writes a view into a folder, as the tables "calls", "activity" and "context", and
+// keeps the other calls that are there. filter is the one that picked the view. source names the
+// writer in every row, and stamp fills in what the calls' own stamps leave out.
+func WriteParquet(v *analyze.View, filter analyze.Filter, source string, stamp transcript.Stamp, folder ParquetFolder) error {
+	return parquet.Write(v, filter, source, stamp, folder)
 }

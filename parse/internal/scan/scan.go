@@ -103,6 +103,16 @@ func (s *Scanner) Read(ctx context.Context, src format.Source, r io.Reader) (Res
 	return s.run(ctx, found.Result, reader, win)
 }
 
+// Identify returns the agent whose format a source begins in, or nil. It reads no further than it must.
+func (s *Scanner) Identify(path string, r io.Reader) *format.Agent {
+	w := <-s.idle
+	defer s.release(w)
+
+	win := w.window(r, s.limits)
+	win.unwrap(w)
+	return s.detect(path, win, new(transcript.Transcript)).Agent
+}
+
 // Resume adds to t, the transcript that came with a checkpoint. r must stand at from.Offset. The
 // result is that of reading the whole source. After an error, t is spoilt.
 func (s *Scanner) Resume(ctx context.Context, src format.Source, r io.Reader, t *transcript.Transcript, from Checkpoint) (Result, error) {

@@ -1,21 +1,31 @@
 package parquet
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"unique"
-
-	"github.com/parquet-go/parquet-go"
 
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
 )
 
-// A call is a row that waits for its day's file. Calls come by session and leave by day, so all
-// are held; what they repeat is held once.
+// A Folder holds one source's files, one for each table and day. The day is empty for undated calls.
+type Folder interface {
+	// Days lists the days that have a file in a table, and Path says where such a file is.
+	Days(table string) ([]string, error)
+	Path(table, day string) string
+	// Get returns the content of a file, or nil if there is none.
+	Get(table, day string) ([]byte, error)
+	// Put replaces a file. data is valid only during the call.
+	Put(table, day string, data []byte) error
+	Remove(table, day string)
+}
+
+// A call is a row that waits for its day's file. Calls arrive by session and are written by day,
+// so all of them are held in memory. The strings that they repeat are held once.
 type call struct {
 	key   string
 	time  transcript.Time
@@ -39,46 +49,122 @@ type line struct {
 	tokens int64
 }
 
-// Write passes save the content of one file for each table and day. The day is empty for undated
-// calls. source names the writer in every row, and stamp fills in what the calls' own leave out.
-func Write(v *analyze.View, source string, stamp transcript.Stamp, save func(table, day string, data []byte) error) error {
-	days := map[string][]*call{}
+// Write adds the calls of a view, which filter picked, to a folder. source names the writer in
+// every row, and stamp fills in what the calls' own stamps leave out.
+func Write(v *analyze.View, filter analyze.Filter, source string, stamp transcript.Stamp, folder Folder) error {
+	byDay, news := map[string][]*call{}, newUpdate(filter)
 	err := v.Itemise(append(dimensionNames(), "day"), func(item *analyze.Item) error {
-		day := item.Values[len(item.Values)-1]
-		days[day] = append(days[day], hold(item, stamp))
+		day, c := item.Values[len(item.Values)-1], hold(item, stamp)
+		byDay[day] = append(byDay[day], c)
+		news.add(c)
 		return nil
 	})
-	calls, activity, context := newTable[callRow]("calls"), newTable[activityRow]("activity"), newTable[contextRow]("context")
-	for _, day := range slices.Sorted(maps.Keys(days)) {
-		slices.SortFunc(days[day], func(a, b *call) int { return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.key, b.key)) })
-		for _, c := range days[day] {
-			calls.add(c.row(source, stamp.Tags))
-			for _, l := range c.lines[:c.activity] {
-				activity.add(activityRow{c.key, source, l.name.Value()[0], l.name.Value()[1], l.tokens, c.money(l.cost)})
-			}
-			for _, l := range c.lines[c.activity:] {
-				context.add(contextRow{c.key, source, l.name.Value()[0], l.tokens, c.money(l.cost)})
-			}
-		}
-		delete(days, day)
-		if err = cmp.Or(err, calls.finish(day, save), activity.finish(day, save), context.finish(day, save)); err != nil {
-			break
-		}
+	if err != nil || len(byDay) == 0 {
+		return err
 	}
-	return err
+	w := newWriter(folder, source, stamp.Tags)
+	stored, err := folder.Days(w.calls.name)
+	if err != nil {
+		return err
+	}
+	days := slices.AppendSeq(slices.DeleteFunc(stored, func(day string) bool { return !news.mayTouch(day) }), maps.Keys(byDay))
+	slices.Sort(days)
+	for _, day := range slices.Compact(days) {
+		if err := w.writeDay(day, byDay[day], news); err != nil {
+			return err
+		}
+		delete(byDay, day)
+	}
+	return nil
 }
 
+// A writer writes the three tables, one day after another.
+type writer struct {
+	source   string
+	tags     []transcript.Tag
+	calls    *table[callRow]
+	activity *table[activityRow]
+	context  *table[contextRow]
+}
+
+func newWriter(folder Folder, source string, tags []transcript.Tag) *writer {
+	return &writer{
+		source: source, tags: tags,
+		calls: newTable[callRow](folder, "calls"), activity: newTable[activityRow](folder, "activity"), context: newTable[contextRow](folder, "context"),
+	}
+}
+
+// writeDay writes a day's new calls after the stored ones that they do not replace. A day in which
+// nothing changes is left alone.
+func (w *writer) writeDay(day string, calls []*call, news *update) error {
+	stored, err := w.calls.read(day)
+	if err != nil {
+		return err
+	}
+	kept := slices.DeleteFunc(stored, news.replaces)
+	if len(calls) == 0 && len(kept) == len(stored) {
+		return nil
+	}
+	if err := w.keep(day, kept); err != nil {
+		return err
+	}
+	slices.SortFunc(calls, func(a, b *call) int { return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.key, b.key)) })
+	for _, c := range calls {
+		w.add(c)
+	}
+	if len(calls)+len(kept) == 0 {
+		w.calls.remove(day)
+		w.activity.remove(day)
+		w.context.remove(day)
+		return nil
+	}
+	// The calls go last: if a run is cut short, every call that is stored still has its splits.
+	return cmp.Or(w.activity.finish(day), w.context.finish(day), w.calls.finish(day))
+}
+
+// keep carries stored calls and their splits over into the day's new files.
+func (w *writer) keep(day string, calls []callRow) error {
+	if len(calls) == 0 {
+		return nil
+	}
+	keys := make(map[string]bool, len(calls))
+	for i := range calls {
+		keys[calls[i].Key] = true
+		w.calls.add(calls[i])
+	}
+	return cmp.Or(
+		w.activity.keep(day, func(r *activityRow) bool { return keys[r.Key] }),
+		w.context.keep(day, func(r *contextRow) bool { return keys[r.Key] }),
+	)
+}
+
+func (w *writer) add(c *call) {
+	w.calls.add(c.row(w.source, w.tags))
+	for _, l := range c.lines[:c.activity] {
+		w.activity.add(activityRow{c.key, w.source, l.name.Value()[0], l.name.Value()[1], l.tokens, c.money(l.cost)})
+	}
+	for _, l := range c.lines[c.activity:] {
+		w.context.add(contextRow{c.key, w.source, l.name.Value()[0], l.tokens, c.money(l.cost)})
+	}
+}
+
+// validText makes text UTF-8, as Parquet requires. A damaged transcript may hold other bytes.
+func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
+
 func hold(item *analyze.Item, stamp transcript.Stamp) *call {
-	a := about{dimensionsOf(item.Values), item.Subagent, item.Grain, item.Bucket}
+	for i, value := range item.Values {
+		item.Values[i] = validText(value)
+	}
+	a := about{dimensionsOf(item.Values), validText(item.Subagent), item.Grain, item.Bucket}
 	a.Model, a.Skill, a.Subagent = mask.WithoutFolders(a.Model), mask.WithoutFolders(a.Skill), mask.WithoutFolders(a.Subagent)
 	a.User, a.Machine = cmp.Or(a.User, stamp.User), cmp.Or(a.Machine, stamp.Machine)
 	c := &call{
-		key: item.ID, time: item.Time, turn: int32(item.Turn), about: unique.Make(a), tags: item.Tags, spend: item.Spend,
+		key: validText(item.ID), time: item.Time, turn: int32(item.Turn), about: unique.Make(a), tags: item.Tags, spend: item.Spend,
 		lines: make([]line, 0, len(item.Activity)+len(item.Context)), activity: len(item.Activity),
 	}
 	for _, split := range [...][]analyze.Line{item.Activity, item.Context} {
 		for _, l := range split {
-			c.lines = append(c.lines, line{unique.Make([2]string{l.Category, mask.WithoutFolders(l.Label)}), l.Cost, l.Tokens})
+			c.lines = append(c.lines, line{unique.Make([2]string{l.Category, validText(mask.WithoutFolders(l.Label))}), l.Cost, l.Tokens})
 		}
 	}
 	return c
@@ -102,45 +188,7 @@ func (c *call) row(source string, tags []transcript.Tag) callRow {
 		Cost: c.money(c.spend.Cost), Estimated: c.spend.Estimated, LowerBound: c.spend.LowerBound,
 	}
 	for _, tag := range slices.Concat(tags, c.tags) {
-		row.Tags[tag.Name] = tag.Value
+		row.Tags[validText(tag.Name)] = validText(tag.Value)
 	}
 	return row
-}
-
-// A table writes one file after another, reusing its buffers.
-type table[R any] struct {
-	name    string
-	file    bytes.Buffer
-	writer  *parquet.GenericWriter[R]
-	pending []R
-	err     error
-}
-
-func newTable[R any](name string) *table[R] {
-	const rowsABatch = 1024
-	t := &table[R]{name: name, pending: make([]R, 0, rowsABatch)}
-	t.writer = parquet.NewGenericWriter[R](&t.file, parquet.Compression(&parquet.Snappy))
-	return t
-}
-
-func (t *table[R]) add(row R) {
-	if t.pending = append(t.pending, row); len(t.pending) == cap(t.pending) {
-		t.flush()
-	}
-}
-
-func (t *table[R]) flush() {
-	_, err := t.writer.Write(t.pending)
-	t.pending, t.err = t.pending[:0], cmp.Or(t.err, err)
-}
-
-func (t *table[R]) finish(day string, save func(table, day string, data []byte) error) error {
-	t.flush()
-	err := cmp.Or(t.err, t.writer.Close())
-	if err == nil {
-		err = save(t.name, day, t.file.Bytes())
-	}
-	t.file.Reset()
-	t.writer.Reset(&t.file)
-	return err
 }
