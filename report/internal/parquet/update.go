@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"time"
+	"unique"
 
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/parse/transcript"
@@ -12,23 +13,31 @@ import (
 type update struct {
 	filter analyze.Filter
 	keys   map[string]bool
-	// spans has the times of the first and last new call of each conversation.
-	spans map[conversation]span
-	// sessions has an entry for each session with new rows. It is true if one of them is a sum.
-	sessions map[session]bool
+	// moments has each new call by what stays the same if a later convo gives it another key.
+	moments map[moment]bool
+	uses    map[modelUse]useSummary
 }
 
-type session struct{ agent, id string }
+// A modelUse is the work of one model in one session.
+type modelUse struct{ agent, session, model string }
 
-type conversation struct {
-	session
+type useSummary struct {
+	first  transcript.Time
+	hasSum bool
+}
+
+type moment struct {
+	about unique.Handle[speaker]
+	time  transcript.Time
+}
+
+type speaker struct {
+	modelUse
 	subagent string
 }
 
-type span struct{ first, last transcript.Time }
-
 func newUpdate(filter analyze.Filter) *update {
-	return &update{filter: filter, keys: map[string]bool{}, spans: map[conversation]span{}, sessions: map[session]bool{}}
+	return &update{filter: filter, keys: map[string]bool{}, moments: map[moment]bool{}, uses: map[modelUse]useSummary{}}
 }
 
 // isSum tells a row that stands for a turn's or a session's calls together, as a saved log gives.
@@ -36,36 +45,31 @@ func isSum(grain string) bool { return grain != transcript.GrainCall.String() }
 
 func (u *update) add(c *call) {
 	a := c.about.Value()
-	of := conversation{session{a.Agent, a.Session}, a.subagentID}
+	use := modelUse{a.Agent, a.Session, a.Model}
 	u.keys[c.key] = true
-	u.sessions[of.session] = u.sessions[of.session] || isSum(a.grain)
-	if c.time == 0 {
-		return
-	}
-	s, known := u.spans[of]
+	u.moments[moment{unique.Make(speaker{use, a.subagentID}), c.time}] = true
+	summary, known := u.uses[use]
 	if !known {
-		s.first = c.time
+		summary.first = c.time
 	}
-	u.spans[of] = span{min(s.first, c.time), max(s.last, c.time)}
+	u.uses[use] = useSummary{first: min(summary.first, c.time), hasSum: summary.hasSum || isSum(a.grain)}
 }
 
 // replaces reports whether the new calls account for a stored row, which would otherwise count twice.
 func (u *update) replaces(stored callRow) bool {
-	if u.keys[stored.Key] {
+	at, use := transcript.Time(stored.Time), modelUse{stored.Agent, stored.Session, stored.Model}
+	switch since, until := u.filter.Since, u.filter.Until; {
+	case u.keys[stored.Key]:
 		return true
-	}
-	at, since, until := transcript.Time(stored.Time), u.filter.Since, u.filter.Until
-	if len(u.filter.Where) > 0 || at < since || until != 0 && (at == 0 || at > until) {
+	case len(u.filter.Where) > 0 || at < since || until != 0 && (at == 0 || at > until):
+		// The filter may have left this row's work out.
 		return false
 	}
-	of := conversation{session{stored.Agent, stored.Session}, stored.SubagentID}
-	s, dated := u.spans[of]
-	if hasSum, read := u.sessions[of.session]; read && !hasSum && isSum(stored.Grain) {
+	if summary, read := u.uses[use]; read && !summary.hasSum && isSum(stored.Grain) {
 		// The row came from a saved log, and the run has read the same work call by call.
-		return at == 0 || at >= s.first
+		return at == 0 || at >= summary.first
 	}
-	// The run has read this stretch of the conversation, and knows the call by another key.
-	return dated && at >= s.first && at <= s.last
+	return at != 0 && u.moments[moment{unique.Make(speaker{use, stored.SubagentID}), at}]
 }
 
 // mayTouch reports whether a stored day can hold rows that the update replaces. It allows for a
