@@ -34,6 +34,7 @@ func (b *builder) build(f *family) {
 	b.settleCalls()
 	b.linkSubagents()
 	b.settleTurns()
+	b.stopSilent()
 	b.settleCompactions()
 	b.reconcileTotals()
 	b.priceEntries()

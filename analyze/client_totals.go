@@ -25,6 +25,9 @@ func (b *builder) reconcileTotals() {
 		if running.Total != nil {
 			running.inherited = b.inheritedTotal(running)
 		}
+		if running.inherited == nil && billed != nil {
+			running.inherited = b.totalCarriedInto(c)
+		}
 		for _, t := range billed {
 			// A log does not say where its count began, and is the same count as its transcript's.
 			t.inherited = running.inherited

@@ -60,6 +60,8 @@ type conversation struct {
 	background bool
 	// missing marks a subagent that left no usage, and covered that a client's total holds it.
 	missing, covered bool
+	// silent marks a conversation from which nothing has been heard for over a day.
+	silent bool
 }
 
 // stated returns the first value that any of a conversation's strands gives for a field.

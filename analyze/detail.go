@@ -185,9 +185,11 @@ func (f *family) parentsOf(c *conversation) []Parent {
 			}
 			up = f.conversations[at]
 		}
-		parents = append(parents, Parent{
-			ID: up.ID, Relation: relation, Subagent: up.parent != nil, Title: cmp.Or(up.description(), up.title()), Missing: !up.isReal(),
-		})
+		parent := Parent{ID: up.ID, Relation: relation, Subagent: up.parent != nil, Missing: !up.isReal()}
+		if parent.Title = cmp.Or(up.description(), up.loggedTitle()); !parent.Subagent && !parent.Missing {
+			parent.Title = up.session.title()
+		}
+		parents = append(parents, parent)
 		c = up
 	}
 	return parents

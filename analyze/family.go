@@ -1,8 +1,6 @@
 package analyze
 
 import (
-	"strconv"
-
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -61,7 +59,6 @@ type kinship struct {
 	members []*member
 	// pending are the members being regrouped.
 	pending []*member
-	scratch []byte
 }
 
 // regroup dissolves each family that loses a member or shares a key with an added one, and returns
@@ -87,7 +84,7 @@ func (k *kinship) regroup(added, removed []*member) []*family {
 	// Joining may dissolve more families, which lengthens the list.
 	for joined := 0; joined != len(k.pending); joined++ {
 		m := k.pending[joined]
-		k.eachKey(m.thread, func(key transcript.Key) { k.share(m, key) })
+		m.thread.EachKey(func(key transcript.Key) { k.share(m, key) })
 	}
 
 	var families []*family
@@ -110,7 +107,7 @@ func (k *kinship) forgetHolders() { k.holders = keyIndex{} }
 func (k *kinship) recallHolders() {
 	for _, m := range k.members {
 		k.holders.reserve(keyCount(m.thread))
-		k.eachKey(m.thread, func(key transcript.Key) {
+		m.thread.EachKey(func(key transcript.Key) {
 			holder, _ := k.holders.slot(key, nil)
 			*holder = m.number
 		})
@@ -132,53 +129,7 @@ func (k *kinship) dissolve(f *family) {
 
 // keyCount is the most keys that a thread can have.
 func keyCount(t *transcript.Thread) int {
-	return len(t.Calls) + len(t.Turns) + len(t.Compactions) + 2*len(t.Spawns) + 8
-}
-
-// eachKey visits the keys by which a thread may be kin to another: of its calls and turns, and of
-// the conversations that it names.
-func (k *kinship) eachKey(t *transcript.Thread, visit func(transcript.Key)) {
-	name := func(agent, id string) {
-		if id != "" {
-			k.scratch = append(append(append(k.scratch[:0], agent...), 0), id...)
-			visit(transcript.KeyOf(k.scratch))
-		}
-	}
-	for _, id := range [...]string{t.ID, t.Parent, t.Session, t.ForkedFrom, t.Base.Thread} {
-		name(t.Agent, id)
-	}
-	name(t.Drives.Agent, t.Drives.ID)
-	if isOrphan(t) {
-		name(t.Agent, orphanName(t.Type, t.Start))
-	}
-	for i := range t.Spawns {
-		if s := &t.Spawns[i]; s.Thread != "" {
-			name(t.Agent, s.Thread)
-		} else if s.Tool == transcript.None {
-			name(t.Agent, orphanName(s.Type, s.Time-orphanReach))
-			name(t.Agent, orphanName(s.Type, s.Time+orphanReach))
-		}
-	}
-	for i := range t.Calls {
-		visit(t.Calls[i].Key)
-	}
-	for i := range t.Turns {
-		visit(t.Turns[i].Key)
-	}
-	// A fork made just after a compaction may have copied nothing else.
-	for i := range t.Compactions {
-		visit(t.Compactions[i].Key)
-	}
-}
-
-// orphanReach is how far apart in time a spawn and a subagent that names no parent may be.
-const orphanReach transcript.Time = 30_000
-
-func isOrphan(t *transcript.Thread) bool { return t.Subagent && t.Parent == "" && t.Session == "" }
-
-// orphanName is shared by the subagents of one type that start in one stretch of time.
-func orphanName(subagentType string, at transcript.Time) string {
-	return subagentType + "@" + strconv.FormatInt(int64(at/(2*orphanReach)), 10)
+	return len(t.Calls) + len(t.Turns) + len(t.Compactions) + 2*len(t.Spawns) + 2*len(t.Totals) + 10
 }
 
 // share unites m with the holder of a key. It needs no whole key: a false match only makes a family

@@ -24,6 +24,9 @@ type Options struct {
 	Projects map[string]string
 	// Location is the zone in which hours, days, weeks and months are cut. Nil means UTC.
 	Location *time.Location
+	// Now is the present, by which a conversation that has been silent for over a day has stopped.
+	// If it is zero, every conversation stands as its source left it.
+	Now transcript.Time
 }
 
 // A Ledger holds every call once, with its owner and its price. It does no I/O.
@@ -51,6 +54,8 @@ func New(transcripts []*transcript.Transcript, options Options) *Ledger {
 	l := &Ledger{options: options, spellings: projectSpellings{}, sources: make(map[sourceID]*source, len(transcripts))}
 	l.Update(transcripts)
 	l.kin.forgetHolders()
+	// A source that changes from here on is alive, whatever the times in its records.
+	l.options.Now = 0
 	return l
 }
 

@@ -268,7 +268,7 @@ func TestThreadHoldsEachCostOnce(t *testing.T) {
 		equal(t, "kinds", strings.Join(kinds, " "), want)
 		equal(t, "cost", cost, d.Session.Cost)
 	}
-	if d, _ = l.Detail("chi"); !slices.Equal(d.Parents, []analyze.Parent{{ID: "s", Relation: "spawned"}}) || d.Subagent.Cost != 2000*write5mRate {
+	if d, _ = l.Detail("chi"); !slices.Equal(d.Parents, []analyze.Parent{{ID: "s", Relation: "spawned", Title: "first"}}) || d.Subagent.Cost != 2000*write5mRate {
 		t.Errorf("the subagent's detail is %+v", d)
 	}
 }

@@ -99,7 +99,7 @@ func (b *builder) matchSpawns(spawns []*spawn) {
 		byTool[stated(c, func(s *strand) transcript.Key { return s.SpawnedBy })] = c
 		task := stated(c, func(s *strand) transcript.Key { return s.Task })
 		byTask[task] = append(byTask[task], c)
-		if !slices.ContainsFunc(c.strands, func(s *strand) bool { return !isOrphan(s.Thread) }) {
+		if !slices.ContainsFunc(c.strands, func(s *strand) bool { return !s.IsOrphan() }) {
 			orphans = append(orphans, c)
 		}
 	}
@@ -139,7 +139,7 @@ func (b *builder) matchUnnamed(sp *spawn, byTask map[transcript.Key][]*conversat
 	}
 	for _, c := range orphans {
 		apart := max(c.start-sp.Time, sp.Time-c.start)
-		if sp.Tool == transcript.None && c.subagentType == sp.Type && apart <= orphanReach && sp.pair(c) {
+		if sp.Tool == transcript.None && c.subagentType == sp.Type && apart <= transcript.OrphanReach && sp.pair(c) {
 			return
 		}
 	}

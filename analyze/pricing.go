@@ -81,7 +81,7 @@ func (b *builder) priceEntries() {
 		if e.call.Flags&transcript.Withheld != 0 {
 			e.flags |= entryWithheld
 		}
-		if e.call.Flags&(transcript.Unfinished|transcript.Interrupted) == transcript.Unfinished && !s.covers(at) && !e.wasStopped() {
+		if e.lacksInput() || e.call.Flags&(transcript.Unfinished|transcript.Interrupted) == transcript.Unfinished && !s.covers(at) && !e.wasStopped() {
 			e.flags |= entryShort
 		}
 		if !e.plan.strand.lacksContext() {
@@ -104,6 +104,13 @@ func (b *builder) priceEntries() {
 			c.markShortTurns()
 		}
 	}
+}
+
+// lacksInput reports whether a finished reply was logged without any input, as some gateways do. Every
+// request has a prompt, so its cost is too low, unless that cost is the agent's own figure.
+func (e *entry) lacksInput() bool {
+	const excused = transcript.Unfinished | transcript.Interrupted | transcript.Undivided
+	return e.call.Usage.Prompt() == 0 && e.call.Grain == transcript.GrainCall && e.call.Flags&excused == 0 && !e.is(entryStated)
 }
 
 // wasStopped reports whether the call is the last of a subagent that its parent stopped.

@@ -12,12 +12,10 @@ import (
 type Session struct {
 	Spend
 	ID, Agent, Title, Project, Branch, CWD string
-	// Prompt is the first one.
-	Prompt                 string
-	State, ForkedFrom      string
-	Start, End             transcript.Time
-	Turns                  int
-	SubagentCost, Unlogged transcript.Money
+	State, ForkedFrom                      string
+	Start, End                             transcript.Time
+	Turns                                  int
+	SubagentCost, Unlogged                 transcript.Money
 	// Models are dearest first. The other lists are sorted.
 	Models, Efforts, Skills, SubagentTypes []string
 	PullRequests                           []int
@@ -92,9 +90,6 @@ func (s *session) describe() Session {
 		CWD:   stated(s.conversation, func(t *strand) string { return t.CWD }),
 		State: s.state().String(), Start: s.start, End: s.lastHeard(),
 		Gone: len(s.strands) > 0 && !slices.ContainsFunc(s.strands, func(t *strand) bool { return !t.source.Gone && !t.Sidecar }),
-	}
-	if len(s.turns) > 0 {
-		row.Prompt = s.turns[0].prompt()
 	}
 	if len(s.turns) > 0 && s.forked {
 		// A fork's copied records are older than the fork.
@@ -184,8 +179,45 @@ func (s *strand) lastBranch() string {
 	return s.Settings[len(s.Settings)-1].Branch
 }
 
-// title prefers one that a person chose.
-func (c *conversation) title() string {
+// untitled is the title of a session whose source logs neither a prompt nor a reply.
+const untitled = "Untitled session"
+
+// title names a session by its logged title or, without one, by the first text that says what it was
+// for. It is empty only where prompts were logged and their text was not kept.
+func (s *session) title() string {
+	if title := s.loggedTitle(); title != "" {
+		return title
+	}
+	for _, t := range s.turns {
+		if prompt := t.prompt(); prompt != "" {
+			return prompt
+		}
+	}
+	// A subagent whose parent is not found is all that there is of its session.
+	for _, c := range append([]*conversation{s.conversation}, s.subagents...) {
+		if text := cmp.Or(c.description(), c.loggedTitle(), stated(c, (*strand).firstText)); text != "" {
+			return text
+		}
+	}
+	if len(s.turns) > 0 {
+		return ""
+	}
+	return untitled
+}
+
+// firstText returns the strand's first task or, where that is not logged, its first reply.
+func (s *strand) firstText() string {
+	switch {
+	case len(s.Turns) > 0:
+		return s.Texts.Get(cmp.Or(s.Turns[0].Prompt, s.Turns[0].Reply))
+	case len(s.Replies) > 0:
+		return s.Texts.Get(s.Replies[0])
+	}
+	return ""
+}
+
+// loggedTitle prefers one that a person chose.
+func (c *conversation) loggedTitle() string {
 	var best *strand
 	for _, s := range c.strands {
 		if s.Title != 0 && (best == nil || s.Named && !best.Named) {
@@ -209,8 +241,17 @@ func (c *conversation) lastHeard() transcript.Time {
 	return end
 }
 
-// state trusts the latest thread's own word, then its parent's, and then the last turn's outcome.
+// state is how the conversation stands now.
 func (c *conversation) state() transcript.State {
+	logged := c.loggedState()
+	if logged == transcript.StateRunning && c.silent {
+		return transcript.StateStopped
+	}
+	return logged
+}
+
+// loggedState trusts the latest thread's own word, then its parent's, and then the last turn's outcome.
+func (c *conversation) loggedState() transcript.State {
 	var own transcript.State
 	var latest *strand
 	for _, s := range c.strands {

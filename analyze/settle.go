@@ -32,7 +32,7 @@ const (
 	// entryStated marks a cost that is the agent's own word.
 	entryStated
 	entryEstimated
-	// entryShort marks a call whose output count may be only the opening one.
+	// entryShort marks a call that was billed for more than was logged.
 	entryShort
 	// entryPrompted marks the first call after a prompt.
 	entryPrompted
@@ -92,6 +92,7 @@ func (b *builder) takeCalls(s *strand) {
 		s.entryOf[i] = owner
 		if taken {
 			b.entries[owner].absorb(call, s)
+			b.completeSetting(&b.entries[owner], &s.Settings[call.Setting])
 			continue
 		}
 		b.entries = append(b.entries, entry{call: call, plan: &s.plans[call.Setting], index: int32(i), firstUse: transcript.None})
@@ -119,6 +120,16 @@ func (e *entry) absorb(other *transcript.Call, from *strand) {
 	merged.Searches = max(merged.Searches, other.Searches)
 	if merged != *e.call {
 		e.call = new(merged)
+	}
+}
+
+// completeSetting takes from another copy of a call what its price depends on and its owner does not say.
+func (b *builder) completeSetting(e *entry, other *transcript.Setting) {
+	own := *e.plan.Setting
+	own.Model, own.Tier, own.Region = cmp.Or(own.Model, other.Model), cmp.Or(own.Tier, other.Tier), cmp.Or(own.Region, other.Region)
+	if own != *e.plan.Setting {
+		completed := b.planFor(e.plan.strand, new(own))
+		completed.stamp, e.plan = e.plan.stamp, &completed
 	}
 }
 

@@ -22,6 +22,9 @@ type turn struct {
 	lump    *int32
 	start   transcript.Time
 	outcome transcript.Outcome
+	// delegatedTime is how long its longest-running subagent worked, where the session's own records
+	// would take the wait for that subagent for a pause.
+	delegatedTime transcript.Time
 	// short marks a turn that started a subagent whose usage is missing, or whose source loses usage.
 	short bool
 }
@@ -49,6 +52,7 @@ func (b *builder) settleTurns() {
 	for _, s := range b.sessions {
 		for _, c := range s.subagents {
 			b.assignSubagent(c)
+			c.creditLongTask()
 		}
 	}
 	b.markReverted()
@@ -165,6 +169,18 @@ func (b *builder) assignSubagent(c *conversation) {
 		s.turnOf = make([]*turn, len(s.Turns))
 		for i := 1; i < len(s.Turns); i++ {
 			s.turnOf[i] = served(&s.Turns[i])
+		}
+	}
+}
+
+// creditLongTask tells a subagent's turn how long the subagent worked, if that was longer than a tool may take.
+func (c *conversation) creditLongTask() {
+	for _, s := range c.strands {
+		if len(s.Turns) == 0 {
+			continue
+		}
+		if task := &s.Turns[0]; task.Start != 0 && task.End-task.Start > transcript.LongestToolWait {
+			c.turn.delegatedTime = max(c.turn.delegatedTime, task.End-task.Start-transcript.Time(task.Paused))
 		}
 	}
 }

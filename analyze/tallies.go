@@ -62,12 +62,12 @@ func wholeSession(sorted []tally) tally {
 // strand added up, or because there is room for it before the strand's first turn.
 func (t tally) isWithin(larger tally) bool {
 	tokens, totals := t.tokens(), larger.strand.Totals
-	if t.strand == larger.strand || totals[0].LastTurn == 0 || tokensOf(&totals[0])-tokens >= totals[0].LastTurn {
+	if t.strand == larger.strand || totals[0].LastTurn == 0 || totals[0].Reading().All-tokens >= totals[0].LastTurn {
 		return true
 	}
 	reached := map[int64]bool{0: true}
 	for i := range totals {
-		now := tokensOf(&totals[i])
+		now := totals[i].Reading().All
 		if reached[now] = true; reached[now-tokens] {
 			return true
 		}
@@ -75,14 +75,7 @@ func (t tally) isWithin(larger tally) bool {
 	return false
 }
 
-func (t tally) tokens() int64 { return tokensOf(t.Total) }
-
-func tokensOf(t *transcript.Total) (sum int64) {
-	for i := range t.Models {
-		sum += t.Models[i].Usage.Total()
-	}
-	return sum
-}
+func (t tally) tokens() int64 { return t.Reading().All }
 
 // compare goes by tokens or, for totals that count none, by the cost that they state.
 func (t tally) compare(other tally) int {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -27,8 +28,9 @@ type Caveat struct {
 	// LowerBound is false for an estimate.
 	LowerBound bool
 	Cause      string
-	// Calls is how many logged calls it touches. For a missing subagent, that is the call that started it.
-	Calls int
+	// Count is how many logged calls it touches or, if OfSubagents, how many subagents.
+	Count       int
+	OfSubagents bool
 }
 
 // Totals sums the view.
@@ -48,11 +50,11 @@ func (v *View) Totals() Totals {
 		v.totalConversations(&totals, f, caveats)
 	}
 	for caveat, calls := range caveats {
-		caveat.Calls = calls
+		caveat.Count = calls
 		totals.Caveats = append(totals.Caveats, caveat)
 		totals.LowerBound = totals.LowerBound || caveat.LowerBound
 	}
-	slices.SortFunc(totals.Caveats, func(a, b Caveat) int { return cmp.Or(b.Calls-a.Calls, cmp.Compare(a.Cause, b.Cause)) })
+	slices.SortFunc(totals.Caveats, func(a, b Caveat) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Cause, b.Cause)) })
 	return totals
 }
 
@@ -87,13 +89,15 @@ func (v *View) totalConversations(totals *Totals, f *family, caveats map[Caveat]
 		if at := e.call.Time; at != 0 {
 			totals.First, totals.Last = min(cmp.Or(totals.First, at), at), max(totals.Last, at)
 		}
-		if e.is(entryShort) {
+		if e.is(entryShort) && e.lacksInput() {
+			caveats[Caveat{LowerBound: true, Cause: "a reply was logged with no input tokens"}]++
+		} else if e.is(entryShort) {
 			caveats[Caveat{LowerBound: true, Cause: "the final output count was never logged"}]++
 		}
 		if e.is(entryEstimated) && e.plan.Model == "" {
 			caveats[Caveat{Cause: "the source names no model, so " + e.plan.model + " is assumed"}]++
 		} else if e.is(entryEstimated) {
-			caveats[Caveat{Cause: e.plan.Model + " " + string(e.doubt())}]++
+			caveats[Caveat{Cause: mask.WithoutFolders(e.plan.Model) + " " + string(e.doubt())}]++
 		}
 	}
 	for _, c := range f.conversations {
@@ -104,7 +108,7 @@ func (v *View) totalConversations(totals *Totals, f *family, caveats map[Caveat]
 			caveats[Caveat{LowerBound: true, Cause: c.incomplete}] += calls[c.order]
 		}
 		if c.missing && !c.covered {
-			caveats[Caveat{LowerBound: true, Cause: "a subagent was started and left no usage"}]++
+			caveats[Caveat{LowerBound: true, Cause: "a subagent was started and left no usage", OfSubagents: true}]++
 		} else if c.parent != nil {
 			totals.Subagents++
 		}

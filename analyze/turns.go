@@ -81,5 +81,5 @@ func (t *turn) duration() transcript.Elapsed {
 	if t.said == nil || t.said.End == 0 {
 		return 0
 	}
-	return transcript.Between(t.said.Start, t.said.End-transcript.Time(t.said.Paused))
+	return transcript.Between(t.said.Start, t.said.End-max(0, transcript.Time(t.said.Paused)-t.delegatedTime))
 }

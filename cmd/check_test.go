@@ -21,7 +21,7 @@ func checkInputs(t *testing.T) *strings.Replacer {
 	session := readText(t, filepath.Join(bill, "aaaaaaaa-2222.jsonl"))
 	// The session's one call cost $8, and its client counted $1 more.
 	unlogged := saveAs(t, "unlogged.jsonl", session+
-		`{"type":"cost-state","sessionId":"aaaaaaaa-2222","totalCostUSD":9,"modelUsage":{"claude-opus-4-6":{"inputTokens":0,"outputTokens":360000,"costUSD":9}}}`+"\n")
+		`{"type":"cost-state","sessionId":"aaaaaaaa-2222","totalCostUSD":9,"modelUsage":{"claude-opus-4-6":{"inputTokens":5,"outputTokens":359999,"costUSD":9}}}`+"\n")
 	baseline := func(args ...string) string {
 		return saveAs(t, "base.json", succeed(t, Env{}, append(args, "--json")...))
 	}
@@ -144,12 +144,12 @@ func TestCheckAnswer(t *testing.T) {
 		t.Fatalf("%v in %+v", err, got)
 	}
 	if want := []check{
-		{"max_cost", 15, 15, 0, "pass", ""}, {"max_session_cost", 7, 8, 0, "fail", "over the limit by $1"},
-		{"max_tokens", 1e6, 6e5, 0, "pass", ""}, {"max_increase", 5, 5, 4, "pass", ""},
+		{"max_cost", 15, 15, 0, "pass", ""}, {"max_session_cost", 7, 8, 0, "fail", "over the limit by $1.0000"},
+		{"max_tokens", 1e6, 600_016, 0, "pass", ""}, {"max_increase", 5, 5, 4, "pass", ""},
 	}; !reflect.DeepEqual(answer.Checks, want) {
 		t.Errorf("checks = %+v, want %+v", answer.Checks, want)
 	}
-	if want := []change{{"cost_usd", 4, 5, 25}, {"tokens", 250000, 200000, -20}, {Name: "cached_share"}}; !reflect.DeepEqual(answer.Changes, want) {
+	if want := []change{{"cost_usd", 4, 5, 25}, {"tokens", 250000, 200_005.33, -20}, {Name: "cached_share"}}; !reflect.DeepEqual(answer.Changes, want) {
 		t.Errorf("changes = %+v, want %+v", answer.Changes, want)
 	}
 	var sum float64

@@ -80,14 +80,14 @@ func writeExchanges(t *testing.T, exchanges ...exchange) string {
 	}
 	folder, files, parents := t.TempDir(), map[string][]byte{}, map[string]string{}
 	for i, e := range exchanges {
-		const tokensPerCent = 400 // at claude-opus-4-6's $25 a million
+		const tokensPerCent = 400 // at claude-opus-4-6's $25 a million; five tokens of input cost as much as one
 		common := fmt.Sprintf(`"sessionId":%q,"timestamp":%q,"cwd":%s,"gitBranch":%s,"version":"2.1.71"`,
 			e.session, e.time, quoted("/work/"+e.project), quoted(e.branch))
 		files[e.session] = fmt.Appendf(files[e.session],
 			`{"type":"user","uuid":"u%[1]d","parentUuid":%[2]s,%[3]s,"message":{"role":"user","content":%[4]s}}
 {"type":"assistant","uuid":"a%[1]d","parentUuid":"u%[1]d",%[3]s,"requestId":"req_%[1]d","message":{"id":"msg_%[1]d","role":"assistant",`+
-				`"model":%[5]s,"content":[{"type":"text","text":"Done"}],"stop_reason":"end_turn","usage":{"input_tokens":0,"output_tokens":%[6]d}}}
-`, i, cmp.Or(parents[e.session], "null"), common, quoted(e.prompt), quoted(cmp.Or(e.model, "claude-opus-4-6")), e.cents*tokensPerCent)
+				`"model":%[5]s,"content":[{"type":"text","text":"Done"}],"stop_reason":"end_turn","usage":{"input_tokens":5,"output_tokens":%[6]d}}}
+`, i, cmp.Or(parents[e.session], "null"), common, quoted(e.prompt), quoted(cmp.Or(e.model, "claude-opus-4-6")), max(0, e.cents*tokensPerCent-1))
 		parents[e.session] = fmt.Sprintf(`"a%d"`, i)
 	}
 	for session, lines := range files {

@@ -41,6 +41,8 @@ func (a *app) source(paths []string) (*source, error) {
 	}
 	if a.flags.demo {
 		s.parse.FS = demo.FS()
+	} else {
+		s.analyze.Now = transcript.Time(a.Now().UnixMilli())
 	}
 	if !a.flags.noHistory && settings.DataDir != "" {
 		s.parse.History = a.openHistory(settings)

@@ -36,11 +36,13 @@ func costByStack(p *profile.Profile) map[string]int64 {
 }
 
 func TestProfileStacks(t *testing.T) {
+	// The few tokens of input have stacks of their own, and cost far less than this.
+	const cent = 1e7
 	for split, leaf := range map[string]string{"activity": "msg;msg prompt", "context": "output"} {
 		got := costByStack(parseProfile(t, Env{}, "profile", "--project", "shop", "--split", split, writeBill(t)))
-		maps.DeleteFunc(got, func(_ string, cost int64) bool { return cost == 0 })
-		want := map[string]int64{"project shop;session aaaaaaaa-1111;" + leaf: 5e9, "project shop;session bbbbbbbb-3333;" + leaf: 2e9}
-		if !maps.Equal(got, want) {
+		maps.DeleteFunc(got, func(_ string, cost int64) bool { return cost < cent })
+		want := map[string]int64{"project shop;session aaaaaaaa-1111;" + leaf: 500, "project shop;session bbbbbbbb-3333;" + leaf: 200}
+		if !maps.EqualFunc(got, want, func(cost, cents int64) bool { return (cost+cent/2)/cent == cents }) {
 			t.Errorf("by %s: got %v, want %v", split, got, want)
 		}
 	}

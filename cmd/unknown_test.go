@@ -65,7 +65,7 @@ func TestPeakContextIsAtLeastTheLast(t *testing.T) {
 			Peak int `json:"peak_context_tokens"`
 		}
 	}](t, Env{}, "sessions", folder).Rows[0]
-	if row.Last != 40_000 || row.Peak != 40_000 {
-		t.Errorf("got %+v, want 40,000 tokens for both", row)
+	if row.Last != 40_004 || row.Peak != 40_004 {
+		t.Errorf("got %+v, want 40,004 tokens for both", row)
 	}
 }

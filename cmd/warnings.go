@@ -25,7 +25,7 @@ func (a *app) warn(warnings []analyze.Warning) {
 	type cause struct{ kind, message string }
 	var causes []cause
 	byCause := map[cause][]analyze.Warning{}
-	for _, w := range warnings {
+	for _, w := range foldMissing(warnings) {
 		c := cause{w.Kind, w.Message}
 		if byCause[c] == nil {
 			causes = append(causes, c)
@@ -38,9 +38,6 @@ func (a *app) warn(warnings []analyze.Warning) {
 	})
 	for _, c := range causes[:min(len(causes), mostCauses)] {
 		same := byCause[c]
-		if c.kind == missingSubagent {
-			same = []analyze.Warning{asOne(same)}
-		}
 		a.warnOfEach(same[:min(len(same), filesPerWarning)])
 		if left := len(same) - filesPerWarning; left > 0 {
 			a.remark("warning: the same in %s; --json lists them", view.Counted(left, "more file"))
@@ -52,9 +49,25 @@ func (a *app) warn(warnings []analyze.Warning) {
 }
 
 func (a *app) warnOfEach(warnings []analyze.Warning) {
-	for i := range warnings {
-		a.remark("warning: %s", report.Text(describeWarning(&warnings[i])))
+	for _, w := range foldMissing(warnings) {
+		a.remark("warning: %s", report.Text(describeWarning(&w)))
 	}
+}
+
+// foldMissing makes one warning, the last, of all those about missing subagents.
+func foldMissing(warnings []analyze.Warning) (folded []analyze.Warning) {
+	var missing []analyze.Warning
+	for _, w := range warnings {
+		if w.Kind == missingSubagent {
+			missing = append(missing, w)
+		} else {
+			folded = append(folded, w)
+		}
+	}
+	if missing == nil {
+		return folded
+	}
+	return append(folded, asOne(missing))
 }
 
 // asOne folds the warnings that one cause gave in several files.

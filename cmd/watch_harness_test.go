@@ -132,10 +132,10 @@ func (w *watching) checkCalls(want string) {
 
 // callLine is a record of a call that cost so many dollars, long ago.
 func callLine(session, id string, dollars int) string {
-	const tokensPerDollar = 40_000
+	const tokensPerDollar = 40_000 // of output; five tokens of input cost as much as one
 	return fmt.Sprintf(`{"type":"assistant","uuid":"%[2]s-%[3]d","sessionId":%[1]q,"timestamp":"2026-03-01T10:00:00Z","cwd":"/work/%[1]s",`+
 		`"message":{"id":%[2]q,"role":"assistant","model":"claude-opus-4-6","content":[{"type":"text","text":"Done"}],`+
-		`"stop_reason":"end_turn","usage":{"input_tokens":0,"output_tokens":%[3]d}}}`+"\n", session, id, dollars*tokensPerDollar)
+		`"stop_reason":"end_turn","usage":{"input_tokens":5,"output_tokens":%[3]d}}}`+"\n", session, id, dollars*tokensPerDollar-1)
 }
 
 func appendTo(t *testing.T, path, text string) {

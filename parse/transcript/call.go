@@ -154,6 +154,28 @@ type Total struct {
 	LastTurn int64
 }
 
+// A Reading is where a running total stands, in tokens: of all its models, and of the one that used most.
+type Reading struct{ All, Largest int64 }
+
+// Reading returns where the total stands.
+func (t *Total) Reading() (r Reading) {
+	for i := range t.Models {
+		tokens := t.Models[i].Usage.Total()
+		r.All, r.Largest = r.All+tokens, max(r.Largest, tokens)
+	}
+	return r
+}
+
+// ReadingBefore returns where the total stood before its last turn, if that turn made no calls beside
+// the ones in LastTurn. It is zero where the source does not say what the last turn used.
+func (t *Total) ReadingBefore() Reading {
+	if t.LastTurn == 0 {
+		return Reading{}
+	}
+	now := t.Reading()
+	return Reading{All: now.All - t.LastTurn, Largest: now.Largest - t.LastTurn}
+}
+
 // A ModelTotal is one model's part of a [Total].
 type ModelTotal struct {
 	// Model is empty for a total over all models.

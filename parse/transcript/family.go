@@ -105,7 +105,7 @@ func (c Conversation) Key() Key {
 }
 
 // EachKey visits the keys that put a thread in one family with another: those of its calls, turns
-// and compactions, and of the conversations that it names. Some may be zero, which links nothing.
+// and compactions, of its running totals, and of the conversations that it names. Some may be zero, which links nothing.
 //
 // The history indexes these keys. If an old thread would gain one, raise [KeysVersion].
 func (t *Thread) EachKey(visit func(Key)) {
@@ -138,6 +138,27 @@ func (t *Thread) EachKey(visit func(Key)) {
 	// A fork made just after a compaction may have copied nothing else.
 	for i := range t.Compactions {
 		visit(t.Compactions[i].Key)
+	}
+	t.eachReadingKey(visit)
+}
+
+// eachReadingKey links a fork's saved log to its parent. The log names no parent and repeats none of
+// its calls, but its running total begins where one of the parent's stood.
+func (t *Thread) eachReadingKey(visit func(Key)) {
+	name := func(reading Reading) {
+		for _, tokens := range [...]int64{reading.All, reading.Largest} {
+			if tokens > 0 {
+				visit(Conversation{t.Agent, "total " + strconv.FormatInt(tokens, 10)}.Key())
+			}
+		}
+	}
+	for i := range t.Totals {
+		if total := &t.Totals[i]; total.Grain == GrainSession {
+			name(total.Reading())
+			if i == 0 {
+				name(total.ReadingBefore())
+			}
+		}
 	}
 }
 

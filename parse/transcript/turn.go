@@ -7,7 +7,7 @@ type Turn struct {
 	Root Key
 	// Start is the time of the prompt, and End of the turn's last record.
 	Start, End Time
-	// Paused is the milliseconds spent in pauses of over five minutes with no tool running.
+	// Paused is the milliseconds spent in pauses, as [Turn.Extend] tells them.
 	Paused int64
 	// Position is the source's own place of the turn, for [Base.Position].
 	Position int64
@@ -17,14 +17,19 @@ type Turn struct {
 	Outcome       Outcome
 }
 
-// Extend moves the turn's end to a record's time. Waiting for a tool is work and not a pause.
+// LongestToolWait is the longest silence that counts as a tool at work. No format says when a person
+// approved a tool, so a longer one is taken for a wait for approval.
+const LongestToolWait Time = 60 * 60 * 1000
+
+// Extend moves the turn's end to a record's time. A silence before that record is a pause if it lasted
+// over five minutes or, while a tool was running, over [LongestToolWait].
 func (t *Turn) Extend(at Time, toolRunning bool) {
-	const longestWork = 5 * 60 * 1000
+	const longestReply = 5 * 60 * 1000
 	if at <= t.End {
 		return
 	}
-	if gap := int64(at - t.End); t.End != 0 && gap > longestWork && !toolRunning {
-		t.Paused += gap
+	if gap := at - t.End; t.End != 0 && (gap > longestReply && !toolRunning || gap > LongestToolWait) {
+		t.Paused += int64(gap)
 	}
 	t.End = at
 }

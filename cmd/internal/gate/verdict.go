@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/report"
 )
 
 // A Status is the outcome of one check, or of them all.
@@ -143,7 +144,7 @@ func (c Check) is(status Status, reason string) Check {
 	return c
 }
 
-// excess is told to the last digit, since rounded figures may look equal.
+// excess says by how much the limit was passed, since the rounded figures may look equal.
 func (c Check) excess() string {
 	over := max(1, Round(new(big.Rat).Sub(c.Actual, c.Limit)))
 	words := "over the limit by "
@@ -152,7 +153,7 @@ func (c Check) excess() string {
 	}
 	switch {
 	case c.Metric == Cost:
-		return words + "$" + transcript.Money(over).String()
+		return words + report.FineMoney(transcript.Money(over)).String()
 	case over == 1:
 		return words + "1 token"
 	default:

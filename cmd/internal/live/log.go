@@ -45,7 +45,13 @@ func (l *Log) Budget(spent, limit transcript.Money) error {
 
 // Overspent says that a budget has been passed, in figures exact enough to show it.
 func Overspent(spent, limit transcript.Money) string {
-	return fmt.Sprintf("$%s spent since the start is over the limit of $%s", spent, limit)
+	const words = "%s spent since the start is over the limit of %s"
+	for _, round := range [...]func(transcript.Money) report.Cell{report.Money, report.FineMoney} {
+		if over, under := round(spent).String(), round(limit).String(); over != under {
+			return fmt.Sprintf(words, over, under)
+		}
+	}
+	return fmt.Sprintf(words, "$"+spent.String(), "$"+limit.String())
 }
 
 // News writes a line for each row. A turn or subagent has one when it begins and one when it ends.

@@ -66,10 +66,12 @@ func causes(caveats []analyze.Caveat, lowerBound bool) []string {
 	for _, caveat := range caveats {
 		switch {
 		case caveat.LowerBound != lowerBound:
-		case caveat.Calls == 0:
+		case caveat.Count == 0:
 			words = append(words, caveat.Cause)
+		case caveat.OfSubagents:
+			words = append(words, fmt.Sprintf("%s (%s)", caveat.Cause, Counted(caveat.Count, "subagent")))
 		default:
-			words = append(words, fmt.Sprintf("%s (%s)", caveat.Cause, Counted(caveat.Calls, "call")))
+			words = append(words, fmt.Sprintf("%s (%s)", caveat.Cause, Counted(caveat.Count, "call")))
 		}
 	}
 	if len(words) > most {

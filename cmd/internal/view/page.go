@@ -118,7 +118,7 @@ func (r *Request) growthFolds(sessions []analyze.Session) []report.Block {
 			continue // A session without an id cannot be asked for.
 		}
 		if chart := growthChart(detail.Growth); chart != nil {
-			summary := []report.Cell{r.IDs.Cell(s.ID).In(report.Faint), report.Text(cmp.Or(s.Title, s.Prompt, s.Project)), Cost(&s.Spend)}
+			summary := []report.Cell{r.IDs.Cell(s.ID).In(report.Faint), report.Text(cmp.Or(s.Title, s.Project)), Cost(&s.Spend)}
 			chart = append(chart, hint("Turn by turn: ", r.Command("show", r.IDs.Short(s.ID))))
 			if blocks == nil {
 				blocks = append([]report.Block{report.Fold(summary)}, chart...)

@@ -32,7 +32,7 @@ func SessionColumns(ids IDs) []report.Column[analyze.Session] {
 		{Name: "turns", Heading: "Turns", Drop: 3, Cell: func(s *row) report.Cell { return report.Int(s.Turns) }},
 		{Name: "calls", Heading: "Calls", Drop: 4, Cell: func(s *row) report.Cell { return callsCell(&s.Spend) }},
 	}, Lift(spendColumns(4, report.Money), func(s *row) *analyze.Spend { return &s.Spend }), []report.Column[row]{
-		{Name: "title", Heading: "Title", Width: 24, Cell: titleCell},
+		{Name: "title", Heading: "Title", Width: 24, Cell: func(s *row) report.Cell { return report.Text(s.Title) }},
 		{Name: "subagent_cost_usd", Cell: func(s *row) report.Cell { return partOf(&s.Spend, s.SubagentCost) }},
 		{Name: "unlogged_usd", Cell: func(s *row) report.Cell { return report.Money(s.Unlogged) }},
 		{Name: "context_tokens", Cell: func(s *row) report.Cell { return quantity(s.ContextTokens) }},
@@ -49,14 +49,6 @@ func SessionColumns(ids IDs) []report.Column[analyze.Session] {
 		{Name: "subagent_types", Cell: func(s *row) report.Cell { return report.List(s.SubagentTypes, report.Text) }},
 		apiErrorsColumn(),
 	})
-}
-
-// titleCell shows people the first prompt of a session that has no title.
-func titleCell(s *analyze.Session) report.Cell {
-	if s.Title == "" {
-		return report.Text("").Shown(s.Prompt)
-	}
-	return report.Text(s.Title)
 }
 
 func apiErrorsColumn() report.Column[analyze.Session] {

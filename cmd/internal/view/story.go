@@ -19,7 +19,7 @@ const (
 )
 
 func (s *Story) title() string {
-	title, _ := clip(cmp.Or(s.Session.Title, s.Session.Prompt, s.Session.ID), textRoom{runes: 120, lines: 1})
+	title, _ := clip(cmp.Or(s.Session.Title, s.Session.ID), textRoom{runes: 120, lines: 1})
 	return title
 }
 

@@ -54,12 +54,12 @@ func TestOldClientsFinishWithoutAStopReason(t *testing.T) {
 
 func TestPausesAndBackgroundWork(t *testing.T) {
 	got := session().user("go").
-		use("A", "t", "Bash", `{}`).wait(time.Hour).result("t", `"content":"ok"`).say("B", "started").
+		use("A", "t", "Bash", `{}`).wait(50*time.Minute).result("t", `"content":"ok"`).say("B", "started").
 		wait(10*time.Minute).user("<task-notification>x</task-notification>").say("C", "ended").
 		wait(time.Minute).user("<command-name>/model</command-name>").
 		user("next").say("D", "yes").thread(t)
 	turn := got.Turns[0]
-	same(t, "length", int64(turn.End-turn.Start), (70*time.Minute + 5*time.Second).Milliseconds())
+	same(t, "length", int64(turn.End-turn.Start), (60*time.Minute + 5*time.Second).Milliseconds())
 	same(t, "paused", turn.Paused, (10*time.Minute + time.Second).Milliseconds())
 	same(t, "background", each(got.Calls, func(c transcript.Call) bool { return c.Flags&transcript.Background != 0 }),
 		[]bool{false, false, true, false})
