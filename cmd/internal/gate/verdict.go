@@ -152,6 +152,8 @@ func (c Check) excess() string {
 		words += "at least "
 	}
 	switch {
+	case c.Metric == Cost && transcript.Money(over) < transcript.Dollar/10_000:
+		return words + "$" + transcript.Money(over).String()
 	case c.Metric == Cost:
 		return words + report.FineMoney(transcript.Money(over)).String()
 	case over == 1:
