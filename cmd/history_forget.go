@@ -69,26 +69,24 @@ func (a *app) forget(ctx context.Context, o *forgetOptions) error {
 		return err
 	}
 	document.Fields = append(document.Fields, report.Field{Name: "erased", Value: report.Bool(o.yes && len(sessions) > 0)})
-	if o.yes && len(sessions) > 0 {
+	// Even with no session left to forget, this fails if an earlier erasure cannot be finished.
+	if o.yes {
 		if err := h.source.parse.History.Forget(ctx, conversationsOf(h.View, sessions)); err != nil {
 			return err
 		}
 	}
 	err = a.answerHistory(q, document, h.warnings)
-	a.explainForget(h, len(sessions), o.yes)
+	a.explainForget(len(sessions), o.yes)
 	return err
 }
 
-func (a *app) explainForget(h *stored, count int, erased bool) {
+func (a *app) explainForget(count int, erased bool) {
 	switch {
 	case count == 0:
 	case !erased:
 		a.remark("nothing was erased; add --yes to forget %s for good", view.Counted(count, "session"))
 	default:
 		a.remark("forgot %s; the agents' own files are untouched", view.Counted(count, "session"))
-		for _, path := range h.SetAside {
-			a.remark("warning: %s, a damaged history that was set aside, may still hold their text", path)
-		}
 	}
 }
 

@@ -83,7 +83,7 @@ func (a *app) fillStatus(ctx context.Context, line *live.StatusLine, paths []str
 	a.pacer.ExpectLoad()
 	s.parse.Progress = func(_, total int64) { a.pacer.ExpectReading(total) }
 	own := sessionFiles(line.Input.TranscriptPath.Value)
-	s.parse.Extra = own
+	s.parse.Extra, s.parse.KeepWarnings = own, true
 	loaded, problem := load(s.parse)
 	if errors.Is(problem, context.DeadlineExceeded) {
 		// The load may still be using the history, which is safe to leave open.

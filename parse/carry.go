@@ -3,6 +3,7 @@ package parse
 import (
 	"cmp"
 
+	"github.com/convo/convo/parse/internal/export"
 	"github.com/convo/convo/parse/internal/index"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -17,7 +18,8 @@ type tally struct {
 
 func tallyOf(e *index.Entry) (tally, bool) {
 	threads := e.Transcript.Threads
-	if len(threads) != 1 || len(threads[0].Calls) != 1 || threads[0].Calls[0].Grain != transcript.GrainSession {
+	// An export that is rewritten states the whole cost anew.
+	if e.Format == export.Agent().Formats[0].Name || len(threads) != 1 || len(threads[0].Calls) != 1 || threads[0].Calls[0].Grain != transcript.GrainSession {
 		return tally{}, false
 	}
 	return tally{&threads[0].Calls[0], e.Carried, threads[0].End - threads[0].Start}, true

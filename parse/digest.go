@@ -6,44 +6,40 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// A digester hashes the first bytes of a file: all of them if they are few, and otherwise the two
-// ends. Hashing more would cost as much as the reading that the history saves.
+// A digester hashes a file from its beginning. A file has only grown if the hash of as many bytes as
+// were read last time is still the same. Every byte counts, since an edit may be anywhere.
 type digester struct {
-	hash   xxhash.Digest
-	pieces [2]struct{ start, end int64 }
-	// passed is how much of the file was written to it.
-	passed int64
+	hash xxhash.Digest
+	// hashed is how many bytes it has taken in.
+	hashed int64
 }
 
-func newDigester(size int64) *digester {
-	const whole, end = 256 << 10, 16 << 10
+func newDigester() *digester {
 	d := new(digester)
 	d.hash.Reset()
-	if d.pieces[0].end = size; size > whole {
-		d.pieces[0].end, d.pieces[1].start, d.pieces[1].end = end, size-end, size
-	}
 	return d
 }
 
 // Write takes the file's next bytes from a reader that has them anyway.
 func (d *digester) Write(p []byte) (int, error) {
-	for _, piece := range d.pieces {
-		if start, end := max(0, piece.start-d.passed), min(int64(len(p)), piece.end-d.passed); start < end {
-			_, _ = d.hash.Write(p[start:end]) // A hash never fails.
-		}
-	}
-	d.passed += int64(len(p))
-	return len(p), nil
+	d.hashed += int64(len(p))
+	return d.hash.Write(p)
 }
 
-// sum reads whatever was not written, and returns the digest.
-func (d *digester) sum(file io.ReaderAt, buffer []byte) (uint64, error) {
-	for _, piece := range d.pieces {
-		if start := max(piece.start, d.passed); start < piece.end {
-			if _, err := io.CopyBuffer(&d.hash, io.NewSectionReader(file, start, piece.end-start), buffer); err != nil {
-				return 0, err
-			}
-		}
+// sumUpTo reads those of the file's first size bytes that it has not had yet, and returns their digest.
+func (d *digester) sumUpTo(size int64, file io.ReaderAt, buffer []byte) (uint64, error) {
+	_, err := io.CopyBuffer(d, io.NewSectionReader(file, d.hashed, max(0, size-d.hashed)), buffer)
+	return d.hash.Sum64(), err
+}
+
+// hasSampledDigest reports whether a file's first size bytes have a digest of the kind that the
+// first release stored for a long file. That one covers only the two ends.
+func hasSampledDigest(file io.ReaderAt, size int64, digest uint64) bool {
+	const longest, end = 256 << 10, 16 << 10
+	if size <= longest {
+		return false
 	}
-	return d.hash.Sum64(), nil
+	hash := xxhash.New()
+	_, err := io.Copy(hash, io.MultiReader(io.NewSectionReader(file, 0, end), io.NewSectionReader(file, size-end, end)))
+	return err == nil && hash.Sum64() == digest
 }

@@ -25,6 +25,7 @@ func TestDamagedHistoryIsSetAside(t *testing.T) {
 		saved int
 	}{
 		"not a database": {func([]byte) []byte { return []byte(strings.Repeat("garbage ", 500)) }, 0},
+		"its first page": {func(data []byte) []byte { clear(data[:16<<10]); return data }, 1},
 		"cut short":      {func(data []byte) []byte { return data[:20_000] }, 0},
 		"an entry":       {func(data []byte) []byte { return bytes.ReplaceAll(data, []byte("live.jsonl"), []byte("XXXX.jsonl")) }, 1},
 		"an excerpt": {func(data []byte) []byte {
@@ -70,6 +71,7 @@ func TestDamageThatIsMetLateIsReportedAndMended(t *testing.T) {
 	if err := h.Close(); err == nil || !strings.Contains(err.Error(), "set aside") {
 		t.Errorf("got %v, want word that the history was set aside", err)
 	}
+	assertCensus(t, w.load(), census{calls: 1, historyProblems: 1})
 	w.assertLikeFresh()
 }
 

@@ -18,12 +18,13 @@ func (w *world) forget(agent, id string) {
 
 func (w *world) assertErased(texts ...string) {
 	w.t.Helper()
-	if files, _ := os.ReadDir(w.data); len(files) != 1 {
-		w.t.Fatalf("the history's folder has %v", files)
-	}
-	for _, text := range texts {
-		if bytes.Contains(w.read(w.historyPath()), []byte(text)) {
-			w.t.Fatalf("the history still holds %q", text)
+	files, err := os.ReadDir(w.data)
+	w.must(err)
+	for _, file := range files {
+		for _, text := range texts {
+			if bytes.Contains(w.read(filepath.Join(w.data, file.Name())), []byte(text)) {
+				w.t.Fatalf("%s still holds %q", file.Name(), text)
+			}
 		}
 	}
 }

@@ -37,6 +37,12 @@ func (t *tracker) isCurrent(e *index.Entry) bool {
 	return f != nil && f.Version == e.Version && e.Zone == t.zoneOf(f)
 }
 
+// hasOlderParser reports whether today's parser might read e's source differently.
+func (t *tracker) hasOlderParser(e *index.Entry) bool {
+	_, f := t.scanner.Format(e.Format)
+	return f == nil || f.Version != e.Version
+}
+
 // zoneOf is the [index.Source.Zone] of what a format reads now.
 func (t *tracker) zoneOf(f *format.Format) uint64 {
 	if !f.LocalTimes {

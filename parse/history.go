@@ -14,11 +14,7 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-const (
-	historyFile = "history.db"
-	// smallHistory is the size up to which checking every page on opening costs next to nothing.
-	smallHistory = 2 << 20
-)
+const historyFile = "history.db"
 
 // HistoryProblem is the kind of the problem that a history raises when it cannot be read or written.
 const HistoryProblem = "history"
@@ -49,12 +45,15 @@ type History struct {
 	writeError error
 	// earlier are files that were replaced, and from which transcripts may still read.
 	earlier []*index.DB
+	// noExcerpts is true if the options, or a convo that started later, turned excerpts off.
+	noExcerpts   bool
+	loadedBefore bool
 }
 
 // NewHistory returns the history in a folder, without touching it yet. A history that cannot be
 // used never fails a [Load], whose result then has a [HistoryProblem].
 func NewHistory(opts HistoryOptions) *History {
-	h := &History{opts: opts}
+	h := &History{opts: opts, noExcerpts: opts.NoExcerpts}
 	if opts.Dir != "" {
 		h.path = filepath.Join(opts.Dir, historyFile)
 	}
@@ -64,24 +63,20 @@ func NewHistory(opts HistoryOptions) *History {
 // Close closes the file. It returns an error if some excerpts or ids could not be fetched from it,
 // and so read as empty.
 func (h *History) Close() error {
-	if h.db == nil {
-		return nil
-	}
 	var err error
-	if fault := h.db.Fault(); fault != nil {
-		err = fmt.Errorf("some excerpts and ids are missing from this answer, so run the command again: %w", fault)
-		if errors.Is(fault, index.ErrDamaged) {
-			if loaded, _ := h.load(context.Background(), nil); len(loaded.problems) > 0 {
-				err = fmt.Errorf("%w; %s", err, loaded.problems[0].Message)
-			}
+	if h.db != nil && h.db.Fault() != nil {
+		err = fmt.Errorf("some excerpts and ids are missing from this answer, so run the command again: %w", h.db.Fault())
+	}
+	if errors.Is(err, index.ErrDamaged) {
+		// The warning is kept for the next run too, since a status line's errors are not seen.
+		ctx := context.Background()
+		loaded, _ := h.load(ctx, nil)
+		if warnings := h.takeWarnings(ctx, loaded, true); len(warnings) > 0 {
+			err = fmt.Errorf("%w; %s", err, warnings[0])
 		}
 	}
 	h.retire()
-	for _, db := range h.earlier {
-		err = cmp.Or(err, db.Close())
-	}
-	h.earlier = nil
-	return h.explain(err)
+	return h.explain(cmp.Or(err, h.closeEarlier()))
 }
 
 // Rebuild reads again every source that the options lead to, and keeps what has no source.
@@ -92,8 +87,11 @@ func (h *History) Rebuild(ctx context.Context, opts Options) (*Result, error) {
 	if err := t.scanAll(ctx); err != nil {
 		return nil, err
 	}
-	if err := t.saver.scrub(ctx); err != nil {
+	if err := t.saver.outcome(ctx); err != nil {
 		return nil, err
+	}
+	if err := t.saver.db.Scrub(ctx); err != nil {
+		return nil, h.explain(err)
 	}
 	return t.news(), nil
 }
@@ -118,7 +116,7 @@ type HistoryReport struct {
 // report still has Path, Size and SetAside.
 func (h *History) Inspect(ctx context.Context) (HistoryReport, error) {
 	loaded, err := h.load(ctx, nil)
-	if err == nil {
+	if err == nil && loaded.db != nil && loaded.writeError == nil {
 		if err = loaded.db.Verify(ctx, loaded.Entries); errors.Is(err, index.ErrDamaged) {
 			h.condemn(loaded.db, err)
 			loaded, err = h.load(ctx, nil)
@@ -161,119 +159,4 @@ func (h *History) isAt(source *find.Source) bool {
 	}
 	info, err := os.Stat(h.path)
 	return err == nil && os.SameFile(info, source.Info)
-}
-
-type loadedHistory struct {
-	index.Contents
-	db       *index.DB
-	problems []transcript.Problem
-}
-
-// load reads the history. A damaged one is set aside, and replaced with what can be saved of it.
-func (h *History) load(ctx context.Context, known []*index.Entry) (loadedHistory, error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	var loaded loadedHistory
-	var err error
-	if loaded.Contents, err = h.read(ctx, known); errors.Is(err, index.ErrDamaged) {
-		if loaded.problems, err = h.replace(ctx, err); err == nil {
-			loaded.Contents, err = h.read(ctx, nil)
-		}
-	}
-	if errors.Is(err, index.ErrBusy) {
-		loaded.Contents, err = h.readUnlocked(ctx)
-	}
-	if err == nil && h.opts.NoExcerpts {
-		loaded.Contents, err = h.eraseExcerpts(ctx, loaded.Contents)
-	}
-	loaded.db = h.db
-	return loaded, err
-}
-
-func (h *History) read(ctx context.Context, known []*index.Entry) (contents index.Contents, err error) {
-	if h.db != nil && (h.db.Replaced() || h.db.Unlocked()) {
-		h.retire()
-	}
-	opening := h.db == nil
-	switch {
-	case h.path == "":
-		return contents, errNoDataDir
-	case opening:
-		if h.db, err = index.New(h.path); err != nil {
-			return contents, err
-		}
-	case h.damage != nil || errors.Is(h.db.Fault(), index.ErrDamaged):
-		return contents, cmp.Or(h.damage, h.db.Fault())
-	}
-	contents, err = h.db.Load(ctx, known)
-	if err == nil && opening && h.db.Size() <= smallHistory {
-		err = h.db.Verify(ctx, contents.Entries)
-	}
-	return contents, err
-}
-
-// readUnlocked reads past a lock, so that sessions without a file still count.
-func (h *History) readUnlocked(ctx context.Context) (contents index.Contents, err error) {
-	h.retire()
-	if h.db, err = index.NewUnlocked(h.path); err != nil {
-		return contents, err
-	}
-	return h.db.Load(ctx, nil)
-}
-
-// condemn has the next load set a file aside.
-func (h *History) condemn(db *index.DB, damage error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if db == h.db {
-		h.damage = damage
-	}
-}
-
-func (h *History) retire() {
-	if h.db != nil {
-		h.earlier = append(h.earlier, h.db)
-	}
-	h.db, h.damage = nil, nil
-}
-
-// replace sets a damaged file aside, and starts a new one with what is sound in it.
-func (h *History) replace(ctx context.Context, damage error) ([]transcript.Problem, error) {
-	aside, err := h.db.SetAside()
-	if err != nil {
-		return nil, fmt.Errorf("%w, and cannot be set aside: %w", damage, err)
-	}
-	h.retire()
-	if aside == "" {
-		return nil, nil
-	}
-	problems := []transcript.Problem{historyProblem(fmt.Sprintf(
-		"the history was set aside as %s (%v); a new one has what could be saved of it", filepath.Base(aside), damage))}
-	if _, err := h.read(ctx, nil); err != nil {
-		return problems, err
-	}
-	return problems, h.db.Salvage(ctx, aside)
-}
-
-// eraseExcerpts takes the excerpts out of entries that were stored before they were turned off.
-func (h *History) eraseExcerpts(ctx context.Context, contents index.Contents) (index.Contents, error) {
-	var changes []index.Change
-	for _, e := range contents.Entries {
-		if !e.NoExcerpts {
-			bare := e.With(e.Transcript)
-			bare.NoExcerpts = true
-			changes = append(changes, index.Change{Drop: []*index.Entry{e}, Add: []*index.Entry{bare}})
-		}
-	}
-	if len(changes) == 0 {
-		return contents, nil
-	}
-	// What is refused now is erased by the next load.
-	if _, err := h.db.Write(ctx, changes); err != nil {
-		return contents, err
-	}
-	if err := h.db.Scrub(ctx); err != nil {
-		return contents, err
-	}
-	return h.db.Load(ctx, nil)
 }

@@ -45,16 +45,26 @@ func TestUnchangedFilesAreNotReadAndNothingIsWritten(t *testing.T) {
 func TestGrownFileIsReadFromItsOffset(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
+	w.write(w.session("s"), exchanges("s", upTo(1000)...))
+	w.load()
+	// Only a read from the start would undo this.
+	w.editEntries(func(e *index.Entry) { e.Transcript.Threads[0].Calls[500].Searches = 77 })
+	w.append(w.session("s"), exchanges("s", 1000))
+	got := w.load()
+	assertCensus(t, got, census{calls: 1001})
+	if got[0].Threads[0].Calls[500].Searches != 77 || !mentions(got, "question s 1000") {
+		t.Error("the file was not resumed")
+	}
+}
+
+func TestEditInTheMiddleOfAGrowingFileIsNoticed(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
 	text := exchanges("s", upTo(1000)...)
 	w.write(w.session("s"), text)
 	w.load()
-	// Only a read from the start would meet this, which lies between the ends that are compared.
 	w.write(w.session("s"), strings.Replace(text, "question s 0500", "QUESTION s 0500", 1)+exchanges("s", 1000))
-	got := w.load()
-	assertCensus(t, got, census{calls: 1001})
-	if mentions(got, "QUESTION") || !mentions(got, "question s 1000") {
-		t.Error("the file was not resumed")
-	}
+	w.assertLikeFresh()
 }
 
 func TestChangesToAFileAreNoticed(t *testing.T) {
@@ -193,7 +203,10 @@ func (w *world) editEntries(edit func(*index.Entry)) {
 	w.must(err)
 	change := index.Change{Drop: contents.Entries}
 	for _, e := range contents.Entries {
-		next := e.With(e.Transcript)
+		next := e.Copy()
+		if state, ok := e.State(); ok {
+			next.SetState(state)
+		}
 		edit(next)
 		change.Add = append(change.Add, next)
 	}

@@ -37,6 +37,9 @@ type Options struct {
 	Roots []string
 	// History, if set, is used and brought up to date, unless there are Paths, an FS or Detail.
 	History *History
+	// KeepWarnings is for a caller that shows no warnings. Those that the history gives only once
+	// are then kept for the next run.
+	KeepWarnings bool
 	// Extra are files and folders that [Load] reads too, where nothing else leads to them. They
 	// need not exist, and leave no trace in the history.
 	Extra []string

@@ -57,7 +57,7 @@ func (p *postponed) admit(change index.Change) (now []index.Change) {
 
 // isSuccession reports whether a change only puts a newer reading of a file in the place of a stored one.
 func isSuccession(c index.Change) bool {
-	return len(c.Add) == 1 && len(c.Drop) == 1 && len(c.Needs)+len(c.Forget) == 0 &&
+	return len(c.Add) == 1 && len(c.Drop) == 1 && len(c.Needs)+len(c.Forget)+len(c.Notes) == 0 &&
 		c.Drop[0].Stored() && c.Add[0].Offset > 0
 }
 

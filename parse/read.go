@@ -98,24 +98,23 @@ func (t *tracker) revisit(ctx context.Context, j job, file revisitable) (*readin
 		return nil, nil
 	}
 	waitOutTick(stat)
+	digester := newDigester()
+	extends := old != nil && t.extends(file, stat, old, digester, j.buffer)
 	var r *reading
 	var sum uint64
-	if old != nil {
-		// Taken after the file was compared with old, it could vouch for a rewrite in between.
-		if sum, err = newDigester(stat.Size).sum(file, j.buffer); err != nil {
+	if extends && t.isCurrent(old) {
+		// Should the file be rewritten after this, the digest will not match next time.
+		if sum, err = digester.sumUpTo(stat.Size, file, j.buffer); err != nil {
 			return nil, err
 		}
-	}
-	extends := old != nil && t.extends(file, stat, old, j.buffer)
-	if extends && t.isCurrent(old) {
 		r = t.resume(ctx, j, file, stat.Size, old)
 	}
 	if r == nil {
-		digester := newDigester(stat.Size)
+		digester = newDigester()
 		if r, err = t.readWhole(ctx, j, io.TeeReader(io.NewSectionReader(file, 0, stat.Size), digester)); err != nil {
 			return r, err
 		}
-		if sum, err = digester.sum(file, j.buffer); err != nil {
+		if sum, err = digester.sumUpTo(stat.Size, file, j.buffer); err != nil {
 			return nil, err
 		}
 	}
@@ -124,15 +123,12 @@ func (t *tracker) revisit(ctx context.Context, j job, file revisitable) (*readin
 }
 
 // extends reports whether a file is what old was read from, with or without more at its end.
-func (t *tracker) extends(file io.ReaderAt, now index.Stat, old *index.Entry, buffer []byte) bool {
-	grown := now.Size > old.Stat.Size && now.Inode == old.Stat.Inode && now.Modified >= old.Stat.Modified
-	// An edit that the digest misses would cost less than counting what two parsers name differently twice.
-	reparsed := !t.isCurrent(old) && now.Size >= old.Stat.Size
-	if !grown && !reparsed {
+func (t *tracker) extends(file io.ReaderAt, now index.Stat, old *index.Entry, d *digester, buffer []byte) bool {
+	if now.Size < old.Stat.Size {
 		return false
 	}
-	sum, err := newDigester(old.Stat.Size).sum(file, buffer)
-	return err == nil && sum == old.Digest
+	sum, err := d.sumUpTo(old.Stat.Size, file, buffer)
+	return err == nil && sum == old.Digest || t.hasOlderParser(old) && hasSampledDigest(file, old.Stat.Size, old.Digest)
 }
 
 // resume reads on from where old stopped. It returns nil if the file must be read whole.
@@ -144,10 +140,7 @@ func (t *tracker) resume(ctx context.Context, j job, file io.ReaderAt, size int6
 	if !ok {
 		return nil
 	}
-	next, err := old.Copy()
-	if err != nil {
-		return nil
-	}
+	next := old.Copy()
 	from := scan.Checkpoint{Resumable: true, Format: old.Format, Version: old.Version, Offset: old.Offset, Line: old.Line}
 	if len(state) > 0 {
 		from.State = bytes.Clone(state)
@@ -230,6 +223,7 @@ func trim[T any](list *[]T) {
 func (t *tracker) label(e *index.Entry, source *find.Source, f *format.Format, part string) {
 	e.Name, e.Root = index.NameOf(source.Path, part), rootOf(source.Path, t.query.Roots)
 	e.Format, e.Version, e.Zone, e.NoExcerpts = "", t.detectorVersion, 0, t.saver.noExcerpts()
+	e.Masking = masking
 	if f != nil {
 		e.Format, e.Version, e.Zone = f.Name, f.Version, t.zoneOf(f)
 	}

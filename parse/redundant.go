@@ -44,6 +44,8 @@ const (
 	factTotal
 	factStated
 	factDriven
+	// factPricing is how much is known of what a call's price depends on.
+	factPricing
 )
 
 func factsOf(thread *transcript.Thread) iter.Seq2[fact, int64] {
@@ -52,6 +54,7 @@ func factsOf(thread *transcript.Thread) iter.Seq2[fact, int64] {
 		for i := 0; more && i < len(thread.Calls); i++ {
 			call := &thread.Calls[i]
 			more = yield(fact{factCall, call.Key}, call.Usage.Total())
+			more = more && yield(fact{factPricing, call.Key}, knownOf(&thread.Settings[call.Setting]))
 			// What is stated for more than one call may change while the tokens do not.
 			if more && call.Grain != transcript.GrainCall {
 				more = yield(fact{factStated, call.Key}, int64(call.Stated))
@@ -74,6 +77,10 @@ func factsOf(thread *transcript.Thread) iter.Seq2[fact, int64] {
 			more = yield(fact{factTotal, transcript.Key{Lo: uint64(thread.Totals[i].Since)}}, weight)
 		}
 	}
+}
+
+func knownOf(s *transcript.Setting) int64 {
+	return int64(min(len(s.Model), 1) + min(len(s.Tier), 1) + min(len(s.Region), 1))
 }
 
 // A witness is the facts that some threads of one role hold between them.
@@ -102,6 +109,17 @@ func (w *witness) covers(thread *transcript.Thread) bool {
 		}
 	}
 	return true
+}
+
+// coversBill is covers for a thread that an older parser read. What else that parser saw, such as a
+// turn that today's parser knows to be none, is better lost.
+func (w *witness) coversBill(thread *transcript.Thread) bool {
+	for f, weight := range factsOf(thread) {
+		if held, ok := w.facts[f]; (f.kind == factCall || f.kind == factStated || f.kind == factDriven) && (!ok || held < weight) {
+			return false
+		}
+	}
+	return len(thread.Calls) > 0
 }
 
 // covers reports whether next holds every fact of old.
@@ -152,7 +170,8 @@ func (t *tracker) dropRedundant() {
 		var w witness
 		for _, v := range versions {
 			e := v.entry
-			if !e.Transcript.Gone || !w.covers(v.thread) {
+			superseded := t.hasOlderParser(e) && !t.hasOlderParser(versions[0].entry) && w.coversBill(v.thread)
+			if !e.Transcript.Gone || !superseded && !w.covers(v.thread) {
 				w.add(e, v.thread)
 				continue
 			}

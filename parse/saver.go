@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -30,7 +31,7 @@ type saver struct {
 	// history is nil if nothing is stored.
 	history *History
 	db      *index.DB
-	// behind is true if a change was refused, so that memory and the history differ.
+	// behind is true if the history must be loaded again: it refused a change, or has an erasure to finish.
 	behind bool
 	// failure is why the history is not being written, since failed.
 	failure error
@@ -50,7 +51,7 @@ type saver struct {
 	turn sync.Mutex
 }
 
-func (s *saver) noExcerpts() bool { return s.history != nil && s.history.opts.NoExcerpts }
+func (s *saver) noExcerpts() bool { return s.history != nil && s.history.noExcerpts }
 
 func (s *saver) mustLoad(ctx context.Context) bool {
 	switch {
@@ -64,17 +65,27 @@ func (s *saver) mustLoad(ctx context.Context) bool {
 	return s.db.Replaced() || s.db.Outdated(ctx) || errors.Is(s.db.Fault(), index.ErrDamaged)
 }
 
-func (s *saver) load(ctx context.Context, known []*index.Entry) (index.Contents, bool) {
+// load returns nil if the history cannot be used.
+func (s *saver) load(ctx context.Context, known []*index.Entry, keepWarnings bool) *loadedHistory {
 	loaded, err := s.history.load(ctx, known)
-	s.problems = append(s.problems, loaded.problems...)
+	for _, warning := range s.history.takeWarnings(ctx, loaded, keepWarnings) {
+		if problem := historyProblem(warning); !slices.Contains(s.problems, problem) {
+			s.problems = append(s.problems, problem)
+		}
+	}
 	s.db, s.behind, s.failure = loaded.db, false, nil
 	switch {
 	case errors.Is(err, index.ErrNewer):
 		s.fail("the history is left untouched and not used", err)
 	case err != nil:
 		s.fail("the history cannot be used, so nothing is added to it and sessions without a file are missing", err)
+	case loaded.writeError != nil:
+		s.fail("the history could not be written, so it lacks what is new and may hold text that is due to be erased", loaded.writeError)
 	}
-	return loaded.Contents, err == nil
+	if err != nil {
+		return nil
+	}
+	return loaded
 }
 
 func (s *saver) fail(what string, err error) {
@@ -137,19 +148,16 @@ func (s *saver) write(batch []index.Change) {
 		s.db, s.behind = nil, true
 	case err != nil:
 		s.fail("the history could not be written, so it lacks what is new", err)
-	case refused:
+	case refused, slices.ContainsFunc(batch, func(c index.Change) bool { return len(c.Notes) > 0 }):
 		s.behind = true
 	}
 }
 
-// scrub ends work that is worthless unless it was stored, and leaves no trace of what it dropped.
-func (s *saver) scrub(ctx context.Context) error {
+// outcome returns why the changes so far have not all been stored, or nil.
+func (s *saver) outcome(ctx context.Context) error {
 	err := cmp.Or(s.failure, ctx.Err())
 	if err == nil && s.behind {
 		err = errContended
-	}
-	if err == nil {
-		err = s.db.Scrub(ctx)
 	}
 	return s.history.explain(err)
 }

@@ -117,11 +117,13 @@ func (t *tracker) scanSome(ctx context.Context, sources []find.Source) error {
 	return t.persist(ctx, func() error { return t.update(ctx, sources) })
 }
 
+// attempts is how often a change is tried while other convos keep getting in first.
+const attempts = 5
+
 // persist does some work and stores its changes. Where another convo was quicker, it starts again
 // from what that one stored. If it loses every time the answer is still right, and the source is
 // being stored by those who won.
 func (t *tracker) persist(ctx context.Context, work func() error) error {
-	const attempts = 5
 	for attempt := 1; ; attempt++ {
 		t.recent, t.left = keySet{}, claims{}
 		err := work()
@@ -129,7 +131,8 @@ func (t *tracker) persist(ctx context.Context, work func() error) error {
 		if err != nil {
 			return err
 		}
-		t.forgetRelatives()
+		t.erase(nil)
+		t.rekeyGone()
 		t.dropRedundant()
 		t.saver.flush()
 		if !t.saver.behind || attempt == attempts {
@@ -152,8 +155,8 @@ func (t *tracker) catchUp(ctx context.Context) {
 			known[e], entries = true, append(entries, e)
 		}
 	}
-	contents, ok := t.saver.load(ctx, entries)
-	if !ok {
+	contents := t.saver.load(ctx, entries, t.opts.KeepWarnings)
+	if contents == nil {
 		return
 	}
 	for _, h := range t.holdings {
@@ -167,6 +170,7 @@ func (t *tracker) catchUp(ctx context.Context) {
 		h.entries, t.touched[h] = append(h.entries, e), true
 	}
 	t.forgotten = setOf(contents.Forgotten)
+	t.erase(contents.unerased)
 }
 
 // A job is a source that must be read.

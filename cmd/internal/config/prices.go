@@ -21,7 +21,8 @@ func (c *Config) UpdateFile() string { return under(c.DataDir, "prices.toml") }
 // --prices laid over it, in that order. An empty file name is skipped.
 func (c *Config) Prices(files ...string) (*price.Table, error) {
 	update, err := readOptional(c.UpdateFile(), maxPriceFileBytes)
-	if err != nil {
+	// A data folder that cannot be entered stops no report. The history warns of it.
+	if _, unreachable := os.Lstat(c.UpdateFile()); err != nil && unreachable == nil {
 		return nil, fmt.Errorf("cannot read the downloaded prices: %w", err)
 	}
 	options := price.Options{

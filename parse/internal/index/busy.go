@@ -51,7 +51,7 @@ func (db *DB) patiently(work func() error) error {
 }
 
 func (db *DB) writtenSince(moment time.Time) bool {
-	for _, path := range []string{db.path, db.path + "-journal"} {
+	for _, path := range []string{db.path, db.path + journalSuffix} {
 		if info, err := os.Stat(path); err == nil && info.ModTime().After(moment) {
 			return true
 		}
@@ -62,7 +62,7 @@ func (db *DB) writtenSince(moment time.Time) bool {
 // committing reports whether the journal has its header, which SQLite leaves zero until it is
 // about to change the file.
 func (db *DB) committing() bool {
-	journal, err := os.Open(db.path + "-journal")
+	journal, err := os.Open(db.path + journalSuffix)
 	if err != nil {
 		return false
 	}

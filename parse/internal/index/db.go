@@ -86,6 +86,12 @@ func create(path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
+	// Whoever deletes the history means to start again, and so to have forgotten sessions back.
+	if len(Unsalvaged(path)) == 0 {
+		if err := removeIfPresent(path + listSuffix); err != nil {
+			return err
+		}
+	}
 	// SQLite would let anyone read the file. It gives the journal the same mode as this.
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if errors.Is(err, fs.ErrExist) {
@@ -124,10 +130,6 @@ func (db *DB) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return db.preparePages(ctx)
-}
-
-func (db *DB) preparePages(ctx context.Context) (err error) {
 	db.selectPage, err = db.sql.PrepareContext(ctx, "SELECT data FROM pages WHERE id = ?")
 	return err
 }
@@ -159,7 +161,7 @@ func checkFormat(ctx context.Context, q querier) (empty bool, err error) {
 }
 
 func (db *DB) createTables(ctx context.Context) error {
-	if _, err := db.sql.ExecContext(ctx, "PRAGMA page_size = 16384"); err != nil {
+	if _, err := db.sql.ExecContext(ctx, fmt.Sprint("PRAGMA page_size = ", sqlitePageSize)); err != nil {
 		return err
 	}
 	return db.transact(ctx, nil, func(tx *sql.Tx) error {

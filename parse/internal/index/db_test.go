@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -71,10 +73,7 @@ func mustWrite(t *testing.T, db *DB, changes ...Change) {
 
 func grown(t *testing.T, e *Entry, tools int) *Entry {
 	t.Helper()
-	next, err := e.Copy()
-	if err != nil {
-		t.Fatal(err)
-	}
+	next := e.Copy()
 	addTools(next.Transcript.Threads[0], "first", tools)
 	return next
 }
@@ -242,20 +241,48 @@ func TestSalvageKeepsSoundEntries(t *testing.T) {
 	if _, err := damaged.Load(t.Context(), nil); !errors.Is(err, ErrDamaged) {
 		t.Fatalf("got %v, want damage", err)
 	}
-	aside, err := damaged.SetAside()
-	if err != nil {
+	if err := damaged.SetAside(); err != nil {
 		t.Fatal(err)
 	}
-	fresh, _ := openAt(t, path)
-	if err := fresh.Salvage(t.Context(), aside); err != nil {
-		t.Fatal(err)
-	}
-	contents, err := fresh.Load(t.Context(), nil)
+	contents, err := Salvage(Unsalvaged(path)[0])
 	if err != nil || len(contents.Entries) != sound || len(contents.Forgotten) != 1 {
 		t.Fatalf("got %d entries and %d forgotten, %v; want %d and 1", len(contents.Entries), len(contents.Forgotten), err, sound)
 	}
 	assertTools(t, contents.Entries[0], "first", 20)
 	if kept, _ := os.ReadFile(SetAsideCopies(path)[0]); !bytes.Equal(kept, data) {
 		t.Error("the damaged file was changed")
+	}
+}
+
+func TestSalvageNeedsNoHeaderAndSurvivesAnyBytes(t *testing.T) {
+	path := tempPath(t)
+	db, _ := openAt(t, path)
+	large := newEntry("large", "first", 3000)
+	large.Transcript.Threads[0].CWD = strings.Repeat("0123456789", pieceSize/4)
+	mustWrite(t, db, add(large))
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	clear(data[:sqlitePageSize])
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	saved, err := Salvage(path)
+	if err != nil || len(saved.Entries) != 1 {
+		t.Fatalf("got %d entries, %v", len(saved.Entries), err)
+	}
+	assertTools(t, saved.Entries[0], "first", 3000)
+
+	random := rand.NewChaCha8([32]byte{})
+	noise := make([]byte, 64*sqlitePageSize-100)
+	_, _ = random.Read(noise)
+	for page := range slices.Chunk(noise, sqlitePageSize) {
+		page[0] = tableLeaf
+	}
+	for _, row := range rawRows(noise) {
+		if len(row.data) > len(noise) {
+			t.Fatalf("a row of %d bytes is longer than its file", len(row.data))
+		}
 	}
 }

@@ -36,7 +36,7 @@ type Source struct {
 	Format  string
 	Version int
 	Stat    Stat
-	// Digest is a hash of the content: of samples of a file, or of a store's token.
+	// Digest is a hash of the content: of a file, or of a store's token.
 	Digest uint64
 	// Offset and Line are where reading resumes. Offset is 0 for a source that is always read whole.
 	Offset int64
@@ -48,6 +48,8 @@ type Source struct {
 	Carried transcript.Money
 	// Zone is a hash of the time zone in which times without one were read, or 0.
 	Zone uint64
+	// Masking is the version of the rules by which credentials were masked, or 0.
+	Masking int
 }
 
 // An Entry is what the history holds of one source. A stored entry never changes: a [Change]
@@ -103,6 +105,7 @@ func (c *coder) source(s *Source) {
 	c.flag(&s.NoExcerpts)
 	number(c, &s.Carried)
 	number(c, &s.Zone)
+	number(c, &s.Masking)
 }
 
 // encodedSize is a little more than a transcript's blob usually takes.
@@ -168,12 +171,10 @@ func (e *Entry) Succeed(old *Entry) {
 }
 
 // Copy returns a successor to e that a parser may add to, while others go on using e's transcript.
-func (e *Entry) Copy() (*Entry, error) {
+func (e *Entry) Copy() *Entry {
 	next := &Entry{Source: e.Source, Transcript: new(transcript.Transcript), db: e.db}
 	blob := encode(e.Transcript, (*coder).transcript, make([]byte, encodedSize(e.Transcript)))
-	if err := decode(blob, next.Transcript, (*coder).transcript); err != nil {
-		return nil, err
-	}
+	_ = decode(blob, next.Transcript, (*coder).transcript) // What was just encoded is sound.
 	for i, thread := range next.Transcript.Threads {
 		old, stored := e.Transcript.Threads[i], threadPages{}
 		if e.db != nil && i < len(e.pools) && e.pools[i].thread == old {
@@ -184,5 +185,5 @@ func (e *Entry) Copy() (*Entry, error) {
 		stored.thread = thread
 		next.pools = append(next.pools, stored)
 	}
-	return next, nil
+	return next
 }

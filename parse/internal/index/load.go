@@ -19,6 +19,8 @@ type Contents struct {
 	Entries []*Entry
 	// Forgotten has the keys of the conversations that must stay out of the history.
 	Forgotten []transcript.Key
+
+	notes []Note
 }
 
 // Load reads the history. Those of the known entries that it still holds are returned as they are,
@@ -40,6 +42,9 @@ func (db *DB) load(ctx context.Context, known []*Entry) (Contents, error) {
 	var contents Contents
 	err := db.transact(ctx, &sql.TxOptions{ReadOnly: true}, func(tx *sql.Tx) (err error) {
 		if contents.Forgotten, db.forgets, err = loadForgotten(ctx, tx); err != nil {
+			return err
+		}
+		if contents.notes, err = loadNotes(ctx, tx); err != nil {
 			return err
 		}
 		if err = tx.QueryRowContext(ctx, "PRAGMA data_version").Scan(&db.seen); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/binary"
+	"math"
 	"slices"
 	"time"
 
@@ -23,6 +24,8 @@ type Change struct {
 	Needs []*Entry
 	// Forget has keys to add to [Contents.Forgotten].
 	Forget []transcript.Key
+	// Notes are left for later runs, and Dismiss has those that were loaded and are dealt with.
+	Notes, Dismiss []Note
 }
 
 // Size is roughly how many bytes the change writes.
@@ -81,6 +84,7 @@ type writer struct {
 	statements map[string]*sql.Stmt
 	drafts     map[*Entry]*draft
 	forgets    int
+	noExcerpts bool
 	// blob is reused from one entry to the next.
 	blob []byte
 	err  error
@@ -120,10 +124,12 @@ func (w *writer) applyAll(ctx context.Context, changes []Change) (refused bool) 
 	if w.number(ctx, "SELECT count(*) FROM forgotten") != int64(w.forgets) {
 		return true
 	}
+	w.exec(ctx, createNotes)
+	w.noExcerpts = w.hasNote(ctx, Note{Kind: NoteNoExcerpts})
 	now := time.Now()
 	w.collect(ctx, now.Add(-grace).Unix())
 	for _, change := range changes {
-		if w.allows(ctx, change) {
+		if w.allowsNotes(ctx, change) && w.allows(ctx, change) {
 			w.apply(ctx, change, now)
 		} else {
 			refused = true
@@ -188,6 +194,11 @@ func (w *writer) apply(ctx context.Context, change Change, now time.Time) {
 	for row := range unused {
 		w.exec(ctx, "INSERT OR REPLACE INTO retired VALUES (?, ?)", row, now.Unix())
 	}
+	// Erased text gets no grace. That includes the text of earlier versions of these entries.
+	if slices.Contains(change.Notes, Note{Kind: NoteErased}) {
+		w.collect(ctx, math.MaxInt64)
+	}
+	w.applyNotes(ctx, change)
 	if len(change.Forget) > 0 {
 		w.exec(ctx, "INSERT INTO forgotten (data) VALUES (?)", encode(&change.Forget, (*coder).keys, nil))
 		w.forgets++
