@@ -13,7 +13,6 @@ const CutMessage = "the JSON document is cut short: it is still being written, o
 
 var (
 	errNotJSON   = errors.New("not valid JSON: the line does not start a record")
-	errStray     = errors.New("the record is another agent's, and is not counted: give each agent's files by path")
 	errNotObject = errors.New("the line holds a JSON value that is not an object")
 )
 

@@ -25,9 +25,7 @@ type framer struct {
 	isRecord func([]byte) bool
 	// satisfied, if set, stops the framing early.
 	satisfied func() bool
-	// isStray, if set, tells a sound record that the parser would pass over though it matters.
-	isStray func([]byte) bool
-	cursor  jsonl.Cursor
+	cursor    jsonl.Cursor
 
 	// line is the current line, and indent the space that was passed on it.
 	line, indent int
@@ -150,9 +148,6 @@ func (f *framer) record(data []byte, final bool) int {
 		f.batch.Fold()
 		if c.BadTime() {
 			f.transcript.Warn(KindBadTime, badTimeMessage, f.line)
-		}
-		if f.isStray != nil && f.isStray(room[:c.Offset()]) {
-			f.warn(errStray)
 		}
 		return f.passRecord()
 	}

@@ -2,7 +2,8 @@
 //
 // Bytes pass through a window (window.go), which undoes compression and re-encoding. A framer
 // (frame.go) finds the records in them and recovers from damage. The first records tell the format
-// (detect.go), whose parser then takes them all.
+// (detect.go), whose parser then takes them. Where logs were joined, the records of each other
+// format go to a parser of their own (joined.go).
 package scan
 
 import (
@@ -34,6 +35,7 @@ var ErrPackedStore = errors.New("a database must be given as an uncompressed fil
 // A Scanner reads sources, several at a time, within one budget of workers.
 type Scanner struct {
 	agents []format.Agent
+	joined *format.Format
 	// idle holds the workers that are not reading. A large source borrows them.
 	idle chan *worker
 	// reserved is set while idle workers are only between two sources.
@@ -43,7 +45,7 @@ type Scanner struct {
 
 // New returns a scanner for the agents' formats that keeps at most so many cores busy.
 func New(agents []format.Agent, workers int) *Scanner {
-	s := &Scanner{agents: agents, idle: make(chan *worker, max(1, workers)), limits: defaultLimits()}
+	s := &Scanner{agents: agents, joined: joinedFormat(agents), idle: make(chan *worker, max(1, workers)), limits: defaultLimits()}
 	for range cap(s.idle) {
 		s.idle <- new(worker)
 	}
@@ -100,7 +102,7 @@ func (s *Scanner) Read(ctx context.Context, src format.Source, r io.Reader) (Res
 		return Result{}, err
 	}
 	found.Checkpoint.Line = found.line
-	return s.run(ctx, found.Result, reader, win)
+	return s.run(ctx, found.Result, newRouter(s.agents, src, &found.Result, reader), win)
 }
 
 // Identify returns the agent whose format a source begins in, or nil. It reads no further than it must.
@@ -130,17 +132,21 @@ func (s *Scanner) Resume(ctx context.Context, src format.Source, r io.Reader, t 
 	win := w.window(r, s.limits)
 	win.offset = from.Offset
 	win.fill()
-	return s.run(ctx, Result{Transcript: t, Agent: agent, Format: f, Checkpoint: from}, reader, win)
+	res := Result{Transcript: t, Agent: agent, Format: f, Checkpoint: from}
+	return s.run(ctx, res, newRouter(s.agents, src, &res, reader), win)
 }
 
-// Format returns the format of a name and its agent, or nil for both.
+// Format returns the format of a name and its agent, or nil for both. The format of a joined source has no agent.
 func (s *Scanner) Format(name string) (*format.Agent, *format.Format) {
+	if name == joinedName {
+		return nil, s.joined
+	}
 	return format.Find(s.agents, func(f *format.Format) bool { return f.Name == name })
 }
 
 // run frames all that is left in the window, from the place in res.Checkpoint.
-func (s *Scanner) run(ctx context.Context, res Result, reader format.Reader, win *window) (Result, error) {
-	f := s.framer(&res, reader)
+func (s *Scanner) run(ctx context.Context, res Result, parsers *router, win *window) (Result, error) {
+	f := newFramer(&res, parsers)
 	for start := win.offset; ; win.fill() {
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
@@ -154,50 +160,47 @@ func (s *Scanner) run(ctx context.Context, res Result, reader format.Reader, win
 		}
 		if win.overflows() {
 			f.skipLongRecord(win)
-		} else if win.offset-start >= s.limits.alone && f.isRegular() && f.isStray == nil {
-			s.share(ctx, boundedReader{reader}, win, f)
+		} else if win.offset-start >= s.limits.alone && f.isRegular() && !parsers.isJoined() {
+			s.share(ctx, boundedReader{parsers.helperReader()}, win, f)
 		}
 	}
+	return s.finish(res, parsers, win, f)
+}
+
+// finish completes the result of a source that has been framed to its end.
+func (s *Scanner) finish(res Result, parsers *router, win *window, f *framer) (Result, error) {
 	win.report(res.Transcript)
 	if !f.sawRecord && len(res.Transcript.Problems) == 0 {
 		// The format knew the file by its place or its beginning alone.
 		res.Transcript.Warn(KindIncomplete, CutMessage, 0)
 	}
-	state, err := reader.Save()
+	state, err := parsers.save()
 	if err != nil {
 		return Result{}, err
 	}
+	if parsers.isJoined() {
+		res.Format = s.joined
+	}
 	res.Incomplete = !f.sawRecord || win.failure() != nil
 	res.Checkpoint = Checkpoint{Format: res.Format.Name, Version: res.Format.Version}
-	// A checkpoint does not keep the indent, by which the extent of a damaged record is judged.
-	if !win.recoded && !res.Incomplete && f.isRegular() && !f.provisional && f.indent == 0 {
+	// A checkpoint holds the state of one parser only. Nor does it hold the indent, which the framer
+	// needs to tell where a damaged record ends.
+	if !parsers.isJoined() && !win.recoded && !res.Incomplete && f.isRegular() && !f.provisional && f.indent == 0 {
 		res.Checkpoint.Resumable, res.Checkpoint.State = true, state
 		res.Checkpoint.Offset, res.Checkpoint.Line = win.offset, f.line
 	}
 	return res, nil
 }
 
-func (s *Scanner) framer(res *Result, reader format.Reader) *framer {
-	probe := func(record []byte) format.Probe { return format.Probe{Path: res.Transcript.Path, Record: record} }
-	f := &framer{
-		batch:      reader.NewBatch(),
+func newFramer(res *Result, parsers *router) *framer {
+	return &framer{
+		batch:      parsers,
 		transcript: res.Transcript,
-		isRecord:   func(record []byte) bool { return res.Format.Recognises(probe(record)) },
+		isRecord:   parsers.isRecord,
 		line:       res.Checkpoint.Line,
 		started:    res.Checkpoint.Resumable,
 		sawRecord:  res.Checkpoint.Resumable,
 	}
-	// A second look at every record pays only where people join files of several agents.
-	if res.Transcript.Path == "-" {
-		f.isStray = func(record []byte) bool {
-			if f.isRecord(record) {
-				return false
-			}
-			agent, _ := recognise(s.agents, probe(record))
-			return agent != nil && agent != res.Agent
-		}
-	}
-	return f
 }
 
 func (s *Scanner) release(w *worker) {
