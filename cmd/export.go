@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/cmd/internal/gate"
 	"github.com/convo/convo/cmd/internal/lake"
 	"github.com/convo/convo/parse"
 	"github.com/convo/convo/parse/transcript"
@@ -121,6 +123,23 @@ func (a *app) exportFacts(q *query, flags exportFlags) error {
 	if err != nil {
 		return err
 	}
+	flags.Damage = damageOf(q, flags.WithText)
 	_, err = a.writeTo(destination(flags.output), q, func(w io.Writer) error { return parse.WriteExport(w, facts, flags.ExportOptions) })
 	return err
+}
+
+// damageOf returns the warnings that go into an export. Without text they name no file.
+func damageOf(q *query, withText bool) []transcript.Problem {
+	warnings := gate.Damage(q.View.Warnings(), q.loaded.Transcripts)
+	if !withText {
+		warnings = gate.Public(warnings)
+	}
+	problems := make([]transcript.Problem, len(warnings))
+	for i, w := range warnings {
+		problems[i] = transcript.Problem{Kind: w.Kind, Message: w.Message, Count: w.Count}
+		if !parse.IsCarried(w.Message) {
+			problems[i].Message = describeWarning(&analyze.Warning{Path: w.Path, Line: w.Line, Message: w.Message})
+		}
+	}
+	return problems
 }

@@ -185,3 +185,37 @@ func TestExportsOfEachModelAddUpToTheirSource(t *testing.T) {
 		}
 	})
 }
+
+func TestCheckOfAnExportIsAsUndecidedAsOfItsSources(t *testing.T) {
+	log := readText(t, filepath.Join(casesFolder, "claude-stdout-tools", "home", "run.jsonl"))
+	session := readText(t, filepath.Join(writeBill(t), "aaaaaaaa-1111.jsonl"))
+	for name, c := range map[string]struct {
+		sources []string
+		want    int
+	}{
+		"sound":                        {[]string{log, session}, exitDone},
+		"a whole log with stderr":      {[]string{log + "warning: slow\n", session}, exitDone},
+		"a bad line":                   {[]string{"{\"type\":\"assist\n" + session}, exitUndecided},
+		"no transcript":                {[]string{session, ""}, exitUndecided},
+		"a log without its result":     {[]string{log[:strings.LastIndexByte(log[:len(log)-1], '\n')+1]}, exitUndecided},
+		"a whole log and a lost title": {[]string{log, `{"type":"summary","leafUuid":"a"}` + "\n{\"type\":\"assist\n"}, exitUndecided},
+	} {
+		var paths []string
+		for _, text := range c.sources {
+			paths = append(paths, saveAs(t, "private-name.jsonl", text))
+		}
+		plain, withText := exportTo(t, Env{}, paths...), exportTo(t, Env{}, append(paths, "--with-text")...)
+		stripped := exportTo(t, Env{}, withText)
+		for i, sources := range [][]string{paths, {plain}, {withText}, {stripped}} {
+			if got := runConvo(t, Env{}, append([]string{"check", "--max-cost", "100"}, sources...)...); got.code != c.want {
+				t.Errorf("%s, form %d: got %+v, want exit %d", name, i, got, c.want)
+			}
+		}
+		if strings.Contains(readText(t, plain)+readText(t, stripped), "private-name") {
+			t.Errorf("%s: an export without text names its source", name)
+		}
+		if named := strings.Contains(readText(t, withText), "private-name"); named != (c.want == exitUndecided) {
+			t.Errorf("%s: the export with text names its source: %v", name, named)
+		}
+	}
+}

@@ -4,23 +4,23 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"strings"
 
 	"github.com/convo/convo/parse/internal/export"
 	"github.com/convo/convo/parse/transcript"
 )
 
 // ExportOptions say whose work an export is, and how much it tells.
-type ExportOptions struct {
-	// Stamp is given to each thread, except where the thread has its own from an earlier export.
-	Stamp transcript.Stamp
-	// WithText adds the excerpts of prompts, titles, replies and commands, and working directories.
-	WithText bool
-}
+type ExportOptions = export.Options
 
 // WriteExport streams threads to w as versioned NDJSON, which [Load] reads like any other source.
 func WriteExport(w io.Writer, threads iter.Seq[*transcript.Thread], opts ExportOptions) error {
-	return export.Write(w, threads, opts.Stamp, opts.WithText)
+	return export.Write(w, threads, opts)
 }
+
+// IsCarried reports whether a problem's message tells of the sources that an export was made from,
+// and not of the export's own lines.
+func IsCarried(message string) bool { return strings.HasPrefix(message, export.CarriedPrefix) }
 
 // refuseNewerExports fails on an export that this release cannot read, since a total without it would be wrong.
 func refuseNewerExports(transcripts []*transcript.Transcript) error {

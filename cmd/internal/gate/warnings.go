@@ -77,20 +77,36 @@ func Public(warnings []analyze.Warning) []analyze.Warning {
 	return public
 }
 
-// bearing returns the kinds of warning, less the bad lines of saved logs that are whole. Those
-// often hold a client's stderr too, and take their usage from the result.
+// Damage returns the warnings that an export must carry for a check of it to be as undecided as
+// one of its sources. It leaves out those that a reader of the export works out again, and those
+// about this machine's history.
+func Damage(warnings []analyze.Warning, sources []*transcript.Transcript) []analyze.Warning {
+	return slices.DeleteFunc(withoutNoise(warnings, sources), func(w analyze.Warning) bool {
+		return w.Kind == missingSubagent || w.Kind == "unpriced_model" || w.Kind == parse.HistoryProblem
+	})
+}
+
+// bearing returns the kinds of the warnings that may bear on a bill.
 func bearing(warnings []analyze.Warning, sources []*transcript.Transcript) []string {
-	wholeLogs := map[string]bool{}
-	for _, source := range sources {
-		wholeLogs[source.Path] = source.Part == "" && isWholeLog(source)
-	}
 	var kinds []string
-	for _, w := range warnings {
-		if (w.Kind != badLine || !wholeLogs[w.Path]) && !slices.Contains(kinds, w.Kind) {
+	for _, w := range withoutNoise(warnings, sources) {
+		if !slices.Contains(kinds, w.Kind) {
 			kinds = append(kinds, w.Kind)
 		}
 	}
 	return kinds
+}
+
+// withoutNoise leaves out the bad lines of saved logs that are whole. Such logs often hold a
+// client's stderr too, and take their usage from the result.
+func withoutNoise(warnings []analyze.Warning, sources []*transcript.Transcript) []analyze.Warning {
+	wholeLogs := map[string]bool{}
+	for _, source := range sources {
+		wholeLogs[source.Path] = source.Part == "" && isWholeLog(source)
+	}
+	return slices.DeleteFunc(slices.Clone(warnings), func(w analyze.Warning) bool {
+		return w.Kind == badLine && wholeLogs[w.Path] && !parse.IsCarried(w.Message)
+	})
 }
 
 // isWholeLog reports whether a source is the events of runs that all reached their result. Results

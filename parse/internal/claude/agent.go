@@ -134,7 +134,7 @@ func isConversation(probe format.Probe) bool {
 	case "summary", "file-history-snapshot":
 		return identified
 	case "queue-operation", "permission-mode", "mode", "last-prompt", "ai-title", "custom-title", "agent-name", "pr-link",
-		"cost-state", "fork-context-ref", "call-started", "api-request", "api-request-shape", "api-request-blob":
+		"cost-state", "fork-context-ref", "call-started", "api-request", "api-request-shape", "api-request-blob", "api-request-route":
 		return inSession
 	}
 	return false

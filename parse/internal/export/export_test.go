@@ -24,7 +24,7 @@ func stored(tb testing.TB) []byte {
 func TestWhatIsReadIsWrittenAgainTheSame(t *testing.T) {
 	var again bytes.Buffer
 	want := stored(t)
-	if err := export.Write(&again, slices.Values(formattest.Threads(t, export.Agent(), want)), transcript.Stamp{}, true); err != nil {
+	if err := export.Write(&again, slices.Values(formattest.Threads(t, export.Agent(), want)), export.Options{WithText: true}); err != nil {
 		t.Fatal(err)
 	}
 	if !bytes.Equal(again.Bytes(), want) {
@@ -36,7 +36,7 @@ func TestClearingsAreKept(t *testing.T) {
 	want := []transcript.Clearing{{At: transcript.Mark{Calls: 2, Arrivals: 3}, Tools: []transcript.Key{{Hi: 1, Lo: 2}, {Lo: 3}}}}
 	var data bytes.Buffer
 	threads := []*transcript.Thread{{Agent: "test", ID: "s", Clearings: want}}
-	if err := export.Write(&data, slices.Values(threads), transcript.Stamp{}, false); err != nil {
+	if err := export.Write(&data, slices.Values(threads), export.Options{}); err != nil {
 		t.Fatal(err)
 	}
 	if got := formattest.Threads(t, export.Agent(), data.Bytes())[0].Clearings; !reflect.DeepEqual(got, want) {

@@ -153,6 +153,16 @@ func (d *apiError) addTo(r *reader) {
 	})
 }
 
+func (d *limit) decode(record []byte) error { return format.Unmarshal(record, d) }
+
+func (d *limit) addTo(r *reader) {
+	t := r.threadOf(d.place)
+	t.Limits = append(t.Limits, transcript.Limit{
+		Name: d.Name, Time: transcript.Time(d.Time), UsedPercent: max(0, d.UsedPercent), WindowMinutes: max(0, d.WindowMinutes),
+		Resets: transcript.Time(d.Resets),
+	})
+}
+
 func (d *total) decode(record []byte) error {
 	err := format.Unmarshal(record, d)
 	for _, m := range d.Models {

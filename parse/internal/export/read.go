@@ -16,13 +16,16 @@ const headerType = "convo_export"
 // TooNew is the kind of the problem that an export of a later version gives. None of it is read.
 const TooNew = "newer_export"
 
+// CarriedPrefix begins the message of a problem that was found in the sources of an export.
+const CarriedPrefix = "when this export was made: "
+
 // Agent returns the format of exports. Its threads are those of other agents, and keep their names.
 func Agent() format.Agent {
 	return format.Agent{
 		Name:  "export",
 		Roots: func(format.Home) []string { return nil },
 		Formats: []format.Format{{
-			Name: "export", Version: 1, Records: format.Parse[fact](begin),
+			Name: "export", Version: 2, Records: format.Parse[fact](begin),
 			Recognises: func(p format.Probe) bool {
 				recordType := typeOf(p.Record)
 				return recordType == headerType ||
@@ -42,6 +45,8 @@ func newFact(recordType string) fact {
 	switch recordType {
 	case headerType:
 		return new(header)
+	case "warning":
+		return new(warning)
 	case "thread":
 		return new(thread)
 	case "turn":
@@ -64,6 +69,8 @@ func newFact(recordType string) fact {
 		return new(apiError)
 	case "total":
 		return new(total)
+	case "limit":
+		return new(limit)
 	case "end":
 		return new(end)
 	}
@@ -85,7 +92,7 @@ type reader struct {
 	line int
 	// refused is true within an export of a later version, and open between a header and its end.
 	refused, open bool
-	// thread is the one in hand, and number its number.
+	// thread is the one being read, and number is its number in the export.
 	thread *transcript.Thread
 	number int
 	// standIns is how many more missing records may be filled in.
@@ -119,7 +126,7 @@ func (r *reader) Fold(f *fact, line int) {
 
 func (r *reader) Save() ([]byte, error) {
 	r.close()
-	return []byte{Version}, nil
+	return []byte{version}, nil
 }
 
 // close notes an export that stops before its end.
@@ -135,7 +142,8 @@ func (r *reader) close() {
 	r.open = false
 }
 
-// begin lets go of the spare room of the thread in hand, since one export may hold thousands.
+// begin ends the thread being read and starts t, if there is one. It frees the unused capacity of
+// the old thread's lists, since one export may hold thousands of threads.
 func (r *reader) begin(t *transcript.Thread, number int) {
 	if old := r.thread; old != nil {
 		// Whatever wrote the export may have masked less.
@@ -156,7 +164,8 @@ func (r *reader) threadOf(at place) *transcript.Thread {
 	return r.thread
 }
 
-// insert puts a record at its place in a list. Stand-ins, which count for nothing, keep the places of lost lines.
+// insert puts a record at its index in a list. Where earlier lines were lost, it fills the gap with
+// stand-ins that add nothing to any total, so that references by index stay right.
 func insert[T any](r *reader, list *[]T, at place, value T, standIn func() T) {
 	if lost := at.N - len(*list); lost > 0 && lost <= r.standIns {
 		r.into.Warn("bad_line", "records are missing before this "+at.Type, r.line)
@@ -174,10 +183,23 @@ func (h *header) decode(record []byte) error { return format.Unmarshal(record, h
 
 func (h *header) addTo(r *reader) {
 	r.close()
-	if r.refused = h.Version > Version; r.refused {
-		r.into.Warn(TooNew, fmt.Sprintf("this export is of version %d, and this convo reads up to version %d; upgrade convo to read it", h.Version, Version), r.line)
+	if r.refused = h.Version > version; r.refused {
+		r.into.Warn(TooNew, fmt.Sprintf("this export is of version %d, and this convo reads up to version %d; upgrade convo to read it", h.Version, version), r.line)
 	}
 	r.open = !r.refused
+}
+
+func (w *warning) decode(record []byte) error { return format.Unmarshal(record, w) }
+
+func (w *warning) addTo(r *reader) {
+	kind := w.Kind
+	if kind == "" || kind == TooNew {
+		kind = "unreadable"
+	}
+	const highestCount = 1 << 30
+	r.into.Problems = append(r.into.Problems, transcript.Problem{
+		Kind: kind, Message: CarriedPrefix + mask.Text(w.Message), Line: r.line, Count: max(1, min(w.Count, highestCount)),
+	})
 }
 
 func (e *end) decode(record []byte) error { return format.Unmarshal(record, e) }

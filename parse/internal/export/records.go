@@ -2,13 +2,13 @@
 // describes it.
 //
 // Whatever a release wrote must open in every later one. So a field here is never renamed or given
-// another meaning, and Version rises only when an older convo would misread a newer file.
+// another meaning, and the version rises only when an older convo would misread a newer file.
 package export
 
 import "github.com/convo/convo/parse/transcript"
 
-// Version is that of the format that is written, and the newest that is read.
-const Version = 1
+// version is that of the format that is written, and the newest that is read.
+const version = 1
 
 // A header opens an export, and an end closes it.
 type header struct {
@@ -22,8 +22,17 @@ type end struct {
 	Threads int    `json:"threads"`
 }
 
-// A place says which thread of the export a record belongs to, from 1, and which of that thread's
-// records of its type it is, from 0. Records name each other by the second, so a lost line shifts nothing.
+// A warning says that a source of the export was damaged, so that the export may lack usage too.
+type warning struct {
+	Type    string `json:"type"`
+	Kind    string `json:"kind"`
+	Message string `json:"message"`
+	Count   int    `json:"count"`
+}
+
+// A place says where a record belongs. Thread is the number of its thread in the export, from 1.
+// N is its index among that thread's records of the same type, from 0. Records refer to each other
+// by N and not by position, so the loss of one line does not spoil the references in the others.
 type place struct {
 	Type   string `json:"type"`
 	Thread int    `json:"thread"`
@@ -104,7 +113,7 @@ type mark struct {
 	Arrivals int32 `json:"arrivals"`
 }
 
-// An identity is the whole key of a call or tool use. Key is given only where it is not the hash of ID.
+// An identity names a call or tool use. Key is written only where it differs from the hash of ID.
 type identity struct {
 	ID  string `json:"id"`
 	Key string `json:"key,omitempty"`
@@ -220,6 +229,15 @@ type apiError struct {
 	Turn    *int32 `json:"turn,omitempty"`
 	Kind    string `json:"kind"`
 	Retried bool   `json:"retried,omitempty"`
+}
+
+type limit struct {
+	place
+	Name          string  `json:"name"`
+	Time          moment  `json:"time,omitempty"`
+	UsedPercent   float64 `json:"used_percent"`
+	WindowMinutes int     `json:"window_minutes,omitempty"`
+	Resets        moment  `json:"resets_at,omitempty"`
 }
 
 type total struct {

@@ -145,8 +145,8 @@ var errBadAmount = errors.New("a count or cost is negative or absurdly large")
 
 // checkSpend refuses usage that cannot be real.
 func checkSpend(t tokens, searches int64, stated transcript.Money) error {
-	const dearestRecord = 10_000_000 * transcript.Dollar
-	if searches < 0 || searches > math.MaxInt32 || stated < 0 || stated > dearestRecord {
+	const highestCost = 10_000_000 * transcript.Dollar
+	if searches < 0 || searches > math.MaxInt32 || stated < 0 || stated > highestCost {
 		return errBadAmount
 	}
 	return format.CheckUsage((*transcript.Usage)(&t))

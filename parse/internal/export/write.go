@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"io"
 	"iter"
+	"strings"
 
 	json "github.com/goccy/go-json"
 
@@ -12,16 +13,29 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// Write streams the threads to w. stamp fills in what a thread's own stamp leaves out, so that
-// exports can be merged into one and keep their owners. Excerpts and paths need withText.
-func Write(w io.Writer, threads iter.Seq[*transcript.Thread], stamp transcript.Stamp, withText bool) error {
+// Options say whose work an export is, and how much it tells.
+type Options struct {
+	// Stamp fills in what a thread's own stamp leaves out, so that exports can be merged into one
+	// and keep their owners.
+	Stamp transcript.Stamp
+	// WithText adds the excerpts of prompts, titles, replies and commands, and working directories.
+	WithText bool
+	// Damage lists what could not be read in the sources. Its messages are written as they are.
+	Damage []transcript.Problem
+}
+
+// Write streams the threads to w.
+func Write(w io.Writer, threads iter.Seq[*transcript.Thread], opts Options) error {
 	buffer := bufio.NewWriterSize(w, 256<<10)
-	out := &writer{encoder: json.NewEncoder(buffer), stamp: stamp, withText: withText}
-	put(out, &header{Type: headerType, Version: Version, WithText: withText})
+	out := &writer{encoder: json.NewEncoder(buffer), stamp: opts.Stamp, withText: opts.WithText}
+	put(out, &header{Type: headerType, Version: version, WithText: opts.WithText})
+	for _, p := range opts.Damage {
+		put(out, &warning{Type: "warning", Kind: p.Kind, Message: strings.TrimPrefix(p.Message, CarriedPrefix), Count: p.Count})
+	}
 	for t := range threads {
 		out.Thread, out.number = t, out.number+1
 		put(out, out.describe())
-		// Each type names only those before it.
+		// A record refers only to records of the types that are written before it.
 		each(out, "turn", t.Turns, out.turn)
 		each(out, "call", t.Calls, out.call)
 		each(out, "tool", t.Tools, out.tool)
@@ -32,6 +46,7 @@ func Write(w io.Writer, threads iter.Seq[*transcript.Thread], stamp transcript.S
 		each(out, "spawn", t.Spawns, out.spawn)
 		each(out, "api_error", t.Errors, out.apiError)
 		each(out, "total", t.Totals, out.total)
+		each(out, "limit", t.Limits, out.limit)
 		if out.err != nil {
 			return out.err
 		}
@@ -183,6 +198,12 @@ func (w *writer) spawn(at place, s *transcript.Spawn) spawn {
 
 func (w *writer) apiError(at place, e *transcript.APIError) apiError {
 	return apiError{place: at, Key: keyText(e.Key), Time: moment(e.Time), Turn: reference(e.Turn), Kind: e.Kind.String(), Retried: e.Retried}
+}
+
+func (w *writer) limit(at place, l *transcript.Limit) limit {
+	return limit{
+		place: at, Name: w.name(l.Name), Time: moment(l.Time), UsedPercent: l.UsedPercent, WindowMinutes: l.WindowMinutes, Resets: moment(l.Resets),
+	}
 }
 
 func (w *writer) total(at place, t *transcript.Total) total {
