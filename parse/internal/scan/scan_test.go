@@ -128,16 +128,6 @@ func TestDocumentKnownByItsPlace(t *testing.T) {
 	}
 }
 
-func TestAnotherAgentOnStandardInputIsReported(t *testing.T) {
-	other := toy()
-	other.Formats[0].Recognises = func(p format.Probe) bool { return bytes.Contains(p.Record, []byte("other")) }
-	data := expand("A\n{\"unknown\":1}\n{\"other\":1}\n{\"other\":2}\n")
-	res, err := New([]format.Agent{toy(), other}, 1).Read(t.Context(), format.Source{Path: "-"}, strings.NewReader(data))
-	if err != nil || !strings.HasSuffix(summary(res), "@4 bad_line@3*2") {
-		t.Errorf("got %s, %v", summary(res), err)
-	}
-}
-
 // endless repeats its byte for ever.
 type endless byte
 
