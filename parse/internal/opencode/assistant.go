@@ -82,15 +82,16 @@ func toolKey(messageID string, place int) transcript.Key {
 
 // call adds the call that a message was billed for, and returns its index or [transcript.None].
 func (b *builder) call(m *message, purpose transcript.Purpose) int32 {
-	if m.Bill.isZero() {
+	if m.Bill.isZero() && !m.isFinishedReply() {
 		return transcript.None
 	}
 	t := b.thread
+	usage, ambiguous := m.usage(b.session)
 	call := transcript.Call{
 		Key:        keyOf(m.ID.Value),
 		ID:         m.ID.in(t),
 		Time:       cmp.Or(m.Created, t.End),
-		Usage:      m.Bill.usage(),
+		Usage:      usage,
 		Stated:     format.Dollars(m.Bill.Cost),
 		Setting:    t.AddSetting(transcript.Setting{Model: m.Model, Effort: m.Effort, Version: b.session.Version, Skill: b.skill}),
 		Turn:       b.turnIndex(),
@@ -104,7 +105,7 @@ func (b *builder) call(m *message, purpose transcript.Purpose) int32 {
 	if call.Usage.Reasoning > 0 || m.has(itemReasoning) {
 		call.Flags |= transcript.Thought
 	}
-	if m.Bill.Tokens.Total == 0 && call.Usage.Reasoning > 0 {
+	if ambiguous {
 		call.Flags |= transcript.Ambiguous
 	}
 	if b.background {
@@ -112,6 +113,13 @@ func (b *builder) call(m *message, purpose transcript.Purpose) int32 {
 	}
 	t.Calls = append(t.Calls, call)
 	return int32(len(t.Calls) - 1)
+}
+
+// isFinishedReply reports whether a model wrote the message to its end. That was a call even if the
+// provider reported no usage. opencode also makes up messages to hold a tool, and those have no step.
+func (m *message) isFinishedReply() bool {
+	finished := m.Finish == "stop" || m.Finish == "length" || m.Finish == finishTools
+	return m.Role == roleAssistant && finished && (m.has(itemText) || m.Stepped && m.has(itemTool))
 }
 
 // answered returns when the model finished. A message is completed only when its tools are, so

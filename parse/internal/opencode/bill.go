@@ -31,11 +31,20 @@ func (b *bill) logged() transcript.Usage {
 	}
 }
 
+// floored returns the logged counts with no negative input or output. opencode gets those two by
+// subtraction, so a provider that reports more cached than prompt tokens leaves a negative input.
+func (b *bill) floored() transcript.Usage {
+	usage := b.logged()
+	usage.Input, usage.Output = max(0, usage.Input), max(0, usage.Output)
+	return usage
+}
+
 // usage adds reasoning to output, unless the record's own total shows that it is there already.
 // That differs between releases, and one session may have been written by several.
 func (b *bill) usage() transcript.Usage {
-	usage := b.logged()
-	if b.Tokens.Total != usage.Total() || usage.Reasoning > usage.Output {
+	logged, usage := b.logged(), b.floored()
+	inside := b.Tokens.Total == logged.Total() || b.Tokens.Total == usage.Total()
+	if !inside || usage.Reasoning > usage.Output {
 		usage.Output += usage.Reasoning
 	}
 	return usage
@@ -44,7 +53,7 @@ func (b *bill) usage() transcript.Usage {
 func (b *bill) isZero() bool { return b.logged() == transcript.Usage{} }
 
 func (b *bill) check() error {
-	usage := b.logged()
+	usage := b.floored()
 	return format.CheckUsage(&usage)
 }
 

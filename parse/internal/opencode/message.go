@@ -18,6 +18,9 @@ type message struct {
 
 	Bill          bill
 	Model, Effort string
+	Provider      string
+	// Original is true for a record as 1.x wrote it. 2.x drops tokens.total when it copies one.
+	Original bool
 	// Agent is the persona that ran, such as "build" or "explore".
 	Agent string
 	// Finish is the model's reason to stop.

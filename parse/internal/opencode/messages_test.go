@@ -37,6 +37,52 @@ func TestReasoningIsAddedUnlessTheTotalShowsItInside(t *testing.T) {
 	}
 }
 
+func TestCountsOfOlderReleases(t *testing.T) {
+	const (
+		october, january, june = 1760263202000, 1768000000000, 1780390802000
+		counts                 = `"tokens":{"input":500,"output":30,"reasoning":20,"cache":{"read":400}}`
+	)
+	for _, tc := range []struct {
+		version, provider string
+		created           int64
+		input, output     int64
+	}{
+		{"0.15.0", "openai", october, 100, 30},
+		{"0.15.0", "anthropic", october, 500, 30},
+		{"0.15.0", "amazon-bedrock", october, 500, 30},
+		{"0.15.0", "google", october, 100, 50},
+		{"0.15.0", "openai", january, 100, 30},
+		{"1.1.10", "openai", january, 500, 30},
+		{"1.1.10", "openai", june, 500, 30},
+		{"1.19.5", "openai", june, 500, 50},
+	} {
+		message := answer(fmt.Sprintf(`"providerID":%q,"time":{"created":%d},%s`, tc.provider, tc.created, counts))
+		data := fmt.Appendf(nil, `{"info":{"id":"ses_1","version":%q,"time":{"created":%d}},"messages":[%s]}`, tc.version, tc.created, message)
+		thread := formattest.Threads(t, opencode.Agent(scan.Document), data)[0]
+		equal(t, fmt.Sprint(tc), thread.Calls[0].Usage, transcript.Usage{Input: tc.input, CacheRead: 400, Output: tc.output, Reasoning: 20})
+	}
+}
+
+func TestANegativeDerivedCountIsZero(t *testing.T) {
+	for counts, want := range map[string]transcript.Usage{
+		`"total":126,"input":-4,"output":30,"reasoning":20,"cache":{"read":100}`: {CacheRead: 100, Output: 30, Reasoning: 20},
+		`"total":115,"input":100,"output":-5,"reasoning":20`:                     {Input: 100, Output: 20, Reasoning: 20},
+	} {
+		equal(t, counts, readExport(t, answer(`"tokens":{`+counts+`}`)).Calls[0].Usage, want)
+	}
+}
+
+func TestAFinishedReplyIsACallEvenWithoutUsage(t *testing.T) {
+	equal(t, "an answer", len(readExport(t, typed, answer(`"finish":"stop"`, `{"type":"text","text":"Done."}`)).Calls), 1)
+	madeUp := answer(`"finish":"tool-calls"`, `{"type":"tool","tool":"task","state":{"status":"completed"}}`)
+	equal(t, "a subtask that no model asked for", len(readExport(t, typed, madeUp).Calls), 0)
+}
+
+func TestAToolCallThatCouldNotBeParsedHasFailed(t *testing.T) {
+	thread := readExport(t, answer(someBill, `{"type":"tool","tool":"invalid","state":{"status":"completed"}}`))
+	equal(t, "flags", thread.Tools[0].Flags, transcript.Answered|transcript.Failed)
+}
+
 func TestAMessageOfSeveralStepsIsSeveralCalls(t *testing.T) {
 	thread := readExport(t, typed, answer(someBill+`,"finish":"stop"`,
 		`{"type":"tool","tool":"read","callID":"0","state":{"status":"completed","output":"a"}}`,
@@ -70,7 +116,10 @@ func TestToolFlags(t *testing.T) {
 	const failed = transcript.Answered | transcript.Failed
 	for state, want := range map[string]transcript.ToolFlags{
 		`"status":"running"`: 0,
-		`"status":"completed","output":"no","metadata":{"exit":1}`:                         transcript.Answered,
+		`"status":"completed","output":"no","metadata":{"exit":1}`:                         failed,
+		`"status":"completed","output":"ok","metadata":{"exit":0}`:                         transcript.Answered,
+		`"status":"completed","structured":{"exit":-9}`:                                    failed,
+		`"status":"completed","metadata":{"timeout":true}`:                                 failed,
 		`"status":"error","error":"File not found"`:                                        failed,
 		`"status":"error","error":"Error: The user rejected permission to use this tool."`: failed | transcript.Denied,
 		`"status":"error","error":{"type":"permission.rejected","message":"No."}`:          failed | transcript.Denied,
@@ -96,7 +145,7 @@ func TestDetailHasWholeTextsAndTasks(t *testing.T) {
 }
 
 func TestABadExportedMessageLosesOnlyItself(t *testing.T) {
-	data := exportOf(answer(`"tokens":{"input":-1}`), answer(`"tokens":"many"`), `{"type":"user"}`, answer(someBill, `{"type":7}`))
+	data := exportOf(answer(`"tokens":{"cache":{"read":-1}}`), answer(`"tokens":"many"`), `{"type":"user"}`, answer(someBill, `{"type":7}`))
 	read := must(scan.Bytes(opencode.Agent(scan.Document), format.Source{}, data))
 	equal(t, "calls", len(read.Threads[0].Calls), 1)
 	equal(t, "problems", len(read.Problems), 4)

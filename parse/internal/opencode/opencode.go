@@ -25,10 +25,10 @@ func Agent(unwrap Unwrap) format.Agent {
 		Ignores:  ignores,
 		Classify: classify,
 		Formats: []format.Format{
-			{Name: "opencode-database", Version: 1, Recognises: isDatabase, Store: database{}},
-			{Name: "opencode-tree", Version: 1, Recognises: isTree, Store: tree{unwrap}},
-			{Name: "opencode-export", Version: 1, Recognises: isExport, Records: format.Parse[export](beginExport)},
-			{Name: "opencode-events", Version: 1, Recognises: isStream, Records: format.Parse[event](beginStream)},
+			{Name: "opencode-database", Version: 2, Recognises: isDatabase, Store: database{}},
+			{Name: "opencode-tree", Version: 2, Recognises: isTree, Store: tree{unwrap}},
+			{Name: "opencode-export", Version: 2, Recognises: isExport, Records: format.Parse[export](beginExport)},
+			{Name: "opencode-events", Version: 2, Recognises: isStream, Records: format.Parse[event](beginStream)},
 		},
 	}
 }

@@ -117,6 +117,8 @@ func (t *tool) settle(state *toolState, end moment) {
 	result := state.Output
 	if state.Status == "error" {
 		result = t.fail(cmp.Or(state.Error, &fault{}))
+	} else if t.completedBadly(state) {
+		t.Flags |= transcript.Failed
 	}
 	var texts []string
 	if result != "" {
@@ -134,6 +136,23 @@ func (t *tool) settle(state *toolState, end moment) {
 	if len(texts) == 0 && t.Extra == 0 && len(state.Structured) > 0 {
 		t.Result, t.Lines = text{Size: format.Size(arguments.Size(state.Structured)), body: string(state.Structured)}, 1
 	}
+}
+
+// completedBadly tells the failures that opencode stores as completed: a call that it could not
+// parse, which it hands to the tool "invalid", and a command that timed out or exited non-zero.
+func (t *tool) completedBadly(state *toolState) bool {
+	if bucketOf(t.Kind.Name) != transcript.BucketBash {
+		return t.Kind.Name == "invalid"
+	}
+	return commandFailed(state.Metadata) || commandFailed(state.Structured)
+}
+
+func commandFailed(result json.RawMessage) bool {
+	var command struct {
+		Exit     float64 `json:"exit"`
+		TimedOut isTrue  `json:"timeout"`
+	}
+	return len(result) > 0 && format.Unmarshal(result, &command) == nil && (command.Exit != 0 || bool(command.TimedOut))
 }
 
 // fail marks the tool use as failed, and returns its result.

@@ -20,6 +20,7 @@ type messageV1 struct {
 	ParentID  string `json:"parentID"`
 	Time      span   `json:"time"`
 	ModelID   string `json:"modelID"`
+	Provider  string `json:"providerID"`
 	Variant   string `json:"variant"`
 	Agent     string `json:"agent"`
 	Mode      string `json:"mode"`
@@ -97,8 +98,8 @@ func (m *message) setV1(info *messageV1) {
 			m.Outcome = transcript.OutcomeCompleted
 		}
 	}
-	m.Bill, m.Finish, m.Root = info.bill, info.Finish, info.Path.Root
-	m.setModel(modelRef{ID: info.ModelID, Variant: info.Variant})
+	m.Bill, m.Finish, m.Root, m.Original = info.bill, info.Finish, info.Path.Root, true
+	m.setModel(modelRef{ID: info.ModelID, Provider: info.Provider, Variant: info.Variant})
 	m.fail(info.Error)
 }
 

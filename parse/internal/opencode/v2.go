@@ -47,8 +47,9 @@ type promptV2 struct {
 }
 
 type modelRef struct {
-	ID      string `json:"id"`
-	Variant string `json:"variant"`
+	ID       string `json:"id"`
+	Provider string `json:"providerID"`
+	Variant  string `json:"variant"`
 }
 
 type contentV2 struct {
@@ -193,7 +194,7 @@ func (m *message) addContent(content *contentV2) {
 
 // setModel takes a model's variant as its effort, which is what the built-in variants set.
 func (m *message) setModel(model modelRef) {
-	m.Model, m.Effort = model.ID, model.Variant
+	m.Model, m.Provider, m.Effort = model.ID, model.Provider, model.Variant
 	if m.Effort == "default" {
 		m.Effort = ""
 	}

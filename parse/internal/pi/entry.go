@@ -52,15 +52,19 @@ type message struct {
 	Content   content `json:"content"`
 	Timestamp float64 `json:"timestamp"`
 
+	// Model is the one that was asked for, and ResponseModel the one that answered, if that is another.
 	Model         string   `json:"model"`
+	ResponseModel string   `json:"responseModel"`
 	ThinkingLevel string   `json:"thinkingLevel"`
 	Usage         usage    `json:"usage"`
 	StopReason    string   `json:"stopReason"`
 	ErrorMessage  string   `json:"errorMessage"`
 	DurationMS    *float64 `json:"durationMs"`
 
-	ToolCallID string `json:"toolCallId"`
-	IsError    bool   `json:"isError"`
+	ToolCallID string  `json:"toolCallId"`
+	ToolName   string  `json:"toolName"`
+	IsError    bool    `json:"isError"`
+	Details    details `json:"details"`
 
 	Command    string `json:"command"`
 	Output     string `json:"output"`
@@ -80,15 +84,30 @@ type usage struct {
 	CacheWrite   int64 `json:"cacheWrite"`
 	CacheWrite1h int64 `json:"cacheWrite1h"`
 	Reasoning    int64 `json:"reasoning"`
-	Cost         struct {
-		Total float64 `json:"total"`
-	} `json:"cost"`
+	Cost         cost  `json:"cost"`
 }
 
-// tokens takes the one-hour writes out of all writes, of which pi logs them as a part.
+// A cost is in dollars.
+type cost float64
+
+// UnmarshalJSON reads pi's cost by kind of token, or the plain number that extensions write.
+func (c *cost) UnmarshalJSON(data []byte) error {
+	if len(data) == 0 || data[0] != '{' {
+		return json.Unmarshal(data, (*float64)(c))
+	}
+	var byKind struct {
+		Total float64 `json:"total"`
+	}
+	err := json.Unmarshal(data, &byKind)
+	*c = cost(byKind.Total)
+	return err
+}
+
+// tokens takes the one-hour writes out of all writes, of which pi logs them as a part. Input is the
+// prompt less the cached tokens, which earlier releases let fall below zero.
 func (u *usage) tokens() transcript.Usage {
 	return transcript.Usage{
-		Input:        u.Input,
+		Input:        max(0, u.Input),
 		CacheRead:    u.CacheRead,
 		CacheWrite5m: max(0, u.CacheWrite-u.CacheWrite1h),
 		CacheWrite1h: u.CacheWrite1h,
@@ -99,7 +118,7 @@ func (u *usage) tokens() transcript.Usage {
 
 func (u *usage) check() error {
 	return format.CheckUsage(&transcript.Usage{
-		Input: u.Input, CacheRead: u.CacheRead, CacheWrite5m: u.CacheWrite, CacheWrite1h: u.CacheWrite1h,
+		Input: max(0, u.Input), CacheRead: u.CacheRead, CacheWrite5m: u.CacheWrite, CacheWrite1h: u.CacheWrite1h,
 		Output: u.Output, Reasoning: u.Reasoning,
 	})
 }
@@ -172,7 +191,10 @@ func (*parser) Decode(c *jsonl.Cursor, e *entry) error {
 	// Ids are too short to be unique in a whole home. Where there is none, the content stands in.
 	name := e.ID
 	if name == "" {
-		name = fmt.Sprint(e.Type, e.Message.Role, e.Message.Timestamp, e.Message.Usage, e.Message.Content.text(), e.Summary)
+		m, u := &e.Message, &e.Message.Usage
+		// Keys are stored, so this spelling never changes.
+		name = fmt.Sprintf("%s%s%v {%d %d %d %d %d %d {%v}}%s%s", e.Type, m.Role, m.Timestamp,
+			u.Input, u.Output, u.CacheRead, u.CacheWrite, u.CacheWrite1h, u.Reasoning, u.Cost, m.Content.text(), e.Summary)
 	}
 	e.key = transcript.KeyOf([]byte(name + "@" + e.Timestamp))
 	return cmp.Or(e.Usage.check(), e.Message.Usage.check())

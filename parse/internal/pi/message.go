@@ -44,6 +44,9 @@ func (p *parser) prompt(e *entry) {
 	t.Turns = append(t.Turns, transcript.Turn{
 		Key: e.key, Start: e.time, End: e.time, At: t.Here(), Prompt: p.excerpt(prompt, format.PromptLength),
 	})
+	if t.Subagent && t.Description == 0 {
+		t.Description = p.excerpt(strings.TrimPrefix(prompt, taskPrefix), format.SummaryLength)
+	}
 	p.Tree.Turns = append(p.Tree.Turns, branchTurn{Above: p.at.Turn, Outcome: transcript.OutcomeOpen})
 	p.at.Turn, p.Skill, p.Failed = p.turn(), skill, false
 
@@ -81,7 +84,7 @@ func (p *parser) answer(e *entry) {
 	if !p.at.Chosen {
 		p.at.Model = cmp.Or(m.Model, p.at.Model)
 	}
-	setting := transcript.Setting{Model: m.Model, Effort: cmp.Or(m.ThinkingLevel, p.at.Effort), Skill: p.Skill}
+	setting := transcript.Setting{Model: cmp.Or(m.ResponseModel, m.Model), Effort: cmp.Or(m.ThinkingLevel, p.at.Effort), Skill: p.Skill}
 	call := p.call(e, &m.Usage, setting, transcript.PurposeWork)
 	size, thought := p.reply(e, call)
 	outcome := outcomeOf(m.StopReason)
@@ -100,6 +103,10 @@ func (p *parser) answer(e *entry) {
 
 	p.conclude(outcome)
 	switch outcome {
+	case transcript.OutcomeCompleted:
+		if t.Subagent {
+			t.Replies = append(t.Replies, p.excerpt(m.Content.text(), format.AnswerLength))
+		}
 	case transcript.OutcomeInterrupted:
 		p.show(e, transcript.MessageInterrupt, "", "", transcript.None, transcript.None)
 	case transcript.OutcomeFailed:
@@ -158,8 +165,11 @@ func (p *parser) invoke(e *entry, place int, call int32) int {
 func (p *parser) result(e *entry) {
 	t, m := p.thread, &e.Message
 	p.extend(e.time, true)
-	// A tool that ran a model of its own does not say which.
-	call := p.call(e, &m.Usage, transcript.Setting{}, transcript.PurposeOther)
+	call := int32(transcript.None)
+	// The usage of a tool that ran subagents is the sum of theirs. Any other does not name its model.
+	if len(m.Details.runs) == 0 {
+		call = p.call(e, &m.Usage, transcript.Setting{}, transcript.PurposeOther)
+	}
 	text, name := m.Content.text(), ""
 	index, awaited := p.Awaited[m.ToolCallID]
 	if awaited {
@@ -175,6 +185,14 @@ func (p *parser) result(e *entry) {
 	}
 	p.arrive(transcript.PartToolResults, index, len(text)+m.Content.imageBytes())
 	p.show(e, transcript.MessageToolResult, name, text, call, index)
+	p.addSubagents(e, index)
+}
+
+// isFinishedReply reports whether a model wrote the message to its end. That was a call even if the
+// provider reported no usage.
+func (m *message) isFinishedReply() bool {
+	finished := m.StopReason == "toolUse" || outcomeOf(m.StopReason) == transcript.OutcomeCompleted
+	return m.Role == "assistant" && finished && len(m.Content) > 0
 }
 
 // noteRetry marks the latest request, if it failed, as tried again.

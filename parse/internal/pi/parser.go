@@ -24,7 +24,9 @@ type parser struct {
 
 // state is what must be known of a session to read on. It holds no transcript text.
 type state struct {
-	Tree tree
+	// Thread is the session's place in the transcript, where the threads of its subagents follow it.
+	Thread int
+	Tree   tree
 	// Created is the time of the header. A fork's copied entries are older.
 	Created transcript.Time
 	// Prompts are the versions of the system prompt that nodes point to.
@@ -45,10 +47,10 @@ func begin(src format.Source, t *transcript.Transcript, saved []byte) (format.Pa
 	if err := json.Unmarshal(saved, &p.state); err != nil {
 		return nil, fmt.Errorf("restoring a pi session: %w", err)
 	}
-	p.thread = t.Threads[len(t.Threads)-1]
-	if len(p.Tree.Turns) != len(p.thread.Turns) {
+	if p.Thread >= len(t.Threads) || len(p.Tree.Turns) != len(t.Threads[p.Thread].Turns) {
 		return nil, format.ErrStaleState
 	}
+	p.thread = t.Threads[p.Thread]
 	p.Tree.index()
 	return p, nil
 }
@@ -56,6 +58,7 @@ func begin(src format.Source, t *transcript.Transcript, saved []byte) (format.Pa
 // Save implements [format.Parser].
 func (p *parser) Save() ([]byte, error) {
 	p.settle()
+	linkJoinedSubagents(p.out.Threads)
 	return json.Marshal(&p.state)
 }
 
@@ -63,7 +66,7 @@ func (p *parser) Save() ([]byte, error) {
 func (p *parser) Fold(e *entry, line int) {
 	switch {
 	case e.Type == "session":
-		p.open(e)
+		p.openFile(e)
 		return
 	case e.Type == "message_end":
 		p.out.Warn("unsupported", "this is the output of pi --mode json, which is not counted: give the session's file", line)
@@ -71,11 +74,17 @@ func (p *parser) Fold(e *entry, line int) {
 	case e.ID == "" && e.Timestamp == "":
 		return
 	case p.thread == nil:
-		p.open(&entry{ID: sessionOf(p.src.Path)})
+		p.openFile(&entry{ID: sessionOf(p.src.Path)})
 	}
-	if p.Tree.repeats(e) {
-		return
+	if e.Message.Details.damaged && bucketOf(e.Message.ToolName) == transcript.BucketAgent {
+		p.out.Warn("bad_record", "the results of a subagent tool could not be read, so their usage may be missing", line)
 	}
+	if !p.Tree.repeats(e) {
+		p.add(e)
+	}
+}
+
+func (p *parser) add(e *entry) {
 	if e.time >= p.Created {
 		p.thread.Touch(e.time)
 	}
@@ -87,6 +96,14 @@ func (p *parser) Fold(e *entry, line int) {
 	p.leave()
 }
 
+// openFile begins the session of a file, which is a subagent's if it lies below another session's folder.
+func (p *parser) openFile(header *entry) {
+	p.open(header)
+	if session, name := placeOf(p.src.Path); session != "" && session != header.ID {
+		p.thread.Subagent, p.thread.Session, p.thread.Task = true, session, transcript.KeyOf([]byte(name))
+	}
+}
+
 func (p *parser) open(header *entry) {
 	p.settle()
 	source := sessionOf(cmp.Or(header.ParentSession, header.BranchedFrom))
@@ -95,7 +112,7 @@ func (p *parser) open(header *entry) {
 	p.out.Threads = append(p.out.Threads, p.thread)
 	// Version 1 names the first model in its header.
 	root := node{Turn: transcript.None, Prompt: transcript.None, Model: header.ModelID, Effort: header.ThinkingLevel}
-	p.state = state{Created: header.time, Awaited: map[string]int32{}, Tree: tree{Nodes: []node{root}}}
+	p.state = state{Thread: len(p.out.Threads) - 1, Created: header.time, Awaited: map[string]int32{}, Tree: tree{Nodes: []node{root}}}
 	p.Tree.index()
 }
 
@@ -164,7 +181,7 @@ func (p *parser) compact(e *entry) {
 // call adds the call that an entry was billed for, and returns its index or [transcript.None].
 func (p *parser) call(e *entry, billed *usage, setting transcript.Setting, purpose transcript.Purpose) int32 {
 	tokens := billed.tokens()
-	if tokens.Total() == 0 {
+	if tokens.Total() == 0 && !e.Message.isFinishedReply() {
 		return transcript.None
 	}
 	t := p.thread
@@ -173,7 +190,7 @@ func (p *parser) call(e *entry, billed *usage, setting transcript.Setting, purpo
 		ID:      t.IDs.Add([]byte(e.loggedID())),
 		Time:    e.time,
 		Usage:   tokens,
-		Stated:  format.Dollars(billed.Cost.Total),
+		Stated:  format.Dollars(float64(billed.Cost)),
 		Setting: t.AddSetting(setting),
 		Turn:    p.turn(),
 		Purpose: purpose,

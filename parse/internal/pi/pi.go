@@ -12,6 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/convo/convo/parse/internal/arguments"
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/transcript"
@@ -26,7 +29,7 @@ func Agent() format.Agent {
 		Roots:    roots,
 		Ignores:  ignores,
 		Classify: classify,
-		Formats:  []format.Format{{Name: "pi", Version: 1, Recognises: recognises, Records: format.Parse[entry](begin)}},
+		Formats:  []format.Format{{Name: "pi", Version: 2, Recognises: recognises, Records: format.Parse[entry](begin)}},
 	}
 }
 
@@ -58,7 +61,11 @@ func sessionDirSetting(agent string) string {
 	var settings struct {
 		SessionDir string `json:"sessionDir"`
 	}
-	if data, err := os.ReadFile(file); err != nil || format.Unmarshal(data, &settings) != nil {
+	data, err := os.ReadFile(file)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	}
+	if err != nil || format.Unmarshal(data, &settings) != nil {
 		return ""
 	}
 	return settings.SessionDir

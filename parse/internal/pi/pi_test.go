@@ -237,12 +237,59 @@ func TestVersionOneIsAPlainList(t *testing.T) {
 	}
 	thread := formattest.Threads(t, pi.Agent(), []byte(data))[0]
 	equal(t, "outcomes", outcomes(thread), []string{"completed", "completed"})
+	// Histories and exports hold this key.
+	equal(t, "key", thread.Calls[0].Key, transcript.KeyOf([]byte("messageassistant0 {10 2 0 0 0 0 {0}}@2026-12-25T10:00:01Z")))
 	equal(t, "distinct keys", thread.Calls[0].Key != thread.Calls[1].Key, true)
 	equal(t, "kept from", thread.Compactions[0].Keep, thread.Turns[1].At)
 }
 
+func TestAFinishedReplyIsACallEvenWithoutUsage(t *testing.T) {
+	reply := `"type":"message","message":{"role":"assistant","model":"m","content":"Hi.","stopReason":%q}`
+	thread := readEntries(t, "1 - "+prompt, "2 1 "+fmt.Sprintf(reply, "error"), "3 2 "+fmt.Sprintf(reply, "stop"))
+	equal(t, "calls", len(thread.Calls), 1)
+}
+
+func toolResult(details string) string {
+	return `"type":"message","message":{"role":"toolResult","toolName":"subagent",` + someUsage + `,"details":` + details + `}`
+}
+
+func TestEachRunOfASubagentToolIsAThread(t *testing.T) {
+	const messages = `"messages":[{"role":"user","content":"Task: Look."},{"role":"assistant","model":"m","stopReason":"stop","content":"Fine.",` + someUsage + `}]`
+	data := session("1 - "+prompt, "2 1 "+toolResult(`{"results":[`+
+		`{"agent":"scout",`+messages+`},{"agent":"scout","exitCode":1,`+messages+`},`+
+		`{"agent":"filed","sessionFile":"C:\\s\\2026-12-25T10-00-00-000Z_kid.jsonl",`+someUsage+`,`+messages+`},`+
+		`{"agent":"summed","model":"openai/m",`+someUsage+`},{"agent":"unknown","exitCode":1}]}`), "3 2 "+answer)
+	threads := formattest.Threads(t, pi.Agent(), data)
+	var got []string
+	for i, child := range threads[1:] {
+		equal(t, "the spawn's thread", threads[0].Spawns[i].Thread, child.ID)
+		got = append(got, fmt.Sprint(child.Type, " ", child.State, len(child.Calls), len(child.Totals), len(child.Replies)))
+	}
+	equal(t, "children", got, []string{"scout finished 1 0 1", "scout failed 1 0 1", "filed finished 0 1 0", "summed finished 0 1 0"})
+	equal(t, "the parent's calls", len(threads[0].Calls), 1)
+	equal(t, "equal runs are two calls", threads[1].Calls[0].Key != threads[2].Calls[0].Key, true)
+	equal(t, "the id in a file's name", threads[3].ID, "kid")
+	equal(t, "the model of a sum", threads[4].Totals[0].Models[0].Model, "m")
+	equal(t, "resumed after the result", read(t, data, bytes.LastIndex(data, []byte(`{"id":"3"`))), read(t, data))
+}
+
+func TestDetailsOfAnotherShapeLoseNothing(t *testing.T) {
+	for details, problems := range map[string]int{`{"results":[{"title":"A page"}]}`: 0, `"text"`: 0, `{"results":3}`: 1} {
+		got := read(t, session("1 - "+toolResult(details)))
+		equal(t, details, []int{len(got.Threads), len(got.Threads[0].Calls), len(got.Problems)}, []int{1, 1, problems})
+	}
+}
+
+func TestAJoinedSubagentIsKnownByItsTaskAndTime(t *testing.T) {
+	files := caseFiles(t, "pi-pitfall-child-rollup")
+	threads := read(t, bytes.Join(files, nil)).Threads
+	summary := threads[slices.IndexFunc(threads, func(t *transcript.Thread) bool { return t.Log })]
+	child := threads[slices.IndexFunc(threads, func(t *transcript.Thread) bool { return t.Subagent && !t.Log })]
+	equal(t, "task", child.Task, transcript.KeyOf([]byte(summary.ID)))
+}
+
 func TestDamageLosesOnlyItsLine(t *testing.T) {
-	data := session("1 - "+prompt, "2 1 "+strings.Replace(answer, "10", "-10", 1), "3 2 "+answer, "3 2 "+answer)
+	data := session("1 - "+prompt, "2 1 "+strings.Replace(answer, ":2", ":-2", 1), "3 2 "+answer, "3 2 "+answer)
 	got := read(t, data[len(header)/2:])
 	thread := got.Threads[0]
 	equal(t, "id from the file's name", thread.ID, "lost")
@@ -259,7 +306,7 @@ func TestAnEventStreamIsNotTakenForAFreeSession(t *testing.T) {
 func TestRoots(t *testing.T) {
 	home := t.TempDir()
 	in := func(path string) string { return filepath.Join(home, path) }
-	if err := os.CopyFS(in("set"), fstest.MapFS{"settings.json": {Data: []byte(`{"sessionDir":"~/moved"}`)}}); err != nil {
+	if err := os.CopyFS(in("set"), fstest.MapFS{"settings.json": {Data: []byte("\ufeff" + `{"sessionDir":"~/moved"}`)}}); err != nil {
 		t.Fatal(err)
 	}
 	for _, tc := range []struct {
