@@ -20,9 +20,9 @@ func Agent() format.Agent {
 		Ignores:  ignores,
 		Classify: classify,
 		Formats: []format.Format{
-			{Name: "codex-rollout", Version: 1, Recognises: isRollout, Records: format.Parse[record](beginRollout)},
+			{Name: "codex-rollout", Version: 2, Recognises: isRollout, Records: format.Parse[record](beginRollout)},
 			{Name: "codex-titles", Version: 1, Recognises: isTitleIndex, Records: format.Parse[title](beginTitles)},
-			{Name: "codex-exec", Version: 1, Recognises: isExecLog, Records: format.Parse[logRecord](beginExecLog)},
+			{Name: "codex-exec", Version: 2, Recognises: isExecLog, Records: format.Parse[logRecord](beginExecLog)},
 		},
 	}
 }

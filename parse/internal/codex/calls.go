@@ -23,8 +23,8 @@ type reply struct {
 	Asked, End transcript.Time
 	// Tools, Arrivals and Messages are the lengths of those lists when the reply began.
 	Tools, Arrivals, Messages int
-	// Skill is one that the reply reads, which applies from the next call on.
-	Skill string
+	// Skill is one that the reply reads, and Branch one that it switches to. Both apply from the next call on.
+	Skill, Branch string
 }
 
 // billing is what decides whether a line of usage is a new call.
@@ -71,7 +71,8 @@ func (p *rollout) foldTokenCount(r *record) {
 	if !e.counted {
 		return
 	}
-	isCall := b.isCall(e)
+	// A gateway may report zeros. Beside a reply that has no usage yet, they are a call's all the same.
+	isCall := b.isCall(e) || e.last == counts{} && !e.estimate && p.Reply.Open
 	b.Last, b.Total = e.last, e.total
 	fromBase := p.thread.Base.Thread != "" && !p.Task.HasOutput
 	if p.Inheriting || b.Recorded || !isCall || fromBase {
@@ -142,8 +143,7 @@ func (p *rollout) timeReply(logged transcript.Time) {
 
 // billReply gives the open reply to the last call.
 func (p *rollout) billReply() {
-	t, open := p.thread, p.Reply
-	p.Reply = reply{}
+	t, open := p.thread, p.closeReply()
 	index := int32(len(t.Calls) - 1)
 	call := &t.Calls[index]
 	call.ReplyBytes = size32(int(call.ReplyBytes) + open.Bytes)
@@ -169,8 +169,8 @@ func (p *rollout) billReply() {
 
 // dropReply closes a reply whose usage was never logged. Later calls still send it.
 func (p *rollout) dropReply() {
-	size := p.Reply.Bytes
-	p.Reply, p.Billing.AwaitsReply = reply{}, false
+	size := p.closeReply().Bytes
+	p.Billing.AwaitsReply = false
 	p.arrive(transcript.PartReplies, "", size, 0)
 }
 

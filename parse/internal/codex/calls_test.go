@@ -91,11 +91,10 @@ func TestSettingIsThatOfTheTime(t *testing.T) {
 
 func TestImpossibleUsageIsRefusedAndTheRestCounted(t *testing.T) {
 	for usage, cause := range map[string]string{
-		`{"input_tokens":-1}`:                        "negative",
-		`{"output_tokens":100000000001}`:             "limit",
-		`{"input_tokens":1,"cached_input_tokens":2}`: "cached",
-		`{"input_tokens":"many"}`:                    "number",
-		`null`:                                       "no token counts",
+		`{"input_tokens":-1}`:            "negative",
+		`{"output_tokens":100000000001}`: "limit",
+		`{"input_tokens":"many"}`:        "number",
+		`null`:                           "no token counts",
 	} {
 		all := read(t, rolloutOf(metaLine(""), lineOf("token_usage_record", `"response_id":"a","usage":`+usage), recorded("b", 6)))
 		if len(all.Problems) != 1 || all.Problems[0].Line != 2 || !strings.Contains(all.Problems[0].Message, cause) {
@@ -118,10 +117,11 @@ func TestLatestLimitsAreKept(t *testing.T) {
 		limits(`"primary":{"used_percent":1},"secondary":null`),
 		limits(`"secondary":{"used_percent":40.5,"window_minutes":10080,"resets_at":1798498800},`+
 			`"primary":{"used_percent":2,"window_minutes":300,"resets_in_seconds":60}`),
+		limits(`"limit_id":"codex_spark","primary":{"used_percent":7,"window_minutes":300}`),
 		limits(`"primary":null,"secondary":null`))
-	primary := transcript.Limit{Name: "primary", Time: secondsIn(2), UsedPercent: 2, WindowMinutes: 300, Resets: secondsIn(62)}
-	secondary := transcript.Limit{Name: "secondary", Time: secondsIn(2), UsedPercent: 40.5, WindowMinutes: 10080, Resets: 1798498800_000}
-	if len(thread.Limits) != 2 || thread.Limits[0] != primary || thread.Limits[1] != secondary {
+	primary := transcript.Limit{Name: "codex", Time: secondsIn(2), UsedPercent: 2, WindowMinutes: 300, Resets: secondsIn(62)}
+	secondary := transcript.Limit{Name: "codex", Time: secondsIn(2), UsedPercent: 40.5, WindowMinutes: 10080, Resets: 1798498800_000}
+	if len(thread.Limits) != 3 || thread.Limits[2].Name != "codex_spark" || thread.Limits[0] != primary || thread.Limits[1] != secondary {
 		t.Errorf("the limits are %+v", thread.Limits)
 	}
 }

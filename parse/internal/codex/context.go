@@ -122,6 +122,10 @@ func (p *rollout) addMessage(it *item, summary int) []piece {
 		case piece.lists:
 			p.scratch = part.text.Append(p.scratch[:0], -1)
 			p.addListing(piece, p.scratch)
+		case piece.part == transcript.PartPrompts:
+			context, _ := cutEditorContext(part.text)
+			p.arrive(transcript.PartInjected, editorContext, context.Size, 0)
+			p.arrive(piece.part, piece.label, part.size()-context.Size, piece.flags)
 		default:
 			p.arrive(piece.part, piece.label, part.size(), piece.flags)
 		}

@@ -12,6 +12,8 @@ type event struct {
 	failed, declined bool
 	// counted is true when last holds some usage.
 	counted bool
+	// estimate marks a token_count that gives only the size of the context.
+	estimate bool
 	// nested marks an event that came as the item of an item_completed.
 	nested bool
 	// id names a response or a tool call.
@@ -181,7 +183,9 @@ func (e *event) decodeInfo(c *jsonl.Cursor) {
 	for key := range c.Fields() {
 		switch string(key) {
 		case "last_token_usage":
+			usage := *c
 			e.counted = e.last.decode(c)
+			e.estimate = e.last == counts{} && integer(field(usage, "total_tokens")) > 0
 		case "total_token_usage":
 			e.total.decode(c)
 		case "model_context_window":

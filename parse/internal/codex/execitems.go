@@ -14,6 +14,31 @@ func (p *execLog) noticeItem(item jsonl.Cursor) {
 	}
 }
 
+// startItem adds a turn's first tool as soon as it starts, without a result. If the log ends there,
+// that tool is all that tells a run which was killed from a cut copy of another run's log.
+func (p *execLog) startItem(item jsonl.Cursor) {
+	t, kind := p.thread, field(item, "type").String().String()
+	if len(t.Tools) == p.Tools && (kind == "command_execution" || kind == "mcp_tool_call") {
+		in, _ := p.readTool(kind, item)
+		t.Tools = append(t.Tools, p.toolUse(&in, item))
+	}
+}
+
+// dropStarted removes the tool of startItem, once the log has gone on.
+func (p *execLog) dropStarted() {
+	if t := p.thread; len(t.Tools) > p.Tools && t.Tools[p.Tools].Flags == 0 {
+		t.Tools = t.Tools[:p.Tools]
+	}
+}
+
+func (p *execLog) toolUse(in *invocation, item jsonl.Cursor) transcript.ToolUse {
+	t := p.thread
+	return transcript.ToolUse{
+		Key: derive(p.Digest, in.summary), ID: t.IDs.Add(word(field(item, "id"))), Kind: t.AddKind(in.kind), Target: in.target,
+		Summary: format.AddExcerpt(t, in.summary, format.SummaryLength), Call: transcript.None, Turn: p.turnIndex(),
+	}
+}
+
 // foldItem takes a completed item of a saved log.
 func (p *execLog) foldItem(item jsonl.Cursor) {
 	kind, text := field(item, "type").String().String(), field(item, "text").String()
@@ -34,16 +59,14 @@ func (p *execLog) addTool(kind string, item jsonl.Cursor) {
 	in, output := p.readTool(kind, item)
 	p.digest(appendText(append([]byte(nil), in.summary...), output, -1))
 	size, lines := measure(output)
-	use := transcript.ToolUse{
-		Key: p.Digest, ID: t.IDs.Add(word(field(item, "id"))), Kind: t.AddKind(in.kind), Target: in.target,
-		Summary: format.AddExcerpt(t, in.summary, format.SummaryLength),
-		Call:    transcript.None, Turn: p.turnIndex(), Bytes: size32(size), Lines: size32(lines), Flags: transcript.Answered,
-	}
+	p.dropStarted()
+	use := p.toolUse(&in, item)
+	use.Key, use.Bytes, use.Lines, use.Flags = p.Digest, size32(size), size32(lines), transcript.Answered
 	switch status := field(item, "status").String(); {
-	case status.Is("failed"):
-		use.Flags |= transcript.Failed
 	case status.Is("declined"):
 		use.Flags |= transcript.Failed | transcript.Denied
+	case status.Is("failed") || integer(field(item, "exit_code")) != 0:
+		use.Flags |= transcript.Failed
 	}
 	index := int32(len(t.Tools))
 	t.Tools = append(t.Tools, use)

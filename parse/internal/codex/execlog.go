@@ -109,6 +109,7 @@ func (p *execLog) Fold(r *logRecord, line int) {
 	case "item.started":
 		p.needTurn(line)
 		p.noticeItem(r.item)
+		p.startItem(r.item)
 	case "item.completed":
 		// A warning can come as an item, even before the turn.
 		if !field(r.item, "type").String().Is("error") {
@@ -242,6 +243,7 @@ func (p *execLog) failTurn(failure jsonl.Cursor) {
 
 func (p *execLog) completeTurn(logged counts) {
 	t := p.thread
+	p.dropStarted()
 	id := logged.appendTo([]byte(t.ID))
 	key := transcript.KeyOf(id)
 	// A total that was seen before is the same run, saved twice.

@@ -20,6 +20,8 @@ type invocation struct {
 	skill string
 	// arguments is the JSON object that the tool was given, if any.
 	arguments []byte
+	// code is the whole input of a tool that runs commands: a shell's arguments, or a script.
+	code []byte
 }
 
 // argumentReach is how much of an argument is decoded: enough for an excerpt, or a patch's first path.
@@ -42,6 +44,7 @@ func (v *invoker) read(it *item) invocation {
 	case builtIn && in.kind.Name == toolScript:
 		v.decoded = it.text.Append(v.decoded[:0], -1)
 		v.readScript(&in, v.decoded)
+		in.code = v.decoded
 	default:
 		v.decoded = it.text.Append(v.decoded[:0], argumentReach)
 		in.summary = v.decoded
@@ -90,6 +93,7 @@ func (v *invoker) readArguments(in *invocation, builtIn bool) {
 	}
 	if bucket == transcript.BucketBash {
 		v.readCommand(in, &best)
+		in.code = in.arguments
 		return
 	}
 	text := best.String()

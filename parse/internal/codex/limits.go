@@ -2,40 +2,56 @@ package codex
 
 import (
 	"bytes"
+	"cmp"
+	"slices"
 
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/jsonl"
 	"github.com/convo/convo/parse/transcript"
 )
 
-// loggedLimits is the latest rate_limits object that states a limit. Every token_count has one and
-// only the last matters, so it is decoded when the parser stops.
-type loggedLimits struct {
+// accountLimit is the limit_id of the account's own meters, and stands for it in files that give none.
+const accountLimit = "codex"
+
+// A limitReading is the latest rate_limits object that states a meter. Every token_count has one and
+// only the last of each limit_id matters, so it is decoded when the id changes or the parser stops.
+type limitReading struct {
+	id     string
 	object []byte
 	time   transcript.Time
 }
 
 func (p *rollout) noticeLimits(r *record) {
-	if bytes.Contains(r.event.limits, []byte("used_percent")) {
-		p.limits = loggedLimits{object: append(p.limits.object[:0], r.event.limits...), time: r.time}
-	}
-}
-
-func (p *rollout) settleLimits() {
-	logged := p.limits
-	if p.limits = (loggedLimits{}); logged.object == nil {
+	object := r.event.limits
+	if !bytes.Contains(object, []byte("used_percent")) {
 		return
 	}
-	p.thread.Limits = nil
-	for _, name := range [...]string{"primary", "secondary"} {
-		window := *field(*jsonl.NewCursor(logged.object), name)
+	if id := word(field(*jsonl.NewCursor(object), "limit_id")); string(id) != p.limits.id {
+		p.storeLimits()
+		p.limits.id = string(id)
+	}
+	p.limits.object, p.limits.time = append(p.limits.object[:0], object...), r.time
+}
+
+// storeLimits replaces the thread's meters of one limit_id with those of the latest reading. A meter
+// is named by that id and its window. Its slot says nothing: the weekly one can move to "primary".
+func (p *rollout) storeLimits() {
+	reading := p.limits
+	if p.limits = (limitReading{}); reading.object == nil {
+		return
+	}
+	name := cmp.Or(reading.id, accountLimit)
+	limits := slices.DeleteFunc(p.thread.Limits, func(l transcript.Limit) bool { return l.Name == name })
+	for _, slot := range [...]string{"primary", "secondary"} {
+		window := *field(*jsonl.NewCursor(reading.object), slot)
 		if used := field(window, "used_percent"); used.Peek() == jsonl.KindNumber {
-			p.thread.Limits = append(p.thread.Limits, transcript.Limit{
-				Name: name, Time: logged.time, UsedPercent: used.Float(),
-				WindowMinutes: int(integer(field(window, "window_minutes"))), Resets: resetTime(window, logged.time),
+			limits = append(limits, transcript.Limit{
+				Name: name, Time: reading.time, UsedPercent: used.Float(),
+				WindowMinutes: int(integer(field(window, "window_minutes"))), Resets: resetTime(window, reading.time),
 			})
 		}
 	}
+	p.thread.Limits = limits
 }
 
 // resetTime returns when a window resets, which each generation spells in its own way.

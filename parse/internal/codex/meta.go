@@ -128,7 +128,7 @@ func threadInName(name string) string {
 
 // beginThread starts a thread. The file's name stands in for its id in case the first line is lost.
 func (p *rollout) beginThread() {
-	p.settleLimits()
+	p.storeLimits()
 	p.thread = &transcript.Thread{Agent: agentName, ID: threadInName(path.Base(p.src.Path))}
 	p.state, p.lookups = state{}, lookups{}
 	p.transcript.Threads = append(p.transcript.Threads, p.thread)

@@ -3,6 +3,7 @@ package codex
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/convo/convo/parse/internal/jsonl"
@@ -103,6 +104,29 @@ func leadingTag(text []byte) []byte {
 func isTyped(it *item) bool {
 	return it.role == roleUser && len(it.parts) > 0 &&
 		!it.parts[0].text.HasPrefix("<user_instructions>") && !it.parts[0].text.HasPrefix("<environment_context>")
+}
+
+// editorContext labels what an editor or the desktop app puts before a prompt: open tabs, a
+// selection, the files that were mentioned.
+const editorContext = "editor_context"
+
+// cutEditorContext splits the text of a prompt into the editor's context, if any, and what was typed.
+func cutEditorContext(text jsonl.String) (context, typed jsonl.String) {
+	if !text.HasPrefix("# ") && !text.HasPrefix("\n# ") {
+		return jsonl.String{}, text
+	}
+	for _, heading := range [...]string{`\n## My request for Codex:`, `\n## My request:`} {
+		if at := lastIndex(text.Raw, heading); at >= 0 {
+			rest := bytes.TrimPrefix(bytes.TrimPrefix(text.Raw[at+len(heading):], []byte(`\r`)), []byte(`\n`))
+			return escapedString(text.Raw[:len(text.Raw)-len(rest)]), escapedString(rest)
+		}
+	}
+	return jsonl.String{}, text
+}
+
+// escapedString returns the string whose JSON spelling, without its quotes, is raw.
+func escapedString(raw []byte) jsonl.String {
+	return jsonl.NewCursor(slices.Concat([]byte(`"`), raw, []byte(`"`))).String()
 }
 
 func isTask(it *item) bool {

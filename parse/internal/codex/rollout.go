@@ -18,7 +18,7 @@ type rollout struct {
 	thread *transcript.Thread
 	state
 	lookups
-	limits loggedLimits
+	limits limitReading
 	// scratch holds decoded text, and id a key being spelled, until their next use.
 	scratch, id []byte
 	pieces      []piece
@@ -50,6 +50,8 @@ type state struct {
 	Context       contextState
 	// Running counts the tools whose result has not come yet.
 	Running int
+	// Switching lists the task's tool uses whose command switches the branch.
+	Switching []int32
 	// Heard is the place in Thread.Tools after the last script of which a command has ended.
 	Heard int
 }
@@ -84,7 +86,7 @@ func (p *rollout) Save() ([]byte, error) {
 	if p.thread == nil {
 		return nil, nil
 	}
-	p.settleLimits()
+	p.storeLimits()
 	return json.Marshal(&p.state)
 }
 

@@ -51,6 +51,9 @@ func (p *rollout) startTool(r *record, in *invocation) {
 	if in.skill != "" {
 		p.Reply.Skill = in.skill
 	}
+	if p.switchesBranch(in.code) {
+		p.Switching = append(p.Switching, index)
+	}
 	if in.kind.Name == toolSpawn {
 		p.addSpawn(r, index)
 	}
@@ -128,6 +131,7 @@ func (p *rollout) foldToolOutput(r *record) {
 	if p.Reply.Open && int(index) >= p.Reply.Tools {
 		p.Reply.Answered = true
 	}
+	p.followSwitch(index, it.parts)
 	name := t.Kinds[use.Kind].Name
 	if len(t.Spawns) > 0 && len(it.parts) > 0 {
 		p.hearOfSubagents(name, index, it.parts[0].text)

@@ -88,7 +88,7 @@ func (p *rollout) leaveTask() {
 	if turn := p.turn(); turn != nil && turn.Outcome == transcript.OutcomeOpen {
 		turn.Outcome = transcript.OutcomeInterrupted
 	}
-	p.Running, p.Setting.Skill, p.Billing.MaySummarise = 0, "", false
+	p.Running, p.Switching, p.Setting.Skill, p.Billing.MaySummarise = 0, nil, "", false
 }
 
 func (p *rollout) setOutcome(outcome transcript.Outcome) {
@@ -175,6 +175,12 @@ func (p *rollout) addPrompt(r *record, parts []part, at transcript.Mark) {
 // notePrompt gives the last turn its prompt, if it has none.
 func (p *rollout) notePrompt(r *record, parts []part) {
 	t, turn := p.thread, p.turn()
+	for i := range parts {
+		if context, typed := cutEditorContext(parts[i].text); !context.IsZero() {
+			p.show(r, transcript.MessageInjected, editorContext, context)
+			parts[i].text = typed
+		}
+	}
 	if turn.Prompt == 0 {
 		turn.Prompt = p.excerptParts(parts, format.PromptLength)
 	}

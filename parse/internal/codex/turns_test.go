@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -129,4 +130,13 @@ func TestSubagentAndItsParentNameEachOther(t *testing.T) {
 		t.Errorf("the subagent is not tied to its parent: %+v", child)
 	}
 	expect(t, "the subagent", []string{child.Type, child.Texts.Get(child.Description), child.State.String()}, "[worker Count. finished]")
+}
+
+func TestTheEditorsContextIsNotThePrompt(t *testing.T) {
+	const context = "# Context from my IDE setup:\n\n## Active file: cart.py\n\n## My request for Codex:\n"
+	thread := threadOf(t, metaLine(""), started(1), said("user", context+"Explain."), typed(context+"Explain."),
+		finished(""), started(2), said("user", "# Plan"), typed("# Plan"))
+	expect(t, "prompts", prompts(thread), "[Explain. # Plan]")
+	sizes := each(thread.Arrivals, func(a transcript.Arrival) string { return fmt.Sprint(a.Part, " ", a.Bytes) })
+	expect(t, "arrivals", sizes, fmt.Sprintf("[injected %d prompts 8 prompts 6]", len(context)))
 }

@@ -9,10 +9,7 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-var (
-	errCachedAboveInput = errors.New("the cached tokens are more than the input that includes them")
-	errNoUsage          = errors.New("a usage record has no token counts")
-)
+var errNoUsage = errors.New("a usage record has no token counts")
 
 // counts is usage as Codex logs it: Input includes Cached and Written, and Output includes Reasoning.
 type counts struct {
@@ -41,18 +38,13 @@ func (n *counts) decode(c *jsonl.Cursor) bool {
 
 func (n counts) check() error {
 	logged := transcript.Usage{Input: n.Input, CacheRead: n.Cached, CacheWrite5m: n.Written, Output: n.Output, Reasoning: n.Reasoning}
-	if err := format.CheckUsage(&logged); err != nil {
-		return err
-	}
-	if n.Cached+n.Written > n.Input {
-		return errCachedAboveInput
-	}
-	return nil
+	return format.CheckUsage(&logged)
 }
 
+// usage takes the cached tokens out of the input. A gateway may report more of them than input.
 func (n counts) usage() transcript.Usage {
 	return transcript.Usage{
-		Input:        n.Input - n.Cached - n.Written,
+		Input:        max(0, n.Input-n.Cached-n.Written),
 		CacheRead:    n.Cached,
 		CacheWrite5m: n.Written,
 		Output:       n.Output,

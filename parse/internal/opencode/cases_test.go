@@ -96,8 +96,8 @@ func logged(threads []*transcript.Thread) (calls []string) {
 }
 
 func TestCasesAgreeWithTheirLedgers(t *testing.T) {
-	for _, dir := range must(filepath.Glob(cases + "opencode-*")) {
-		name := filepath.Base(dir)
+	for _, ledger := range must(filepath.Glob(cases + "opencode-*/ledger.jsonl")) {
+		name := filepath.Base(filepath.Dir(ledger))
 		t.Run(name, func(t *testing.T) {
 			want, threads := formattest.Expect[expectation](t, name), readHome(t, name)
 			equal(t, "totals", totalsOf(threads), want.Totals)
