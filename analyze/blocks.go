@@ -124,6 +124,10 @@ func (l *Ledger) Limits(filter Filter, now transcript.Time) []Limit {
 	for _, f := range l.families {
 		for _, m := range f.members {
 			for _, logged := range m.thread.Limits {
+				// The first histories and exports named an account's meter by its slot in the log.
+				if logged.Name == "primary" || logged.Name == "secondary" {
+					logged.Name = m.thread.Agent
+				}
 				limits = keepLatest(limits, Limit{Limit: logged, Agent: m.thread.Agent})
 			}
 		}
@@ -132,12 +136,20 @@ func (l *Ledger) Limits(filter Filter, now transcript.Time) []Limit {
 		limit := &limits[i]
 		limit.Stale = now >= cmp.Or(limit.Resets, limit.Time+cmp.Or(transcript.Time(limit.WindowMinutes)*oneMinute, blockLength))
 	}
-	slices.SortFunc(limits, func(a, b Limit) int { return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(limits, func(a, b Limit) int {
+		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Name, b.Name), cmp.Compare(a.WindowMinutes, b.WindowMinutes))
+	})
 	return slices.DeleteFunc(limits, func(limit Limit) bool { return !filter.admits(limit.Agent) })
 }
 
+// isSameMeter goes by name and window. Some clients log a window a minute short, as 299 for five hours.
+func (l *Limit) isSameMeter(other Limit) bool {
+	apart := l.WindowMinutes - other.WindowMinutes
+	return l.Agent == other.Agent && l.Name == other.Name && max(apart, -apart) <= 1
+}
+
 func keepLatest(limits []Limit, next Limit) []Limit {
-	i := slices.IndexFunc(limits, func(l Limit) bool { return l.Agent == next.Agent && l.Name == next.Name })
+	i := slices.IndexFunc(limits, next.isSameMeter)
 	if i < 0 {
 		return append(limits, next)
 	}

@@ -63,3 +63,18 @@ func TestLimitsAreTheLatestLogged(t *testing.T) {
 	}
 	equal(t, "another agent's", len(ledger.Limits(where("agent", "another"), noon)), 0)
 }
+
+func TestAMeterIsNamedByItsLimitAndWindow(t *testing.T) {
+	older, newer := outputs("a", 1), outputs("b", 1)
+	older.Limits = []transcript.Limit{
+		{Name: "primary", Time: noon, UsedPercent: 80, WindowMinutes: 300},
+		{Name: "secondary", Time: noon, UsedPercent: 90, WindowMinutes: 10079},
+	}
+	newer.Limits = []transcript.Limit{
+		{Name: newer.Agent, Time: noon + 1, UsedPercent: 93, WindowMinutes: 10080},
+		{Name: newer.Agent + "_spark", Time: noon + 1, UsedPercent: 1, WindowMinutes: 300},
+	}
+	limits := ledgerOf(t, newer, older).Limits(where("project", "any"), noon)
+	equal(t, "meters", len(limits), 3)
+	equal(t, "used", [3]float64{limits[0].UsedPercent, limits[1].UsedPercent, limits[2].UsedPercent}, [3]float64{80, 93, 1})
+}

@@ -102,6 +102,7 @@ func (b *builder) relative(c *conversation, id string) *conversation {
 
 // gatherConversations groups the family's threads and puts both in the order of ownership.
 func (b *builder) gatherConversations() {
+	b.joinSummaries()
 	for _, m := range b.members {
 		c := b.named(transcript.Conversation{Agent: m.thread.Agent, ID: m.thread.ID})
 		m.conversation = c
@@ -161,7 +162,8 @@ func (c *conversation) describe() {
 			c.start = s.Start
 		}
 		c.end = max(c.end, s.End)
-		s.narrated = s.narrated && (!s.Log || best.Log)
+		s.worked = s.worked && !slices.ContainsFunc(c.strands, s.isCutCopyOf)
+		s.narrated = s.narrated && s.worked && (!s.Log || best.Log)
 		if s.worked && s.Incomplete != "" && !slices.ContainsFunc(c.strands, s.isCompletedBy) {
 			c.incomplete = cmp.Or(c.incomplete, s.Incomplete)
 		}
@@ -169,21 +171,15 @@ func (c *conversation) describe() {
 }
 
 // isCompletedBy reports whether another account holds what a broken one lacks. A log may be of an
-// earlier run, which times show or, where it has no calls to date it, its tools.
+// earlier run, which the times of its calls show.
 func (s *strand) isCompletedBy(other *strand) bool {
 	switch {
 	case other.Incomplete != "" || other.Sidecar && !s.Sidecar:
 		return false
 	case !other.Log:
 		return len(other.Calls) > 0 || len(s.Calls) == 0
-	case len(s.Calls) > 0:
-		return other.End >= s.End
-	case len(other.Totals) <= len(s.Totals):
-		return false
 	}
-	return len(s.Tools) > 0 && slices.EqualFunc(s.Tools, other.Tools[:min(len(s.Tools), len(other.Tools))], func(a, b transcript.ToolUse) bool {
-		return s.Kinds[a.Kind] == other.Kinds[b.Kind] && a.Bytes == b.Bytes && a.Lines == b.Lines
-	})
+	return len(s.Calls) > 0 && other.End >= s.End
 }
 
 // orderConversations decides who owns a shared key: a session before a subagent, an ancestor before

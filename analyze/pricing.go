@@ -76,6 +76,7 @@ func (e *entry) doubt() price.Doubt {
 func (b *builder) priceEntries() {
 	for i := range b.entries {
 		e := &b.entries[i]
+		b.inferTier(e)
 		e.price()
 		s, at := e.turn.session, e.call.Time
 		if e.call.Flags&transcript.Withheld != 0 {

@@ -62,7 +62,7 @@ func limitColumns(now transcript.Time) []report.Column[analyze.Limit] {
 	type row = analyze.Limit
 	return []report.Column[row]{
 		{Name: "agent", Heading: "Agent", Drop: 2, Cell: func(l *row) report.Cell { return report.Text(l.Agent) }},
-		{Name: "name", Heading: "Limit", Cell: func(l *row) report.Cell { return report.Text(l.Name).Shown(windowName(l.WindowMinutes)) }},
+		{Name: "name", Heading: "Limit", Cell: func(l *row) report.Cell { return report.Text(l.Name).Shown(meterName(l)) }},
 		{Name: "window_minutes", Cell: func(l *row) report.Cell { return report.Int(l.WindowMinutes).If(l.WindowMinutes > 0) }},
 		{Name: "used_percent", Heading: "Used", Cell: usedCell},
 		{Name: "resets_at", Heading: "Resets", Drop: 1, Cell: func(l *row) report.Cell { return report.Time(l.Resets) }},
@@ -84,6 +84,15 @@ func usedCell(l *analyze.Limit) report.Cell {
 	default:
 		return used.Shown(share)
 	}
+}
+
+// meterName is the meter's window, with the limit's name unless that is the account's own limit.
+func meterName(l *analyze.Limit) string {
+	window := windowName(l.WindowMinutes)
+	if window == "" || l.Name == l.Agent {
+		return window
+	}
+	return window + " (" + l.Name + ")"
 }
 
 // windowName is empty for a window of unknown length.

@@ -55,12 +55,20 @@ func (p *rollout) foldUsageRecord(r *record) {
 	p.Billing.Recorded = true
 	e, calls := &r.event, p.thread.Calls
 	id, key := e.id, transcript.KeyOf(e.id)
-	if len(id) == 0 {
+	// The same line may be written twice, but a request that has a reply of its own is a new one.
+	repeated := len(calls) > 0 && calls[len(calls)-1].Key.Hi == key.Hi && calls[len(calls)-1].Usage == e.last.usage() && !p.Reply.Open
+	switch {
+	case len(id) == 0:
 		id, key = p.claimCallKey(e.last.appendTo(p.keyStem("usage")))
-	} else if len(calls) > 0 && calls[len(calls)-1].Key == key {
-		return
+		p.addCall(r, id, key)
+	case repeated:
+	case isOpenAIResponse(id) && (len(calls) == 0 || calls[len(calls)-1].Key.Hi != key.Hi):
+		p.addCall(r, id, key)
+	default:
+		id, numbered := p.claimCallKey(append(p.id[:0], id...))
+		p.addCall(r, id, transcript.Key{Hi: key.Hi, Lo: numbered.Lo})
+		p.thread.Calls[len(calls)].Flags |= transcript.ReusableID
 	}
-	p.addCall(r, id, key)
 }
 
 func (p *rollout) foldTokenCount(r *record) {

@@ -98,7 +98,7 @@ func (p *rollout) payer(k *compacted) *transcript.Call {
 	paid := p.Billing.MaySummarise
 	switch {
 	case len(k.responseID) > 0:
-		paid = last.Key == transcript.KeyOf(k.responseID)
+		paid = last.Key.Hi == transcript.KeyOf(k.responseID).Hi
 	case k.remote:
 		// Only a usage record tells of a remote compaction's call, and it has no reply.
 		paid = paid && p.Billing.Recorded && last.ReplyBytes == 0

@@ -60,7 +60,7 @@ type state struct {
 type lookups struct {
 	callKeys, turnKeys, toolKeys, compactionKeys, errorKeys keySet
 
-	toolByKey    map[transcript.Key]int32
+	toolByKey    map[uint64]int32
 	toolsIndexed int
 	// standing lists the turns, among the first turnsIndexed, that no rollback has undone.
 	standing     []int32

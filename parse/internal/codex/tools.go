@@ -74,29 +74,33 @@ func (p *rollout) toolKey(it *item, summary []byte) ([]byte, transcript.Key) {
 	if len(id) == 0 {
 		id = it.id
 	}
-	if len(id) > 0 {
+	if len(id) > 0 && !isNumbered(id) {
 		return id, transcript.KeyOf(id)
 	}
-	// Older files give a web search no id.
+	// Older files give a web search no id, and a numbered id is shared by many tool uses.
 	tools := p.thread.Tools
 	p.id = append(append(p.keyStem("tool:"), p.Task.ID...), summary...)
 	_, key := p.toolKeys.claim(p.id, len(tools), func(i int) transcript.Key { return tools[i].Key })
-	return nil, key
+	if len(id) > 0 {
+		key.Hi = transcript.KeyOf(id).Hi
+	}
+	return id, key
 }
 
-// findTool returns the index of the last tool use with this id, or None.
+// findTool returns the index of the last tool use with this id, or None. The high half of a tool's
+// key comes from its id alone.
 func (p *rollout) findTool(id []byte) int32 {
-	tools, key := p.thread.Tools, transcript.KeyOf(id)
+	tools, key := p.thread.Tools, transcript.KeyOf(id).Hi
 	for i := len(tools) - 1; i >= max(0, len(tools)-recentTools); i-- {
-		if tools[i].Key == key {
+		if tools[i].Key.Hi == key {
 			return int32(i)
 		}
 	}
 	if p.toolByKey == nil {
-		p.toolByKey = map[transcript.Key]int32{}
+		p.toolByKey = map[uint64]int32{}
 	}
 	for ; p.toolsIndexed < len(tools); p.toolsIndexed++ {
-		p.toolByKey[tools[p.toolsIndexed].Key] = int32(p.toolsIndexed)
+		p.toolByKey[tools[p.toolsIndexed].Key.Hi] = int32(p.toolsIndexed)
 	}
 	if index, ok := p.toolByKey[key]; ok {
 		return index

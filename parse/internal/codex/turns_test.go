@@ -82,7 +82,7 @@ func TestCompactionsHaveTheirTriggerPlaceTurnAndCall(t *testing.T) {
 	expect(t, "remote", each(thread.Compactions, func(c transcript.Compaction) bool { return c.Place == transcript.PlaceRemote }), "[true false true]")
 	expect(t, "purposes", each(thread.Calls, func(c transcript.Call) transcript.Purpose { return c.Purpose }), "[main compaction compaction main]")
 	expect(t, "turns", each(thread.Calls, func(c transcript.Call) int32 { return c.Turn }), "[0 0 1 1]")
-	expect(t, "flags", each(thread.Calls, func(c transcript.Call) transcript.CallFlags { return c.Flags }), "[0 0 0 0]")
+	expect(t, "flags", each(thread.Calls, func(c transcript.Call) transcript.CallFlags { return c.Flags & transcript.Background }), "[0 0 0 0]")
 	expect(t, "reply", thread.Texts.Get(thread.Turns[0].Reply), "hi")
 
 	old := threadOf(t, metaLine(""), typed("a"), called("c", "shell", "{}"), returned("c", ""), local, said("assistant", "done"), local)

@@ -37,7 +37,7 @@ func TestADatabaseRereadsOnlyTheSessionThatChanged(t *testing.T) {
 
 func TestABadRowLosesOnlyItself(t *testing.T) {
 	path := databaseOf(t, "opencode-v1-fork",
-		strings.Replace(newCall(1), `1000}}`, `1000`, 1), strings.Replace(newCall(2), `1000}}`, `-5}}`, 1),
+		strings.Replace(newCall(1), `1000}}`, `1000`, 1), strings.Replace(newCall(2), `1000}}`, `100000000001}}`, 1),
 		`INSERT INTO event VALUES ('evt_z', '`+forkV1+`', 999, 'message.updated.1', 'secret')`)
 	threads, problems := readStore(t, path)
 	equal(t, "totals", totalsOf(threads), formattest.Expect[expectation](t, "opencode-v1-fork").Totals)
@@ -46,7 +46,7 @@ func TestABadRowLosesOnlyItself(t *testing.T) {
 		messages = append(messages, strings.Replace(problem.Message, ", session "+forkV1, "", 1))
 	}
 	equal(t, "problems", messages, []string{
-		"table event: not valid JSON", "table message: not valid JSON", "table message: a token count is negative",
+		"table event: not valid JSON", "table message: not valid JSON", "table message: a token count is above the limit of 100 billion",
 	})
 }
 

@@ -1,0 +1,64 @@
+package cmd
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// briefTotals runs stats on files and words the totals that the tests here look at.
+func briefTotals(t *testing.T, args ...string) string {
+	t.Helper()
+	answer := decodeAnswer[struct{ Totals map[string]any }](t, Env{}, append([]string{"stats"}, args...)...)
+	sum := answer.Totals
+	return fmt.Sprintf("%v turns, %v tools, $%v, lower bound %v", sum["turns"], sum["tool_calls"], sum["cost_usd"], sum["lower_bound"])
+}
+
+func TestACutCopyOfACodexLogAddsNothing(t *testing.T) {
+	want, cut := briefTotals(t, codexLog), ""
+	for line := range strings.Lines(readText(t, codexLog)) {
+		cut += line
+		if got := briefTotals(t, codexLog, saveAs(t, "cut.jsonl", cut)); got != want {
+			t.Errorf("beside a copy cut after %.60s\n got %s\nwant %s", line, got, want)
+		}
+	}
+	opening, _, _ := strings.Cut(cut, "\n")
+	killed := opening + `
+{"type":"turn.started"}
+{"type":"item.started","item":{"id":"item_0","type":"command_execution","command":"sleep 900"}}
+`
+	if got := briefTotals(t, codexLog, saveAs(t, "killed.jsonl", killed)); !strings.HasSuffix(got, "lower bound true") {
+		t.Errorf("beside another run that was killed: %s", got)
+	}
+}
+
+func TestAPiSubagentCountsOnceWithOrWithoutItsFile(t *testing.T) {
+	sessions := filepath.Join(casesFolder, "pi-pitfall-child-rollup", "home", ".pi", "agent", "sessions")
+	parents, _ := filepath.Glob(filepath.Join(sessions, "*", "*.jsonl"))
+	children, _ := filepath.Glob(filepath.Join(sessions, "*", "*", "*", "*", "*.jsonl"))
+	parent, child := readText(t, parents[0]), readText(t, children[0])
+	for path, tools := range map[string]int{
+		sessions:                                   2,
+		saveAs(t, "parent.jsonl", parent):          1,
+		saveAs(t, "joined.jsonl", parent+child):    2,
+		saveAs(t, "backwards.jsonl", child+parent): 2,
+	} {
+		if got, want := briefTotals(t, path), fmt.Sprintf("1 turns, %d tools, $0.16346, lower bound false", tools); got != want {
+			t.Errorf("%s:\n got %s\nwant %s", path, got, want)
+		}
+	}
+}
+
+func TestAStatedCostRevealsTheTier(t *testing.T) {
+	// At the standard tier the call costs 100000*5 + 10000*30 per million, or $0.80. Priority is 2.5 times that.
+	const session = `{"type":"session","version":3,"id":"s","timestamp":"2026-12-01T10:00:00Z","cwd":"/w"}
+{"type":"message","id":"1","parentId":null,"timestamp":"2026-12-01T10:00:09Z","message":{"role":"assistant","model":"gpt-5.5",` +
+		`"usage":{"input":100000,"output":10000,"cost":{"total":%s}}}}
+`
+	for stated, want := range map[string]string{"2": "$2,", "0.4": "$0.4,", "0.8": "$0.8,", "1.9": "$0.8,"} {
+		if got := briefTotals(t, saveAs(t, "session.jsonl", fmt.Sprintf(session, stated))); !strings.Contains(got, want) {
+			t.Errorf("with $%s stated: %s, want %s", stated, got, want)
+		}
+	}
+}
