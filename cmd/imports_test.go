@@ -38,7 +38,8 @@ func importRules() []importRule {
 		{under: "parse/mask", may: []string{"parse/transcript"}, never: noIO},
 		{under: "parse/transcript", never: append(noIO, "github.com", "golang.org")},
 	}
-	shared := []string{"parse/transcript", "parse/mask", "parse/internal/format", "parse/internal/jsonl", "parse/internal/shell", "parse/internal/arguments"}
+	shared := []string{"parse/transcript", "parse/mask", "parse/internal/format", "parse/internal/jsonl", "parse/internal/shell", "parse/internal/arguments",
+		"parse/internal/build", "parse/internal/sqlite"}
 	// OpenSwarm's tools are those of the agent that it drives.
 	rules = append(rules, importRule{under: "parse/internal/openswarm", may: append(slices.Clip(shared), "parse/internal/claude"), never: []string{"log", "net/http"}})
 	for _, agent := range parse.Agents() {

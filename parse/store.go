@@ -52,7 +52,7 @@ func (t *tracker) readStore(ctx context.Context, j job, agent *format.Agent, f *
 		s.own.Digest = digestOfFiles(files)
 	}
 	old := j.holding.live()
-	if err := f.Store.Read(ctx, t.describe(j.Source), s.want, s.take); err != nil {
+	if err := format.ReadStore(ctx, f.Store, t.describe(j.Source), s.want, s.take); err != nil {
 		return err
 	}
 	for part := range s.wanted {

@@ -68,7 +68,7 @@ func TestOrdinaryTextStays(t *testing.T) {
 		"docker run -u 1000:1000 -p 80:80 mysql", "git push -u origin main", "date -u +%H:%M", `grep "password=" config`,
 		"http://localhost:3000/@me", "ssh://git@github.com:22/a/b", "https://docs.example.com/d/" + random, "http://[::1]:80/a@b",
 		"cache key 3f786850e387550fdab836ed7e6dc881de23001b", "-----BEGIN PRIVATE KEY----- is its first line", "-----BEGIN CERTIFICATE-----",
-		"src/components/V2/UserProfile/Settings/Tab3", "claude-opus-4-5-20251101", "see the pass…", "",
+		"src/components/V2/UserProfile/Settings/Tab3", "claude-opus-4-5-20251101", "see the pass…", `{"user_authorization":"high"}`, "",
 	} {
 		if got := Text(text); got != text {
 			t.Errorf("%s gives %s", text, got)

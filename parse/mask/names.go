@@ -25,11 +25,13 @@ func secrecyOf(name []byte) secrecy {
 		isOneOf(last, "pass", "pwd", "pw") && isVariable, isOneOf(last, "pgpass", "sshpass"):
 		return password
 	case endsWith(last, "secret"), endsWith(last, "token"), endsWith(last, "apikey"), isOneOf(last, "credential", "credentials", "pwd"),
-		isOneOf(last, "authorization", "accesskey", "secretkey", "privatekey", "authkey"), isOneOf(last, "pat", "auth") && isVariable:
+		isOneOf(last, "accesskey", "secretkey", "privatekey", "authkey"), isOneOf(last, "pat", "auth") && isVariable:
+		return token
+	case isOneOf(last, "authorization") && (len(before) == 0 || isOneOf(before, "proxy", "http", "x")):
 		return token
 	case isOneOf(last, "key"):
 		return secrecyOfKey(before, isVariable)
-	case isOneOf(last, "auth", "pass", "sig", "signature", "bearer"):
+	case isOneOf(last, "auth", "authorization", "pass", "sig", "signature", "bearer"):
 		return doubtful
 	case isOneOf(last, "id", "file", "path", "dir", "url", "uri", "name", "sha", "hash"):
 		return public

@@ -17,8 +17,9 @@ func WithoutFolders(name string) string {
 
 // isFilePath also tells a path that follows a provider's prefix, as in "openai//models/a" or "mlx/~/a".
 func isFilePath(name string) bool {
+	start, _, _ := strings.Cut("/"+name, " ")
 	for _, sign := range [...]string{`\`, "//", ":/", "/~", "/.", "/$", "/%", "/home/", "/Users/"} {
-		if strings.Contains("/"+name, sign) {
+		if strings.Contains(start, sign) {
 			return true
 		}
 	}

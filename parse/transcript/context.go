@@ -1,6 +1,7 @@
 package transcript
 
-// A Mark is a point in a thread: how many calls and arrivals lie before it.
+// A Mark is a point in a thread: how many calls and arrivals lie before it. In a thread that
+// has lost records, such as one from an export that was cut, it may lie past the end.
 type Mark struct{ Calls, Arrivals int32 }
 
 // An Arrival is something that entered the prompt between two calls. A call's own reply is not one.

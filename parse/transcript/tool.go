@@ -20,7 +20,9 @@ type ToolUse struct {
 	Duration Elapsed
 	// Bytes and Lines measure the text of the result as the model saw it.
 	Bytes, Lines int32
-	Flags        ToolFlags
+	// ArgumentBytes is the size of its arguments, which is a part of [Call.ReplyBytes], or 0 if unknown.
+	ArgumentBytes int32
+	Flags         ToolFlags
 }
 
 // ToolFlags are the yes-or-no facts of a tool use.

@@ -14,6 +14,8 @@ import (
 
 // Arguments are the well-known arguments of a tool use. Each is empty unless it was a string.
 type Arguments struct {
+	// JSON is all the arguments as they were logged. It shares the bytes that [Read] was given.
+	JSON []byte
 	// Size is that of all the arguments, as [Size] gives it.
 	Size int
 
@@ -24,7 +26,7 @@ type Arguments struct {
 
 // Read returns what raw holds.
 func Read(raw []byte) Arguments {
-	args := Arguments{Size: Size(raw)}
+	args := Arguments{JSON: raw, Size: Size(raw)}
 	c := jsonl.NewCursor(raw)
 	if c.Peek() != jsonl.KindObject {
 		return args

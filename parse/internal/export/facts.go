@@ -78,7 +78,7 @@ func (d *tool) addTo(r *reader) {
 	insert(r, &t.Tools, d.place, transcript.ToolUse{
 		Key: d.key(), ID: t.IDs.Add([]byte(d.ID)), Time: transcript.Time(d.Time), Turn: indexInto(t.Turns, d.Turn), Call: indexInto(t.Calls, d.Call),
 		Kind:   t.AddKind(transcript.ToolKind{Name: d.Name, Inner: d.Inner, Program: d.Program, Extension: d.Extension, Subject: d.Subject}),
-		Target: d.Target, Duration: elapsed(d.DurationMS), Bytes: max(0, d.Bytes), Lines: max(0, d.Lines),
+		Target: d.Target, Duration: elapsed(d.DurationMS), Bytes: max(0, d.Bytes), Lines: max(0, d.Lines), ArgumentBytes: max(0, d.ArgumentBytes),
 		Flags: flagsNamed[transcript.ToolFlags](d.Flags, toolFlags()), Summary: t.Texts.Add([]byte(d.Summary)),
 	}, func() transcript.ToolUse {
 		return transcript.ToolUse{Kind: t.AddKind(transcript.ToolKind{}), Call: transcript.None, Turn: transcript.None, Flags: transcript.Inherited}

@@ -148,6 +148,10 @@ func (r *reader) begin(t *transcript.Thread, number int) {
 	if old := r.thread; old != nil {
 		// Whatever wrote the export may have masked less.
 		mask.Thread(old)
+		for i := 1; i < len(old.Arrivals); i++ {
+			// An export that was edited or shuffled may have them out of order.
+			old.Arrivals[i].Calls = max(old.Arrivals[i].Calls, old.Arrivals[i-1].Calls)
+		}
 		old.Calls, old.Tools, old.Arrivals = slices.Clone(old.Calls), slices.Clone(old.Tools), slices.Clone(old.Arrivals)
 	}
 	if r.thread, r.number = t, number; t != nil {

@@ -173,6 +173,8 @@ type tool struct {
 	Lines      int32    `json:"lines,omitempty"`
 	Flags      []string `json:"flags,omitempty"`
 	Summary    string   `json:"summary,omitempty"`
+	// ArgumentBytes is a part of the call's ReplyBytes.
+	ArgumentBytes int32 `json:"argument_bytes,omitempty"`
 }
 
 type arrival struct {

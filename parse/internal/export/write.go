@@ -153,6 +153,7 @@ func (w *writer) tool(at place, u *transcript.ToolUse) tool {
 		place: at, identity: identityOf(w.IDs.Get(u.ID), u.Key), Time: moment(u.Time), Turn: reference(u.Turn), Call: reference(u.Call),
 		Name: kind.Name, Inner: kind.Inner, Program: kind.Program, Extension: kind.Extension, Subject: w.name(kind.Subject), Target: u.Target,
 		DurationMS: millis(u.Duration), Bytes: u.Bytes, Lines: u.Lines, Flags: flagNames(u.Flags, toolFlags()), Summary: w.text(u.Summary),
+		ArgumentBytes: u.ArgumentBytes,
 	}
 }
 

@@ -1,15 +1,6 @@
 package format
 
 import (
-	"errors"
-	"fmt"
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
-
-	json "github.com/goccy/go-json"
-
 	"github.com/convo/convo/parse/internal/jsonl"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -51,59 +42,3 @@ func (p documentParser) Fold(d *Document, _ int) {
 }
 
 func (documentParser) Save() ([]byte, error) { return nil, nil }
-
-// HasField reports whether an object has a field of one of the names. The object may be cut short.
-func HasField(object []byte, names ...string) bool {
-	for key := range jsonl.NewCursor(object).Fields() {
-		if slices.Contains(names, string(key)) {
-			return true
-		}
-	}
-	return false
-}
-
-var (
-	errNotJSON   = errors.New("not valid JSON")
-	errWrongType = errors.New("a field has a value of the wrong type")
-)
-
-// Unmarshal decodes JSON. Its error is fit for a warning: it quotes none of the data.
-func Unmarshal[T any](data []byte, into *T) error {
-	err := json.Unmarshal(data, into)
-	if err == nil {
-		return nil
-	}
-	if !json.Valid(data) {
-		return errNotJSON
-	}
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
-		return fmt.Errorf("%w: %s", errWrongType, mismatch.Field)
-	}
-	return errWrongType
-}
-
-var httpStatus = regexp.MustCompile(`\b[45]\d\d\b`)
-
-// ErrorOfMessage names the cause of a failed request for which only a message was logged.
-func ErrorOfMessage(message string) transcript.ErrorKind {
-	status, _ := strconv.Atoi(httpStatus.FindString(message)) // no status leaves 0, which names no cause
-	if kind := ErrorOfStatus(status); kind != transcript.ErrorUnknown {
-		return kind
-	}
-	message = strings.ToLower(message)
-	mentions := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(message, word) })
-	}
-	switch {
-	case mentions("rate limit", "rate_limit", "usage limit"):
-		return transcript.ErrorRateLimit
-	case mentions("overloaded"):
-		return transcript.ErrorOverloaded
-	case mentions("unauthorized", "authentication", "api key"):
-		return transcript.ErrorAuth
-	case mentions("connection", "network", "timed out"):
-		return transcript.ErrorNetwork
-	default:
-		return transcript.ErrorUnknown
-	}
-}

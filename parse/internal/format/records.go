@@ -60,27 +60,32 @@ func (begin Parse[R]) Begin(src Source, t *transcript.Transcript, state []byte) 
 	if err != nil {
 		return nil, err
 	}
-	return reader[R]{parser}, nil
+	return reader[R]{parser, t}, nil
 }
 
-type reader[R any] struct{ Parser[R] }
+type reader[R any] struct {
+	Parser[R]
+	into *transcript.Transcript
+}
 
-func (r reader[R]) NewBatch() Batch { return &batch[R]{parser: r.Parser} }
+func (r reader[R]) NewBatch() Batch { return &batch[R]{parser: r.Parser, into: r.into} }
 
 type batch[R any] struct {
 	parser Parser[R]
+	into   *transcript.Transcript
 	// records keeps its full length between uses, so that each record keeps its buffers.
 	records []R
 	lines   []int
 }
 
-func (b *batch[R]) Decode(c *jsonl.Cursor, line int) error {
+func (b *batch[R]) Decode(c *jsonl.Cursor, line int) (err error) {
+	defer Recover(&err)
 	next := len(b.lines)
 	if next == len(b.records) {
 		var fresh R
 		b.records = append(b.records, fresh)
 	}
-	err := b.parser.Decode(c, &b.records[next])
+	err = b.parser.Decode(c, &b.records[next])
 	if c.Err() != nil {
 		return c.Err()
 	}
@@ -94,7 +99,15 @@ func (b *batch[R]) Drop() { b.lines = b.lines[:len(b.lines)-1] }
 
 func (b *batch[R]) Fold() {
 	for i, line := range b.lines {
-		b.parser.Fold(&b.records[i], line)
+		if err := b.foldOne(&b.records[i], line); err != nil {
+			b.into.Warn(Unreadable, err.Error(), line)
+		}
 	}
 	b.lines = b.lines[:0]
+}
+
+func (b *batch[R]) foldOne(record *R, line int) (err error) {
+	defer Recover(&err)
+	b.parser.Fold(record, line)
+	return nil
 }

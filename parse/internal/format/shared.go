@@ -2,7 +2,6 @@ package format
 
 import (
 	"bytes"
-	"net/http"
 	"strings"
 	"unicode/utf8"
 
@@ -34,6 +33,12 @@ func Excerpt(text []byte, limit int) []byte { return appendExcerpt(nil, text, li
 // tell a credential that the end cuts.
 const ExcerptMargin = 64
 
+// Head returns as much of a text as its excerpt depends on.
+func Head(text string, limit int) string {
+	text = strings.TrimSpace(text)
+	return text[:min(len(text), limit+ExcerptMargin)]
+}
+
 // AddExcerpt keeps the [Excerpt] of text among a thread's texts.
 func AddExcerpt(t *transcript.Thread, text []byte, limit int) transcript.Text {
 	var room [PromptLength]byte
@@ -63,21 +68,6 @@ func Extension(path []byte) string {
 		return ""
 	}
 	return strings.ToLower(string(name[dot:]))
-}
-
-// ErrorOfStatus names the cause of a request that failed with an HTTP status.
-func ErrorOfStatus(status int) transcript.ErrorKind {
-	const statusOverloaded = 529
-	switch status {
-	case http.StatusUnauthorized, http.StatusForbidden:
-		return transcript.ErrorAuth
-	case http.StatusTooManyRequests:
-		return transcript.ErrorRateLimit
-	case http.StatusServiceUnavailable, statusOverloaded:
-		return transcript.ErrorOverloaded
-	default:
-		return transcript.ErrorUnknown
-	}
 }
 
 // MCPServer returns the server in a tool's name of the form mcp__<server>__<tool>, or "".

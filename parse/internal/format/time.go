@@ -2,6 +2,7 @@ package format
 
 import (
 	"strconv"
+	"time"
 
 	"github.com/convo/convo/parse/internal/jsonl"
 	"github.com/convo/convo/parse/transcript"
@@ -37,3 +38,31 @@ func PlausibleTime(ms int64) transcript.Time {
 	}
 	return transcript.Time(ms)
 }
+
+// TimeOfMillis is [PlausibleTime] for a number that may have a fraction, or be of any size.
+func TimeOfMillis(ms float64) transcript.Time { return PlausibleTime(boundedMillis(ms)) }
+
+// ElapsedMillis returns a logged length of time. One that is nil or negative is unknown.
+func ElapsedMillis(ms *float64) transcript.Elapsed {
+	if ms == nil {
+		return 0
+	}
+	return transcript.Millis(boundedMillis(*ms))
+}
+
+func boundedMillis(ms float64) int64 {
+	const beyondAnyDate = 1e15
+	return int64(min(max(ms, -1), beyondAnyDate))
+}
+
+// A Timestamp is a field that holds a time in RFC 3339.
+type Timestamp string
+
+// Exact returns the time with all its digits, or the zero time.
+func (s Timestamp) Exact() time.Time { return jsonl.ParseTime(string(s)) }
+
+// Time returns the time, or 0 if it is missing or cannot be used.
+func (s Timestamp) Time() transcript.Time { return PlausibleTime(s.Exact().UnixMilli()) }
+
+// IsBad reports whether a time was logged that cannot be used, of which the user is to be warned.
+func (s Timestamp) IsBad() bool { return s != "" && s.Time() == 0 }

@@ -14,13 +14,23 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// caseDir is a case's folder, as seen from a package in parse/internal.
-func caseDir(name string) string { return filepath.Join("..", "..", "..", "testdata", "cases", name) }
+// CaseDir returns the folder of a case, for the tests of a package at any depth.
+func CaseDir(name string) string {
+	const deepest = 8
+	cases := filepath.Join("testdata", "cases")
+	for range deepest {
+		if _, err := os.Stat(cases); err == nil {
+			break
+		}
+		cases = filepath.Join("..", cases)
+	}
+	return filepath.Join(cases, name)
+}
 
 // Expect decodes a case's expect.json.
 func Expect[T any](tb testing.TB, name string) (expect T) {
 	tb.Helper()
-	data, err := os.ReadFile(filepath.Join(caseDir(name), "expect.json"))
+	data, err := os.ReadFile(filepath.Join(CaseDir(name), "expect.json"))
 	if err == nil {
 		err = json.Unmarshal(data, &expect)
 	}
@@ -33,7 +43,7 @@ func Expect[T any](tb testing.TB, name string) (expect T) {
 // Files returns the files under a folder of a case's home that the agent does not ignore, in order.
 func Files(tb testing.TB, agent format.Agent, name, folder string) (files [][]byte) {
 	tb.Helper()
-	home := os.DirFS(filepath.Join(caseDir(name), "home"))
+	home := os.DirFS(filepath.Join(CaseDir(name), "home"))
 	err := fs.WalkDir(home, folder, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || agent.Ignores != nil && agent.Ignores(path) {
 			return err
@@ -77,37 +87,17 @@ func Fuzz(f *testing.F, agent format.Agent, seeds ...[]byte) {
 	})
 }
 
-// CheckSound fails unless every index points into its thread and every count could be real.
+// CheckSound fails unless every thread is valid and every count could be real.
 func CheckSound(tb testing.TB, read *transcript.Transcript) {
 	tb.Helper()
-	within := func(what string, index, lowest int32, count int) {
-		tb.Helper()
-		if index < lowest || int(index) >= count {
-			tb.Fatalf("%s is %d, of %d", what, index, count)
-		}
-	}
 	for _, t := range read.Threads {
+		if err := t.Validate(); err != nil {
+			tb.Fatal(err)
+		}
 		for i := range t.Calls {
-			call := &t.Calls[i]
-			within("a call's setting", call.Setting, 0, len(t.Settings))
-			within("a call's turn", call.Turn, transcript.None, len(t.Turns))
-			if err := format.CheckUsage(&call.Usage); err != nil || call.Stated < 0 {
-				tb.Fatalf("a call has usage %+v and a stated cost of %v", call.Usage, call.Stated)
+			if err := format.CheckUsage(&t.Calls[i].Usage); err != nil {
+				tb.Fatal(err)
 			}
-		}
-		for _, tool := range t.Tools {
-			within("a tool's kind", tool.Kind, 0, len(t.Kinds))
-			within("a tool's call", tool.Call, transcript.None, len(t.Calls))
-			within("a tool's turn", tool.Turn, transcript.None, len(t.Turns))
-		}
-		for _, spawn := range t.Spawns {
-			within("a spawn's tool", spawn.Tool, transcript.None, len(t.Tools))
-			within("a spawn's turn", spawn.Turn, transcript.None, len(t.Turns))
-		}
-		for _, m := range t.Messages {
-			within("a message's tool", m.Tool, transcript.None, len(t.Tools))
-			within("a message's call", m.Call, transcript.None, len(t.Calls))
-			within("a message's turn", m.Turn, transcript.None, len(t.Turns))
 		}
 	}
 }

@@ -162,6 +162,7 @@ func (c *coder) toolUse(v *transcript.ToolUse) {
 	number(c, &v.Bytes)
 	number(c, &v.Lines)
 	number(c, &v.Flags)
+	number(c, &v.ArgumentBytes)
 }
 
 func (c *coder) arrival(v *transcript.Arrival) {

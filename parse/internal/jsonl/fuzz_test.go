@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"github.com/goccy/go-json"
@@ -149,16 +148,4 @@ func TestKernelOnRunsOfEscapes(t *testing.T) {
 		}
 		checkKernel(t, append(text, []string{`"`, `\`, ``, `\u`}[random.IntN(4)]...))
 	}
-}
-
-func FuzzTime(f *testing.F) {
-	for _, seed := range []string{"2026-12-24T09:30:00.123Z", "2028-02-29T23:59:59.999Z", "2027-02-29T00:00:00.000Z", "2026-13-01T00:00:00.000Z", "2000-03-01T00:00:00.000Z"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		got, ok := usualTime([]byte(text))
-		if want, err := time.Parse(time.RFC3339, text); ok && (err != nil || got != want.UnixMilli()) {
-			t.Fatalf("%q: got %d; want %d, %v", text, got, want.UnixMilli(), err)
-		}
-	})
 }

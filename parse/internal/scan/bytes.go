@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/transcript"
 )
 
-// Bytes reads data as a file of one agent. Data in none of its record formats is an error.
+// Bytes reads data as a file of one agent, for that agent's tests. Data in none of its record formats
+// is an error. A parser's mistake, which a user would be warned of, is a panic here.
 func Bytes(agent format.Agent, src format.Source, data []byte) (*transcript.Transcript, error) {
 	return Growing(agent, src, data)
 }
@@ -20,6 +22,7 @@ func Growing(agent format.Agent, src format.Source, data []byte, sizes ...int) (
 	s := New([]format.Agent{agent}, 1)
 	s.limits.block = min(s.limits.block, len(data)+headSize)
 	res, err := s.grow(src, data, sizes)
+	exposeFaults(res.Transcript, err)
 	switch {
 	case err != nil:
 		return nil, err
@@ -41,4 +44,18 @@ func (s *Scanner) grow(src format.Source, data []byte, sizes []int) (res Result,
 		}
 	}
 	return res, err
+}
+
+func exposeFaults(read *transcript.Transcript, err error) {
+	if errors.Is(err, format.ErrParser) {
+		panic(err)
+	}
+	if read == nil {
+		return
+	}
+	for _, p := range read.Problems {
+		if strings.Contains(p.Message, format.ErrParser.Error()) {
+			panic(p.Message)
+		}
+	}
 }

@@ -21,7 +21,7 @@ import (
 const (
 	KindBadLine       = "bad_line"
 	KindBadTime       = "bad_time"
-	KindUnreadable    = "unreadable"
+	KindUnreadable    = format.Unreadable
 	KindIncomplete    = "incomplete"
 	KindNotTranscript = "not_transcript"
 )
@@ -86,7 +86,8 @@ type Checkpoint struct {
 
 // Read reads a source from its start. Whatever is wrong with the source is among the transcript's
 // problems: an error means that ctx ended or a parser failed.
-func (s *Scanner) Read(ctx context.Context, src format.Source, r io.Reader) (Result, error) {
+func (s *Scanner) Read(ctx context.Context, src format.Source, r io.Reader) (_ Result, err error) {
+	defer format.Recover(&err)
 	w := <-s.idle
 	defer s.release(w)
 
@@ -117,7 +118,8 @@ func (s *Scanner) Identify(path string, r io.Reader) *format.Agent {
 
 // Resume adds to t, the transcript that came with a checkpoint. r must stand at from.Offset. The
 // result is that of reading the whole source. After an error, t is spoilt.
-func (s *Scanner) Resume(ctx context.Context, src format.Source, r io.Reader, t *transcript.Transcript, from Checkpoint) (Result, error) {
+func (s *Scanner) Resume(ctx context.Context, src format.Source, r io.Reader, t *transcript.Transcript, from Checkpoint) (_ Result, err error) {
+	defer format.Recover(&err)
 	agent, f := s.Format(from.Format)
 	if !from.Resumable || f == nil || f.Records == nil || f.Version != from.Version {
 		return Result{}, ErrStale
@@ -178,6 +180,7 @@ func (s *Scanner) finish(res Result, parsers *router, win *window, f *framer) (R
 	if err != nil {
 		return Result{}, err
 	}
+	valid := format.Validate(res.Transcript)
 	if parsers.isJoined() {
 		res.Format = s.joined
 	}
@@ -185,7 +188,7 @@ func (s *Scanner) finish(res Result, parsers *router, win *window, f *framer) (R
 	res.Checkpoint = Checkpoint{Format: res.Format.Name, Version: res.Format.Version}
 	// A checkpoint holds the state of one parser only. Nor does it hold the indent, which the framer
 	// needs to tell where a damaged record ends.
-	if !parsers.isJoined() && !win.recoded && !res.Incomplete && f.isRegular() && !f.provisional && f.indent == 0 {
+	if valid && !parsers.isJoined() && !win.recoded && !res.Incomplete && f.isRegular() && !f.provisional && f.indent == 0 {
 		res.Checkpoint.Resumable, res.Checkpoint.State = true, state
 		res.Checkpoint.Offset, res.Checkpoint.Line = win.offset, f.line
 	}
