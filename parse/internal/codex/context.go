@@ -79,7 +79,7 @@ func (p *rollout) foldInput(r *record) {
 		if piece.part == transcript.PartPrompts {
 			in.Typed = true
 		} else if piece.part != transcript.PartSystem || piece.flags != transcript.Fixed {
-			p.show(r, transcript.MessageInjected, piece.name(), it.parts[i].text)
+			p.showInjected(r, piece.name(), it.parts[i].text)
 		}
 		p.noticeInjected(piece, it.parts[i].text)
 	}

@@ -2,7 +2,9 @@ package codex
 
 import (
 	"bytes"
+	"cmp"
 	"strconv"
+	"strings"
 
 	"github.com/convo/convo/parse/internal/jsonl"
 	"github.com/convo/convo/parse/transcript"
@@ -20,6 +22,20 @@ func (p *rollout) show(r *record, kind transcript.MessageKind, name string, text
 	if p.showing() {
 		p.addShown(r, transcript.Message{Kind: kind, Name: name, Text: text.String(), Call: transcript.None, Tool: transcript.None})
 	}
+}
+
+// showInjected words a subagent's notification, which is JSON inside a tag. Other text is shown as it is.
+func (p *rollout) showInjected(r *record, name string, text jsonl.String) {
+	if !p.showing() {
+		return
+	}
+	shown := text.String()
+	notice := *jsonl.NewCursor(between([]byte(shown), "<subagent_notification>", "</subagent_notification>"))
+	if status := variant(field(notice, "status")); status != "" {
+		subagent := cmp.Or(field(notice, "agent_path").String().String(), field(notice, "agent_id").String().String())
+		shown = strings.TrimSpace("Subagent " + subagent + " " + status + "\n" + field(notice, "status", status).String().String())
+	}
+	p.addShown(r, transcript.Message{Kind: transcript.MessageInjected, Name: name, Text: shown, Call: transcript.None, Tool: transcript.None})
 }
 
 func (p *rollout) showParts(r *record, kind transcript.MessageKind, name string, parts []part) {

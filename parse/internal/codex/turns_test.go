@@ -140,3 +140,9 @@ func TestTheEditorsContextIsNotThePrompt(t *testing.T) {
 	sizes := each(thread.Arrivals, func(a transcript.Arrival) string { return fmt.Sprint(a.Part, " ", a.Bytes) })
 	expect(t, "arrivals", sizes, fmt.Sprintf("[injected %d prompts 8 prompts 6]", len(context)))
 }
+
+func TestASubagentsNotificationIsShownInWords(t *testing.T) {
+	notice := "<subagent_notification>\n" + `{"agent_path":"kid","status":{"completed":"Ten."}}` + "\n</subagent_notification>"
+	thread := threadOf(t, metaLine(""), started(1), said("user", notice))
+	expect(t, "text", thread.Messages[0].Text, "Subagent kid completed\nTen.")
+}
