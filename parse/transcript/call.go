@@ -17,6 +17,21 @@ func (u *Usage) Prompt() int64 { return u.Input + u.CacheRead + u.CacheWrite5m +
 // Total returns the tokens sent and received.
 func (u *Usage) Total() int64 { return u.Prompt() + u.Output }
 
+// Add adds other's tokens to u's.
+func (u *Usage) Add(other *Usage) { u.addTimes(other, 1) }
+
+// Subtract takes other's tokens from u's, which may leave a count negative.
+func (u *Usage) Subtract(other *Usage) { u.addTimes(other, -1) }
+
+func (u *Usage) addTimes(other *Usage, factor int64) {
+	u.Input += factor * other.Input
+	u.CacheRead += factor * other.CacheRead
+	u.CacheWrite5m += factor * other.CacheWrite5m
+	u.CacheWrite1h += factor * other.CacheWrite1h
+	u.Output += factor * other.Output
+	u.Reasoning += factor * other.Reasoning
+}
+
 // A Call is one billed API request.
 type Call struct {
 	Key Key

@@ -37,6 +37,21 @@ type Outline struct {
 	Conversations []Conversation
 	// Calls counts the calls, copies included. It is a measure of the work of reading them.
 	Calls int
+	// Projects has the spelling of each thread's project. It may have repeats.
+	Projects []Spelling
+	// Subjects has each MCP server, skill and type of subagent that was used. It may have repeats.
+	Subjects []string
+	// Linked is true if some thread names a pull request.
+	Linked bool
+}
+
+// A Spelling is a project's name as one thread has it.
+type Spelling struct {
+	Name string
+	// Typed is true for a name taken from a Windows path, whose letter case may not be the folder's.
+	Typed bool
+	// Since is when the thread began.
+	Since Time
 }
 
 // OutlineOf returns the outline of some threads.
@@ -45,6 +60,9 @@ func OutlineOf(threads []*Thread) Outline {
 	for _, t := range threads {
 		o.Calls += len(t.Calls)
 		o.addTimes(t)
+		o.addSubjects(t)
+		o.Projects = append(o.Projects, Spelling{Name: t.Project(), Typed: t.Repository == "" && t.OnWindows(), Since: t.Start})
+		o.Linked = o.Linked || len(t.PullRequests) > 0
 		o.Conversations = append(o.Conversations, Conversation{t.Agent, t.ID})
 		o.addName(t.Agent, t.Parent)
 		if t.Session != t.Parent {
@@ -60,6 +78,20 @@ func OutlineOf(threads []*Thread) Outline {
 func (o *Outline) addName(agent, id string) {
 	if id != "" {
 		o.Conversations = append(o.Conversations, Conversation{agent, id})
+	}
+}
+
+func (o *Outline) addSubjects(t *Thread) {
+	add := func(subject string) {
+		if subject != "" {
+			intern(&o.Subjects, subject)
+		}
+	}
+	for i := range t.Kinds {
+		add(t.Kinds[i].Subject)
+	}
+	for i := range t.Settings {
+		add(t.Settings[i].Skill)
 	}
 }
 
@@ -96,6 +128,8 @@ func (o *Outline) Add(other *Outline) {
 	o.Undated = o.Undated || other.Undated
 	o.Conversations = append(o.Conversations, other.Conversations...)
 	o.Calls += other.Calls
+	o.Projects, o.Subjects = append(o.Projects, other.Projects...), append(o.Subjects, other.Subjects...)
+	o.Linked = o.Linked || other.Linked
 }
 
 // Key returns the key of the conversation's name. Keys are stored, so this never changes.
