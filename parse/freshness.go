@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io/fs"
-	"os"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -94,7 +93,7 @@ func waitOutTick(stat index.Stat) {
 func statsOf(paths []string) []index.Stat {
 	stats := make([]index.Stat, len(paths))
 	for i, path := range paths {
-		if info, err := os.Stat(path); err == nil {
+		if info, err := find.Stat(path); err == nil {
 			stats[i] = statOf(info)
 			stats[i].Changed = 0
 		}

@@ -70,10 +70,10 @@ func (t *tracker) readFile(ctx context.Context, j job) (*reading, error) {
 
 func (t *tracker) open(source *find.Source) (io.ReadCloser, error) {
 	switch {
+	case t.streams[source.Path] != nil:
+		return t.streams[source.Path].open(), nil
 	case source.Path != find.Stdin:
 		return source.Open(t.opts.FS)
-	case t.spool != nil:
-		return t.spool.view(), nil
 	case t.opts.Stdin == nil:
 		return nil, errNoStdin
 	}

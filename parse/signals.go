@@ -3,7 +3,9 @@ package parse
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/fsnotify/fsnotify"
@@ -23,8 +25,14 @@ type signals struct {
 	tree  bool
 }
 
-func newSignals() *signals {
+// newSignals asks for events only on Linux and Windows. On macOS and the BSDs fsnotify uses kqueue,
+// for which it opens every file in a watched folder. That would run out of descriptors, and would
+// open credentials such as ~/.codex/auth.json. Those systems are polled.
+func newSignals(system string) *signals {
 	s := &signals{ready: make(chan struct{}, 1), files: make(map[string]bool)}
+	if system != "linux" && system != "windows" {
+		return s
+	}
 	if events, err := fsnotify.NewWatcher(); err == nil {
 		s.events = events
 		go s.relay(events)
@@ -67,14 +75,14 @@ func (s *signals) note(reason func()) {
 	}
 }
 
-func (s *signals) take() (written map[string]bool, rearranged bool) {
+func (s *signals) take() (written []string, rearranged bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	select {
 	case <-s.ready:
 	default:
 	}
-	written, rearranged = s.files, s.tree
+	written, rearranged = slices.Collect(maps.Keys(s.files)), s.tree
 	s.files, s.tree = make(map[string]bool), false
 	return written, rearranged
 }

@@ -3,53 +3,65 @@ package parse
 import (
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"sync/atomic"
+
+	"github.com/convo/convo/parse/internal/find"
 )
 
-// A spool keeps what has arrived on standard input, so that it can be followed like a growing file.
+// A spool keeps what has arrived on standard input or a pipe, so that it can be followed like a
+// growing file.
 type spool struct {
 	file *os.File
-	// ended is true once all of the stream is in the file.
+	// started is true once the copying has begun, and closed once the follower knows of its end.
+	started, closed bool
+	// ended is true once the copying has stopped. err then says why, unless the stream simply ended.
 	ended atomic.Bool
+	err   error
 }
 
-// startSpool copies a stream until it ends or the spool is closed, and nudges after each piece.
-func startSpool(stream io.Reader, nudge func()) (*spool, error) {
-	file, err := os.CreateTemp("", "convo-stdin-")
+// isPipe reports whether a named path can be read only once, as its writer goes on.
+func isPipe(path string) bool {
+	if path == find.Stdin {
+		return true
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&fs.ModeNamedPipe != 0
+}
+
+func newSpool() (*spool, error) {
+	file, err := os.CreateTemp("", "convo-stream-")
 	if err != nil {
 		return nil, err
 	}
-	// Where an open file can lose its name, not even a killed process leaves it behind.
+	// On Unix an open file can lose its name, so that not even a killed process leaves it behind.
 	_ = os.Remove(file.Name())
-	s := &spool{file: file}
-	go func() {
-		// What arrived before an error is still counted.
-		_, _ = io.Copy(nudgingWriter{file, nudge}, stream)
-		s.ended.Store(true)
-		nudge()
-	}()
-	return s, nil
+	return &spool{file: file}, nil
 }
 
-func (s *spool) close() {
+// fill copies a stream until it ends or the spool is removed, and nudges after each piece. Opening
+// a named pipe waits for its writer, so that is done here too, off the watcher's goroutine.
+func (s *spool) fill(path string, stdin io.Reader, nudge func()) {
+	defer nudge()
+	defer s.ended.Store(true)
+	stream := stdin
+	if path != find.Stdin {
+		var pipe *os.File
+		if pipe, s.err = os.Open(path); s.err != nil {
+			return
+		}
+		defer pipe.Close()
+		stream = pipe
+	}
+	if stream != nil {
+		_, s.err = io.Copy(nudgingWriter{s.file, nudge}, stream)
+	}
+}
+
+func (s *spool) remove() {
 	s.file.Close()
 	os.Remove(s.file.Name())
 }
-
-// view returns the spool as an open file, whose closing leaves the spool open.
-func (s *spool) view() io.ReadCloser {
-	return spoolView{io.NewSectionReader(s.file, 0, math.MaxInt64), s.file}
-}
-
-type spoolView struct {
-	*io.SectionReader
-	file *os.File
-}
-
-func (v spoolView) Stat() (fs.FileInfo, error) { return v.file.Stat() }
-func (spoolView) Close() error                 { return nil }
 
 type nudgingWriter struct {
 	io.Writer

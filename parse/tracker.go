@@ -31,10 +31,10 @@ type tracker struct {
 	reread bool
 	// parts, if set, are the only parts of a store that are read.
 	parts map[string]bool
-	// spool stands in for standard input while it is watched.
-	spool *spool
-	// awaitsPaths is true while named paths are watched, and awaitsStdin until the spool has ended.
-	awaitsPaths, awaitsStdin bool
+	// streams are the followed pipes and standard input, by path.
+	streams map[string]*stream
+	// awaitsPaths is true while named paths are followed.
+	awaitsPaths bool
 
 	found    find.Found
 	walked   time.Time

@@ -20,9 +20,9 @@ func (t *tracker) warnUnrecognised(read *transcript.Transcript, source *find.Sou
 // mayYetBegin tells a watched source whose first record is still to come.
 func (t *tracker) mayYetBegin(source *find.Source, why scan.Reason) bool {
 	early := why == scan.Empty || why == scan.Unfinished
-	if source.Path == find.Stdin {
+	if s := t.streams[source.Path]; s != nil {
 		// A program may print a banner long before its first record.
-		return t.awaitsStdin && (early || why == scan.NoRecords)
+		return !s.ended && (early || why == scan.NoRecords)
 	}
 	return t.awaitsPaths && early && !isStream(*source)
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -173,12 +174,16 @@ func TestWatchNeedsNoEvents(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.write(w.session("s"), exchanges("s", 1))
-	deaf := &watcher{tracker: newTracker(w.options(nil)), signals: newSignals()}
-	deaf.signals.close()
+	deaf, err := newWatcher(w.options(nil), newSignals("darwin"))
+	w.must(err)
+	defer deaf.close()
+	if !deaf.signals.isDeaf() {
+		t.Fatal("on macOS fsnotify would open every file in a folder")
+	}
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	defer cancel()
 	errSeen := errors.New("seen")
-	err := deaf.run(ctx, func(r *Result) error {
+	err = deaf.run(ctx, func(r *Result) error {
 		if len(callsIn(r.Transcripts)) == 2 {
 			return errSeen
 		}
@@ -192,7 +197,7 @@ func TestWatchNeedsNoEvents(t *testing.T) {
 
 func TestOverflowAsksForAWalk(t *testing.T) {
 	t.Parallel()
-	s := newSignals()
+	s := newSignals(runtime.GOOS)
 	defer s.close()
 	if s.isDeaf() {
 		t.Skip("this system gives no events")

@@ -1,4 +1,4 @@
-// Package find lists the files and folders that may hold transcripts. It opens no file: what a
+// Package find lists the files and folders that may hold transcripts. It reads no file: what a
 // source holds is for package scan to tell.
 package find
 
@@ -22,6 +22,8 @@ type Query struct {
 	Agents []format.Agent
 	// Paths were named by the user, and must exist.
 	Paths []string
+	// Streams are those of the Paths that are listed as standard input is, without a look at the disk.
+	Streams []string
 	// Roots are places that need not exist, such as those from [Roots].
 	Roots []string
 	// FS, if set, is looked in instead of the disk.
@@ -36,7 +38,7 @@ type Source struct {
 	Full string
 	// Named is true if the user named this very source.
 	Named bool
-	// Info is nil for standard input, and when Err is set.
+	// Info is nil for standard input and the query's streams, and when Err is set.
 	Info fs.FileInfo
 	// Agent and Format are set only for a folder.
 	Agent  *format.Agent
@@ -59,6 +61,8 @@ type Found struct {
 	Sources []Source
 	// Folders are all those that were walked.
 	Folders []string
+	// Stale is true if some folder is on a file system that is slow to show a change.
+	Stale bool
 }
 
 // Roots returns the places where the agents keep sessions, each once.
@@ -79,11 +83,11 @@ func Roots(agents []format.Agent, home format.Home) []string {
 
 // Sources answers a query. It fails if a named path does not exist, or ctx ends.
 func Sources(ctx context.Context, q Query) (Found, error) {
-	w := &walker{agents: q.Agents, tree: treeOf(q.FS), seen: map[identity]bool{}}
+	w := newWalker(q.Agents, treeOf(q.FS))
 	var folders []place
 	for _, path := range q.Paths {
-		if path == Stdin {
-			w.addStdin()
+		if path == Stdin || slices.Contains(q.Streams, path) {
+			w.addStream(path)
 			continue
 		}
 		info, err := w.tree.stat(path)
@@ -118,9 +122,9 @@ type absentError struct{}
 func (absentError) Error() string        { return "no such file or directory" }
 func (absentError) Is(target error) bool { return errors.Is(target, fs.ErrNotExist) }
 
-func (w *walker) addStdin() {
-	if !slices.ContainsFunc(w.found.Sources, func(s Source) bool { return s.Path == Stdin }) {
-		w.found.Sources = append(w.found.Sources, Source{Path: Stdin, Full: Stdin, Named: true})
+func (w *walker) addStream(path string) {
+	if !slices.ContainsFunc(w.found.Sources, func(s Source) bool { return s.Path == path }) {
+		w.found.Sources = append(w.found.Sources, Source{Path: path, Full: filepath.ToSlash(path), Named: true})
 	}
 }
 

@@ -15,6 +15,8 @@ type tree interface {
 	stat(name string) (fs.FileInfo, error)
 	// readDir returns entries sorted by name.
 	readDir(name string) ([]fs.DirEntry, error)
+	// listsStale reports whether the entries of a folder may have old sizes and times.
+	listsStale(folder string) bool
 	// prefix returns what stands before the name of anything in a folder.
 	prefix(folder string) string
 	abs(name string) string
@@ -48,7 +50,7 @@ func isAbsent(err error) bool {
 
 type disk struct{}
 
-func (disk) stat(name string) (fs.FileInfo, error)      { return os.Stat(name) }
+func (disk) stat(name string) (fs.FileInfo, error)      { return Stat(name) }
 func (disk) readDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(name) }
 
 // prefix does not clean the path, which would change the meaning of ".." after a link.
@@ -84,6 +86,7 @@ type virtual struct{ fs.FS }
 func (v virtual) stat(name string) (fs.FileInfo, error)      { return fs.Stat(v.FS, v.abs(name)) }
 func (v virtual) readDir(name string) ([]fs.DirEntry, error) { return fs.ReadDir(v.FS, v.abs(name)) }
 func (v virtual) prefix(folder string) string                { return strings.TrimPrefix(v.abs(folder)+"/", "./") }
+func (virtual) listsStale(string) bool                       { return false }
 func (virtual) abs(name string) string                       { return path.Clean(filepath.ToSlash(name)) }
 
 func (v virtual) identify(name string, info fs.FileInfo) identity {

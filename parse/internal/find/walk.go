@@ -22,6 +22,12 @@ type walker struct {
 	seen   map[identity]bool
 	queue  []place
 	found  Found
+	// staleDevices says of each device that was met whether its listings may be out of date.
+	staleDevices map[uint64]bool
+}
+
+func newWalker(agents []format.Agent, in tree) *walker {
+	return &walker{agents: agents, tree: in, seen: map[identity]bool{}, staleDevices: map[uint64]bool{}}
 }
 
 // visit looks at a place of any kind, following a symbolic link.
@@ -66,6 +72,7 @@ func (w *walker) folder(ctx context.Context, at place, info fs.FileInfo) {
 	if ctx.Err() != nil || !w.isNew(at.path, at.full, info) {
 		return
 	}
+	stale := w.listsStale(at.path, info)
 	if agent, f := w.storeAt(at); f != nil {
 		w.found.Sources = append(w.found.Sources,
 			Source{Path: at.path, Full: at.full, Named: at.top && at.inNamed, Info: info, Agent: agent, Format: f})
@@ -84,18 +91,22 @@ func (w *walker) folder(ctx context.Context, at place, info fs.FileInfo) {
 			continue
 		}
 		if child := (place{path: pathPrefix + name, full: fullPrefix + name, inNamed: at.inNamed}); !w.isIgnored(child.full) {
-			w.entry(ctx, child, entry)
+			w.entry(ctx, child, entry, stale)
 		}
 	}
 }
 
-func (w *walker) entry(ctx context.Context, at place, entry fs.DirEntry) {
+func (w *walker) entry(ctx context.Context, at place, entry fs.DirEntry, stale bool) {
 	// Windows reports a junction as irregular.
 	if entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
 		w.queue = append(w.queue, at)
 		return
 	}
-	switch info, err := entry.Info(); {
+	look := entry.Info
+	if stale {
+		look = func() (fs.FileInfo, error) { return w.tree.stat(at.path) }
+	}
+	switch info, err := look(); {
 	case isAbsent(err):
 		// It was deleted a moment ago.
 	case err == nil && info.IsDir():
