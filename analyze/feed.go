@@ -64,6 +64,9 @@ func (l *Ledger) Follow(filter Filter) (*Feed, []Warning, error) {
 // Spent returns by how much the cost of the picked calls has grown since the feed began.
 func (feed *Feed) Spent() transcript.Money { return feed.spent }
 
+// View picks from the whole ledger as it now is.
+func (feed *Feed) View() (*View, error) { return feed.pick(feed.ledger.families, feed.ledger.sources) }
+
 // Update is [Ledger.Update] at the time now. It fails only where the filter names a session by a
 // prefix that fitted none before and fits several now.
 func (feed *Feed) Update(changed []*transcript.Transcript, now transcript.Time) (News, error) {

@@ -128,3 +128,24 @@ func TestPricesUpdate(t *testing.T) {
 	h.run(0, "", "update", "--url", good)
 	h.run(0, "", "nova-9", "--strict")
 }
+
+func TestADiscountIsNamedInEveryOutput(t *testing.T) {
+	env, bill := Env{Home: t.TempDir(), OS: "linux"}, writeBill(t)
+	appendTo(t, filepath.Join(env.Home, ".config", "convo", "config.toml"), `discount = "35%"`)
+	for ask, want := range map[string]string{
+		"stats": "at 35% off API list prices", "stats --format html": "at 35% off API list prices", "stats --json": `"discount":`,
+		"daily": "discount of 35%", "check --max-cost 99": "discount of 35%", "doctor": "35% off",
+	} {
+		if got := runConvo(t, env, append(strings.Fields(ask), bill)...).stdout; !strings.Contains(strings.Join(strings.Fields(got), " "), want) || strings.Contains(got, "at API list") {
+			t.Errorf("%s does not say %q:\n%s", ask, want, got)
+		}
+	}
+	if got := succeed(t, env, "watch", "-"); !strings.Contains(got, "35% off") {
+		t.Errorf("watch does not name the discount: %s", got)
+	}
+}
+
+func TestAHugeTOMLPriceFileIsRefused(t *testing.T) {
+	h := pricesHome{t, t.TempDir()}
+	h.run(exitFailed, "larger than 1 MiB", "--prices", h.write("huge.toml", strings.Repeat("# padding\n", 1<<17)))
+}

@@ -36,7 +36,7 @@ the turn, the session and the day, the size of the context, and for how long the
 prompt cache stays warm. It always prints one line and exits 0. What is unknown
 is a dash. To use it, put this in ~/.claude/settings.json:
 
-  "statusLine": {"type": "command", "command": "convo statusline"}`,
+  "statusLine": {"type": "command", "command": "convo statusline", "refreshInterval": 30}`,
 		Example: `  convo statusline < input.json`,
 		RunE: func(c *cobra.Command, paths []string) error {
 			line := &live.StatusLine{Input: a.statusInput(c.Context()), Now: a.moment()}

@@ -1,12 +1,10 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
@@ -14,20 +12,15 @@ import (
 
 	"github.com/convo/convo/cmd/internal/gate"
 	"github.com/convo/convo/cmd/internal/live"
-	"github.com/convo/convo/parse"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
 )
 
-const (
-	// tickEvery is how often a watch looks at the terminal's size, the clock and its reader.
-	tickEvery = 250 * time.Millisecond
-	// windDown is how long it has to end by itself after a signal.
-	windDown = 2 * time.Second
-)
+// windDown is how long a watch has to end by itself after a signal.
+const windDown = 2 * time.Second
 
 func (a *app) watchCommand() *cobra.Command {
-	var limit *transcript.Money
+	var budget live.Budget
 	c := &cobra.Command{
 		Use:     "watch [PATH...]",
 		Short:   "Follow spend as it happens",
@@ -41,20 +34,26 @@ has come before replaces the earlier one.`,
 		Example: `  convo watch
   convo watch --project shop --max-cost 20
   convo watch --format ndjson | jq 'select(.event == "call") | .cost_usd'`,
-		RunE: func(c *cobra.Command, paths []string) error { return a.watch(c.Context(), paths, limit) },
+		RunE: func(c *cobra.Command, paths []string) error {
+			if c.Flags().Changed("max-cost") {
+				return a.watch(c.Context(), paths, &budget)
+			}
+			return a.watch(c.Context(), paths, nil)
+		},
 	}
 	a.commonFlags(c, report.Terminal, report.NDJSON)
 	c.Flags().Var(&checkedValue{set: func(text string) error {
 		amount, err := gate.ParseDollars(text)
 		if err == nil {
-			limit = new(transcript.Money(gate.Round(amount)))
+			budget.Limit = transcript.Money(gate.Round(amount))
 		}
 		return err
-	}}, "max-cost", "exit 3 once spend since the start passes `DOLLARS`")
+	}}, "max-cost", "exit 3 once spend since the start passes `DOLLARS`, and 4 if that cannot be known")
+	c.Flags().BoolVar(&budget.AllowIncomplete, "allow-incomplete", false, "judge --max-cost on what is known when usage is missing or unpriced")
 	return c
 }
 
-func (a *app) watch(ctx context.Context, paths []string, limit *transcript.Money) error {
+func (a *app) watch(ctx context.Context, paths []string, budget *live.Budget) error {
 	filter, err := a.filter()
 	if err != nil {
 		return err
@@ -65,82 +64,42 @@ func (a *app) watch(ctx context.Context, paths []string, limit *transcript.Money
 	}
 	ctx, stop := a.Interruptible(ctx)
 	defer stop()
-	// A reader that has stalled must not make the process deaf for good. Signals often come in pairs,
-	// so only a later one may kill it.
+	// A reader that has stalled could keep the watch from ending, so signals get their usual effect
+	// back. That waits a little, since one Ctrl-C often arrives as two signals.
 	context.AfterFunc(ctx, func() { time.AfterFunc(windDown, stop) })
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	a.announceAbsent(paths, s)
+	progress := a.startProgress()
+	endProgress := sync.OnceFunc(progress.stop)
+	defer endProgress()
+	w := live.Watch{Parse: s.parse, Analyze: s.analyze, Filter: filter, Budget: budget, Console: live.Console{
+		Out: a.Stdout, Style: a.style(), FullScreen: a.StdoutIsTerminal && a.flags.format == report.Terminal,
+		Size: a.Size, Now: a.now, Loaded: endProgress, Warn: a.warn, Strict: a.checkStrict,
+	}}
+	w.Parse.Progress = progress.report
+	if a.flags.demo {
+		w.SampleNotice = demoNotice
+		a.remark(demoNotice)
+	}
+	// Each update leaves its family's earlier ledger behind as garbage.
+	a.pacer.KeepSmall()
+	switch err := w.Run(ctx); {
+	case errors.As(err, new(*live.OverBudgetError)):
+		return &exitError{exitNotMet, err}
+	case errors.As(err, new(*live.UndecidedError)):
+		return &exitError{exitUndecided, err}
+	default:
+		return err
+	}
+}
+
+// announceAbsent names the paths, or else the roots of config.toml, that a watch must wait for.
+func (a *app) announceAbsent(paths []string, s *source) {
+	if len(paths) == 0 && !a.flags.demo {
+		paths = s.config.MissingRoots()
+	}
 	for _, path := range paths {
 		if _, err := os.Stat(path); path != "-" && errors.Is(err, fs.ErrNotExist) {
 			a.remark("waiting for %s, which does not exist yet", report.Text(path))
 		}
 	}
-
-	w := &watch{app: a, options: s.analyze, filter: filter, limit: limit}
-	results, outcome := make(chan *parse.Result), make(chan error, 1)
-	go func() {
-		defer close(results)
-		outcome <- a.follow(ctx, s, w.hasScreen(), results)
-	}()
-	err = w.serve(results)
-	cancel()
-	for range results {
-		continue // The reader must be done with the history before that is closed.
-	}
-	return cmp.Or(err, <-outcome, w.finish())
-}
-
-// follow sends everything that a source holds, and then each change, until ctx or the input ends.
-func (a *app) follow(ctx context.Context, s *source, onScreen bool, results chan<- *parse.Result) error {
-	if a.flags.demo {
-		// The sample never changes, so there is nothing to wait for but the person who looks at it.
-		loaded, err := parse.Load(context.WithoutCancel(ctx), s.parse)
-		if err != nil {
-			return err
-		}
-		if results <- loaded; onScreen {
-			<-ctx.Done()
-		}
-		return nil
-	}
-	progress := a.startProgress()
-	endProgress := sync.OnceFunc(progress.stop)
-	defer endProgress()
-	options, first := s.parse, true
-	options.Progress = progress.report
-	return parse.Watch(ctx, options, func(changed *parse.Result) error {
-		if first {
-			first = false
-			endProgress()
-			// All that arrives on standard input is new, however soon it came.
-			piped := func(t *transcript.Transcript) bool { return t.Path == "-" }
-			results <- &parse.Result{Transcripts: slices.DeleteFunc(slices.Clone(changed.Transcripts), piped), Searched: changed.Searched}
-			changed = &parse.Result{Transcripts: slices.DeleteFunc(slices.Clone(changed.Transcripts), func(t *transcript.Transcript) bool { return !piped(t) })}
-		}
-		results <- changed
-		return nil
-	})
-}
-
-// serve takes results until there are no more, or there is a reason to stop.
-func (w *watch) serve(results <-chan *parse.Result) (err error) {
-	ticker := time.NewTicker(tickEvery)
-	defer ticker.Stop()
-	// Each update leaves its family's earlier ledger behind as garbage.
-	w.pacer.KeepSmall()
-	for err == nil {
-		select {
-		case result, open := <-results:
-			if !open {
-				return nil
-			}
-			err = w.take(result)
-		case <-ticker.C:
-			if live.HungUp(w.Stdout) {
-				return nil
-			}
-			err = w.redraw(false)
-		}
-	}
-	return err
 }

@@ -12,21 +12,22 @@ import (
 	"github.com/convo/convo/report"
 )
 
-// A Dashboard is what the screen shows at one moment.
-type Dashboard struct {
+// A dashboard is what the screen shows at one moment.
+type dashboard struct {
 	analyze.Status
 	Now transcript.Time
 	IDs view.IDs
 	// Spent is the spend since the start, and Limit the most that it may be, if there is one.
-	Spent transcript.Money
-	Limit *transcript.Money
+	Spent    transcript.Money
+	Limit    *transcript.Money
+	Discount float64
 	// Notice is a line of caution, such as the latest warning.
 	Notice string
 }
 
 // fit lays the dashboard out in at most so many lines. It gives up the trimmings first, and then
 // the older sessions.
-func (d *Dashboard) fit(style report.Options, rows int) ([]string, error) {
+func (d *dashboard) fit(style report.Options, rows int) ([]string, error) {
 	sessions, compact := min(len(d.Sessions), rows), false
 	for {
 		var text strings.Builder
@@ -45,7 +46,7 @@ func (d *Dashboard) fit(style report.Options, rows int) ([]string, error) {
 	}
 }
 
-func (d *Dashboard) blocks(sessions int, compact bool) []report.Block {
+func (d *dashboard) blocks(sessions int, compact bool) []report.Block {
 	parts := [][]report.Block{{d.headline()}, d.sessionBlocks(sessions)}
 	if limits := view.LimitTable(d.Limits, d.Now); len(d.Limits) > 0 {
 		if compact {
@@ -63,10 +64,13 @@ func (d *Dashboard) blocks(sessions int, compact bool) []report.Block {
 	for _, part := range parts {
 		blocks = append(append(blocks, part...), report.Gap())
 	}
+	if d.Discount > 0 {
+		blocks = append(blocks, report.Note(view.DiscountNote(d.Discount)))
+	}
 	return append(blocks, report.Note("Ctrl-C to stop"))
 }
 
-func (d *Dashboard) headline() report.Block {
+func (d *dashboard) headline() report.Block {
 	cells := []report.Cell{
 		costSoFar(&d.Today).In(report.Strong), report.Text(" today · "),
 		costSoFar(&d.LastHour).In(report.Strong), report.Text(" an hour · "), report.Money(d.Spent).In(report.Strong),
@@ -77,7 +81,7 @@ func (d *Dashboard) headline() report.Block {
 	return report.Line(append(cells, report.Text(" since the start"))...)
 }
 
-func (d *Dashboard) sessionBlocks(count int) []report.Block {
+func (d *dashboard) sessionBlocks(count int) []report.Block {
 	if len(d.Sessions) == 0 {
 		return []report.Block{report.Note("No session is active.")}
 	}
@@ -92,7 +96,7 @@ func (d *Dashboard) sessionBlocks(count int) []report.Block {
 	return blocks
 }
 
-func (d *Dashboard) sessionColumns() []report.Column[analyze.Standing] {
+func (d *dashboard) sessionColumns() []report.Column[analyze.Standing] {
 	type row = analyze.Standing
 	return []report.Column[row]{
 		{Heading: "Session", Cell: func(s *row) report.Cell { return d.IDs.Cell(s.ID) }},

@@ -12,34 +12,34 @@ import (
 	"github.com/convo/convo/report"
 )
 
-// An Output is told what a watch sees. When a method returns, all that it had to say is written.
-type Output interface {
+// An output is told what a watch sees. When a method returns, all that it had to say is written.
+type output interface {
 	// Ready comes first, with the totals at the start.
 	Ready(totals *analyze.Totals) error
 	News(news *analyze.News) error
 	// Budget says that spend has passed its limit. Nothing follows it.
-	Budget(spent, limit transcript.Money) error
+	Budget(over *OverBudgetError) error
 }
 
-// Events writes each event as a line of JSON: its name, and the row of the command that lists its kind.
-type Events struct {
+// events is the output for programs. It writes each event as a line of JSON: its name, and the row of the command that lists its kind.
+type events struct {
 	Out   io.Writer
 	Style report.Options
 }
 
 // Ready gives the totals flat, as other events give their rows, and again as the envelope has them.
-func (e *Events) Ready(totals *analyze.Totals) error {
+func (e *events) Ready(totals *analyze.Totals) error {
 	fields := append(view.TotalsFields(totals), report.Field{Name: "totals", Value: view.TotalsCell(totals)})
 	return e.single("ready", fields...)
 }
 
 // Budget writes the last event.
-func (e *Events) Budget(spent, limit transcript.Money) error {
-	return e.single("budget", report.Field{Name: "cost_usd", Value: report.Money(spent)}, report.Field{Name: "max_cost_usd", Value: report.Money(limit)})
+func (e *events) Budget(over *OverBudgetError) error {
+	return e.single("budget", report.Field{Name: "cost_usd", Value: report.Money(over.Spent)}, report.Field{Name: "max_cost_usd", Value: report.Money(over.Limit)})
 }
 
 // News writes an event for each row. Ids are unique across kinds, so one table can hold them all.
-func (e *Events) News(news *analyze.News) error {
+func (e *events) News(news *analyze.News) error {
 	var whole view.IDs
 	compactionColumns := view.Lift(view.CompactionColumns(whole), func(c *analyze.NamedCompaction) *analyze.Compaction { return &c.Compaction })
 	return e.write(
@@ -70,7 +70,7 @@ func eventTable[R any](event string, id func(*R) string, columns []report.Column
 }
 
 // single writes an event of which there is only one, so that its name is its id.
-func (e *Events) single(event string, fields ...report.Field) error {
+func (e *events) single(event string, fields ...report.Field) error {
 	columns := make([]report.Column[string], len(fields))
 	for i, field := range fields {
 		columns[i] = report.Column[string]{Name: field.Name, Cell: func(*string) report.Cell { return field.Value }}
@@ -78,7 +78,7 @@ func (e *Events) single(event string, fields ...report.Field) error {
 	return e.write(eventTable(event, func(name *string) string { return *name }, columns, []string{event}))
 }
 
-func (e *Events) write(tables ...report.Table) error {
+func (e *events) write(tables ...report.Table) error {
 	for _, rows := range tables {
 		if rows.Len() == 0 {
 			continue

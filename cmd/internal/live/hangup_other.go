@@ -4,5 +4,5 @@ package live
 
 import "io"
 
-// HungUp is always false here: a closed pipe shows only when a write to it fails.
-func HungUp(io.Writer) bool { return false }
+// hungUp is always false here: a closed pipe shows only when a write to it fails.
+func hungUp(io.Writer) bool { return false }

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// HungUp reports whether w is a pipe that nobody reads any more, without waiting for a write to fail.
-func HungUp(w io.Writer) (closed bool) {
+// hungUp reports whether w is a pipe that nobody reads any more, without waiting for a write to fail.
+func hungUp(w io.Writer) (closed bool) {
 	file, ok := w.(syscall.Conn)
 	if !ok {
 		return false

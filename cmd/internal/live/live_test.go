@@ -14,7 +14,7 @@ import (
 )
 
 func TestDashboardFitsAnyHeight(t *testing.T) {
-	board := Dashboard{Notice: "A warning"}
+	board := dashboard{Notice: "A warning"}
 	for i := range 30 {
 		board.Sessions = append(board.Sessions, analyze.Standing{Session: analyze.Session{ID: fmt.Sprint("session", i, ".")}, Heard: transcript.Time(i)})
 	}
@@ -35,7 +35,7 @@ func TestDashboardFitsAnyHeight(t *testing.T) {
 
 func TestLogRepeatsOnlyWhatReadsDifferently(t *testing.T) {
 	var out strings.Builder
-	log := NewLog(&out, func() time.Time { return time.Time{} }, func() []string { return nil })
+	log := newEventLog(&out, func() time.Time { return time.Time{} }, func() []string { return nil })
 	for _, dollars := range []transcript.Money{1, 1, 2} {
 		spend := analyze.Spend{Cost: dollars * transcript.Dollar, Priced: true, TotalTokens: 9}
 		err := log.News(&analyze.News{
@@ -63,8 +63,43 @@ func TestHungUp(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer writer.Close()
-	before := HungUp(writer)
-	if reader.Close(); before || !HungUp(writer) {
-		t.Errorf("hung up is %v with a reader, and %v without", before, HungUp(writer))
+	before := hungUp(writer)
+	if reader.Close(); before || !hungUp(writer) {
+		t.Errorf("hung up is %v with a reader, and %v without", before, hungUp(writer))
+	}
+}
+
+func TestLogTellsOfATurnsEndOnce(t *testing.T) {
+	var out strings.Builder
+	log := newEventLog(&out, func() time.Time { return time.Time{} }, func() []string { return nil })
+	turn := func(outcome string, dollars transcript.Money, lowerBound bool) analyze.Turn {
+		spend := analyze.Spend{Cost: dollars * transcript.Dollar, Priced: true, TotalTokens: 9, LowerBound: lowerBound}
+		return analyze.Turn{Spend: spend, Session: "s", Number: 1, Outcome: outcome, Prompt: "Go"}
+	}
+	for _, row := range []analyze.Turn{
+		turn("open", 0, false), turn("completed", 1, true), turn("completed", 1, false), turn("open", 2, false), turn("completed", 3, false),
+	} {
+		if err := log.News(&analyze.News{Turns: []analyze.Turn{row}}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want := "00:00:00 turn       s #1  open  Go\n" +
+		"00:00:00 turn       s #1  completed  ≥$1.00  Go\n" +
+		"00:00:00 cost       s #1  the turn has come to $3.00\n"
+	if out.String() != want {
+		t.Errorf("the log is\n%swant\n%s", out.String(), want)
+	}
+}
+
+func TestContextIsNeverTheSessionsRunningTotal(t *testing.T) {
+	const totals = `"context_window":{"total_input_tokens":300,"total_output_tokens":90`
+	for input, want := range map[string]int64{
+		`{"version":"2.1.120",` + totals + `,"current_usage":{"input_tokens":1,"cache_creation_input_tokens":2,"cache_read_input_tokens":4,"output_tokens":8}}}`: 15,
+		`{"version":"2.1.99",` + totals + `,"current_usage":null}}`: 0,
+		`{"version":"2.1.132",` + totals + `}}`:                     390,
+	} {
+		if got := new(ReadInput(strings.NewReader(input))).contextTokens(); got != want {
+			t.Errorf("%s gives %d tokens, want %d", input, got, want)
+		}
 	}
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/convo/convo/report"
 )
 
-// A Log writes each event as a line for people to read. It leaves warnings to stderr.
-type Log struct {
+// An eventLog writes each event as a line for people to read. It leaves warnings to stderr.
+type eventLog struct {
 	out     io.Writer
 	now     func() time.Time
 	allIDs  func() []string
@@ -24,42 +24,39 @@ type Log struct {
 	short map[string]string
 	// said has a digest of the last line for each event's id. A change that it would not show is left out.
 	said map[string]transcript.Key
+	// endings has what the log last said of the end of each turn and subagent.
+	endings map[string]ending
 }
 
-// NewLog returns a log whose lines bear the time now. It shortens ids so as to tell allIDs apart.
-func NewLog(out io.Writer, now func() time.Time, allIDs func() []string) *Log {
-	return &Log{out: out, now: now, allIDs: allIDs, short: map[string]string{}, said: map[string]transcript.Key{}}
+type ending struct{ outcome, cost string }
+
+// newEventLog returns a log whose lines bear the time now. It shortens ids so as to tell allIDs apart.
+func newEventLog(out io.Writer, now func() time.Time, allIDs func() []string) *eventLog {
+	return &eventLog{out: out, now: now, allIDs: allIDs, short: map[string]string{}, said: map[string]transcript.Key{}, endings: map[string]ending{}}
 }
 
 // Ready writes the totals at the start.
-func (l *Log) Ready(t *analyze.Totals) error {
-	l.line("ready", "ready", fmt.Sprintf("%s so far, in %s of %s", costSoFar(&t.Spend), view.Counted(t.Calls, "call"), view.Counted(t.Sessions, "session")))
+func (l *eventLog) Ready(t *analyze.Totals) error {
+	text := fmt.Sprintf("%s so far, in %s of %s", costSoFar(&t.Spend), view.Counted(t.Calls, "call"), view.Counted(t.Sessions, "session"))
+	if t.Discount > 0 {
+		text += ", " + view.AtPrices(t.Discount)
+	}
+	l.line("ready", "ready", text)
 	return l.flush()
 }
 
 // Budget writes the last line.
-func (l *Log) Budget(spent, limit transcript.Money) error {
-	l.line("budget", "budget", Overspent(spent, limit))
+func (l *eventLog) Budget(over *OverBudgetError) error {
+	l.line("budget", "budget", over.Error())
 	return l.flush()
 }
 
-// Overspent says that a budget has been passed, in figures exact enough to show it.
-func Overspent(spent, limit transcript.Money) string {
-	const words = "%s spent since the start is over the limit of %s"
-	for _, round := range [...]func(transcript.Money) report.Cell{report.Money, report.FineMoney} {
-		if over, under := round(spent).String(), round(limit).String(); over != under {
-			return fmt.Sprintf(words, over, under)
-		}
-	}
-	return fmt.Sprintf(words, "$"+spent.String(), "$"+limit.String())
-}
-
 // News writes a line for each row. A turn or subagent has one when it begins and one when it ends.
-func (l *Log) News(news *analyze.News) error {
+func (l *eventLog) News(news *analyze.News) error {
 	turns := func(open bool) {
 		for i := range news.Turns {
-			if t := &news.Turns[i]; open == (t.Outcome == transcript.OutcomeOpen.String()) {
-				l.line("turn", turnID(t), l.place(t.Session, t.Number), t.Outcome, costUnless(open, &t.Spend), t.Prompt)
+			if t := &news.Turns[i]; t.Outcome != "" && open == (t.Outcome == transcript.OutcomeOpen.String()) {
+				l.progress("turn", turnID(t), l.place(t.Session, t.Number), t.Outcome, open, &t.Spend, t.Prompt)
 			}
 		}
 	}
@@ -81,27 +78,38 @@ func (l *Log) News(news *analyze.News) error {
 	for i := range news.Subagents {
 		s := &news.Subagents[i]
 		running := s.State == transcript.StateRunning.String()
-		l.line("subagent", s.ID, l.place(s.Session, s.Turn), s.State, costUnless(running, &s.Spend), cmp.Or(s.Type, s.ID), s.Description)
+		l.progress("subagent", s.ID, l.place(s.Session, s.Turn), s.State, running, &s.Spend, cmp.Or(s.Type, s.ID), s.Description)
 	}
 	turns(false)
 	return l.flush()
 }
 
-func costUnless(growing bool, s *analyze.Spend) string {
-	if growing {
-		return ""
+// progress tells of a turn or subagent once when it begins, and once when it ends. Calls can still
+// arrive after that, such as those of a subagent in the background. A short line then gives the new cost.
+func (l *eventLog) progress(event, id, place, outcome string, open bool, spend *analyze.Spend, about ...string) {
+	before, ended := l.endings[id]
+	now := ending{outcome, report.Money(spend.Cost).String()}
+	switch {
+	case open && !ended:
+		l.line(event, id, append([]string{place, outcome}, about...)...)
+	case open, now == before:
+	case outcome == before.outcome:
+		l.endings[id] = now
+		l.line("cost", id, place, "the "+event+" has come to "+costSoFar(spend).String())
+	default:
+		l.endings[id] = now
+		l.line(event, id, append([]string{place, outcome, costSoFar(spend).String()}, about...)...)
 	}
-	return costSoFar(s).String()
 }
 
-func (l *Log) place(session string, turn int) string {
+func (l *eventLog) place(session string, turn int) string {
 	if _, known := l.short[session]; !known {
 		l.short[session] = view.NewIDs(l.allIDs).Short(session)
 	}
 	return fmt.Sprintf("%s #%d", l.short[session], turn)
 }
 
-func (l *Log) line(event, id string, words ...string) {
+func (l *eventLog) line(event, id string, words ...string) {
 	text := strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), "  ")
 	digest, before := transcript.KeyOf([]byte(text)), l.said[id]
 	if digest == before {
@@ -113,7 +121,7 @@ func (l *Log) line(event, id string, words ...string) {
 	fmt.Fprintf(&l.pending, "%s %-10s %s\n", l.now().Format(time.TimeOnly), event, report.Text(text))
 }
 
-func (l *Log) flush() error {
+func (l *eventLog) flush() error {
 	if l.pending.Len() == 0 {
 		return nil
 	}

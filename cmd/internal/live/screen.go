@@ -17,22 +17,22 @@ const (
 	eraseRest  = "\x1b[K"
 )
 
-// A Size is that of a terminal. Zeros stand for the usual 80 by 24.
-type Size struct{ Columns, Rows int }
+// A screenSize is that of a terminal. Zeros stand for the usual 80 by 24.
+type screenSize struct{ Columns, Rows int }
 
-// A Screen shows dashboards on a terminal's alternate screen.
-type Screen struct {
+// A screen shows dashboards on a terminal's alternate screen.
+type screen struct {
 	Out   io.Writer
 	Style report.Options
 
 	entered bool
 	frame   string
-	size    Size
+	size    screenSize
 }
 
 // Draw writes over the last frame, in one write and without clearing it, so nothing flickers. It
 // writes nothing if the frame and the size are as they were.
-func (s *Screen) Draw(d *Dashboard, size Size) error {
+func (s *screen) Draw(d *dashboard, size screenSize) error {
 	style := s.Style
 	// Erasing from the last column would erase that column too.
 	style.Width = max(1, cmp.Or(size.Columns, 80)-1)
@@ -53,7 +53,7 @@ func (s *Screen) Draw(d *Dashboard, size Size) error {
 }
 
 // Close gives the terminal back as it was.
-func (s *Screen) Close() error {
+func (s *screen) Close() error {
 	if !s.entered {
 		return nil
 	}

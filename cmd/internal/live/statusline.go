@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,10 +36,17 @@ type Input struct {
 	Cost lenient[struct {
 		Total transcript.Money `json:"total_cost_usd"`
 	}] `json:"cost"`
+	Version lenient[string] `json:"version"`
 	Context lenient[struct {
-		Input  uint32 `json:"total_input_tokens"`
-		Output uint32 `json:"total_output_tokens"`
-		Size   uint32 `json:"context_window_size"`
+		Input   uint32 `json:"total_input_tokens"`
+		Output  uint32 `json:"total_output_tokens"`
+		Size    uint32 `json:"context_window_size"`
+		Current struct {
+			Input      uint32 `json:"input_tokens"`
+			CacheWrite uint32 `json:"cache_creation_input_tokens"`
+			CacheRead  uint32 `json:"cache_read_input_tokens"`
+			Output     uint32 `json:"output_tokens"`
+		} `json:"current_usage"`
 	}] `json:"context_window"`
 	Cache lenient[struct {
 		Warm *bool `json:"warm"`
@@ -47,7 +55,22 @@ type Input struct {
 	}] `json:"prompt_cache"`
 }
 
-// A lenient value is zero if it has an unexpected shape, which then costs none of its neighbours.
+// contextTokens returns the size of the context as the client gives it, or 0.
+func (in *Input) contextTokens() int64 {
+	context := &in.Context.Value
+	last := &context.Current
+	if tokens := int64(last.Input) + int64(last.CacheWrite) + int64(last.CacheRead) + int64(last.Output); tokens > 0 {
+		return tokens
+	}
+	// Before Claude Code 2.1.132 the totals add up the whole session.
+	var major, minor, patch int
+	if _, err := fmt.Sscanf(in.Version.Value, "%d.%d.%d", &major, &minor, &patch); err == nil && slices.Compare([]int{major, minor, patch}, []int{2, 1, 132}) < 0 {
+		return 0
+	}
+	return int64(context.Input) + int64(context.Output)
+}
+
+// A lenient value is zero if it has an unexpected shape, so that the other fields are still read.
 type lenient[T any] struct{ Value T }
 
 func (l *lenient[T]) UnmarshalJSON(data []byte) error {
@@ -96,7 +119,7 @@ func (s *StatusLine) String() string {
 		view.CutTo(cmp.Or(strings.TrimSpace(model.Name), model.ID, standing.Model, "convo"), longestModel),
 		"turn " + turn.String(), "session " + session.String(), "today " + today.String(),
 		"context " + contextCell(
-			cmp.Or(int64(context.Input)+int64(context.Output), orZero(standing.ContextTokens)),
+			cmp.Or(s.Input.contextTokens(), orZero(standing.ContextTokens)),
 			cmp.Or(int64(context.Size), orZero(standing.ContextWindow)),
 		).String(),
 		"cache " + s.cache(standing).String(),

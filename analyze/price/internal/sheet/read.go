@@ -68,7 +68,13 @@ func (d *Document) isJSON() bool {
 	return bytes.HasPrefix(rest, []byte("{")) || array && bytes.HasPrefix(rest, []byte("]"))
 }
 
+// largestTOML is far above any real price file. The decoder's time grows with the square of the number of tables.
+const largestTOML = 1 << 20
+
 func (d *Document) readTOML() (Sheet, error) {
+	if len(d.text) > largestTOML {
+		return nil, fmt.Errorf("%s: is larger than 1 MiB, the limit for prices in TOML", d.name)
+	}
 	var file struct {
 		Prices *struct{} `toml:"prices"`
 	}

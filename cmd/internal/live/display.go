@@ -1,0 +1,178 @@
+package live
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/cmd/internal/term"
+	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/parse"
+	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/report"
+)
+
+// refreshEvery is how often, in milliseconds, an idle screen is worked out again for the clock's sake.
+const refreshEvery = 10_000
+
+// A display turns each change into what the user is shown. It has either an output or a screen.
+type display struct {
+	*Watch
+
+	// The rest is set by the first result.
+	ledger *analyze.Ledger
+	feed   *analyze.Feed
+	guard  *guard
+	output output
+	screen *screen
+
+	board dashboard
+	size  screenSize
+	// frozen, unless it is zero, stands in for the clock.
+	frozen transcript.Time
+	// held are the warnings that wait for the screen to close.
+	held []analyze.Warning
+}
+
+func (d *display) clock() transcript.Time {
+	return cmp.Or(d.frozen, transcript.Time(d.Console.Now().UnixMilli()))
+}
+
+// take returns an error if the watch must end. A passed budget comes before any other reason,
+// since a script may be waiting for it.
+func (d *display) take(result *parse.Result) error {
+	if d.feed == nil {
+		return d.begin(result)
+	}
+	news, err := d.feed.Update(result.Transcripts, d.clock())
+	if err != nil {
+		return view.UsageError(err.Error())
+	}
+	err = d.tell(&news)
+	if d.guard == nil {
+		return err
+	}
+	verdict := d.guard.judgeUpdate(result.Transcripts, &news, d.feed.Spent())
+	if d.announceExcess(verdict) || term.PipeClosed(err) {
+		return cmp.Or(verdict, err)
+	}
+	return cmp.Or(err, verdict)
+}
+
+func (d *display) begin(result *parse.Result) error {
+	d.Console.Loaded()
+	d.ledger = analyze.New(result.Transcripts, d.Analyze)
+	picked, err := d.ledger.Select(d.Filter)
+	if err != nil {
+		return view.UsageError(err.Error())
+	}
+	totals := picked.Totals()
+	var news analyze.News
+	if d.feed, news.Warnings, err = d.ledger.Follow(d.Filter); err != nil {
+		return err
+	}
+	if d.Budget != nil {
+		d.guard = &guard{Budget: *d.Budget, sources: map[string]*transcript.Transcript{}}
+		d.board.Limit = &d.Budget.Limit
+	}
+	if d.board.Discount = totals.Discount; d.SampleNotice != "" {
+		d.frozen, d.board.Notice = totals.Last, d.SampleNotice
+	}
+	switch c := &d.Console; {
+	case c.FullScreen:
+		d.screen = &screen{Out: c.Out, Style: c.Style}
+		return d.tell(&news)
+	case c.Style.Format == report.NDJSON:
+		d.output = &events{Out: c.Out, Style: c.Style}
+	default:
+		d.output = newEventLog(c.Out, c.Now, d.ledger.IDs)
+	}
+	if err := d.output.Ready(&totals); err != nil {
+		return err
+	}
+	return d.tell(&news)
+}
+
+func (d *display) tell(news *analyze.News) (err error) {
+	if d.screen != nil {
+		d.hold(news.Warnings)
+		err = d.redraw(true)
+	} else {
+		err = d.output.News(news)
+		d.Console.Warn(news.Warnings)
+	}
+	return cmp.Or(err, d.Console.Strict(news.Warnings))
+}
+
+// conclude judges the budget of a watch that has found no reason to fail.
+func (d *display) conclude(inputEnded bool) error {
+	if d.guard == nil {
+		return nil
+	}
+	picked, err := d.feed.View()
+	if err != nil {
+		return err
+	}
+	verdict := d.guard.judgeEnd(picked, d.feed.Spent(), inputEnded)
+	d.announceExcess(verdict)
+	return verdict
+}
+
+// announceExcess writes the last event if the verdict is that the budget was passed, and reports whether it is.
+func (d *display) announceExcess(verdict error) bool {
+	over, passed := errors.AsType[*OverBudgetError](verdict)
+	if passed && d.output != nil {
+		// If nobody is listening, the exit code still tells.
+		_ = d.output.Budget(over)
+	}
+	return passed
+}
+
+// hold keeps the latest of each warning, and puts the last of them on the screen.
+func (d *display) hold(warnings []analyze.Warning) {
+	if len(warnings) == 0 {
+		return
+	}
+	d.held = slices.DeleteFunc(d.held, func(old analyze.Warning) bool {
+		return slices.ContainsFunc(warnings, func(x analyze.Warning) bool {
+			return x.Path == old.Path && x.Kind == old.Kind && x.Message == old.Message
+		})
+	})
+	d.held = append(d.held, warnings...)
+	d.board.Notice = fmt.Sprintf("%s, listed on exit: %s", view.Counted(len(d.held), "warning"), warnings[len(warnings)-1].Message)
+}
+
+// redraw brings the screen, if there is one, up to date with the ledger, the clock and its size.
+func (d *display) redraw(changed bool) error {
+	if d.screen == nil {
+		return nil
+	}
+	var size screenSize
+	size.Columns, size.Rows = d.Console.Size()
+	now := d.clock()
+	if changed = changed || now/refreshEvery != d.board.Now/refreshEvery; changed {
+		status, err := d.feed.Status(now)
+		if err != nil {
+			return err
+		}
+		d.board.Status, d.board.Now, d.board.IDs, d.board.Spent = status, now, view.NewIDs(d.ledger.IDs), d.feed.Spent()
+	}
+	if !changed && size == d.size {
+		return nil
+	}
+	d.size = size
+	return d.screen.Draw(&d.board, size)
+}
+
+// finish restores the terminal, and leaves on it what would otherwise go with the screen.
+func (d *display) finish() error {
+	if d.screen == nil {
+		return nil
+	}
+	err := d.screen.Close()
+	d.Console.Warn(d.held)
+	spent := report.Line(report.Money(d.feed.Spent()).In(report.Strong), report.Text(" spent while watching."))
+	return cmp.Or(err, report.Write(d.Console.Out, report.Document{Body: []report.Block{spent}}, d.Console.Style))
+}
