@@ -6,11 +6,6 @@
 package claude
 
 import (
-	"path"
-	"path/filepath"
-	"slices"
-	"strings"
-
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/jsonl"
 )
@@ -27,81 +22,11 @@ func Agent() format.Agent {
 		Retention: retention,
 		Formats: []format.Format{
 			// Each record says whether it is from a transcript or a saved log, so a pipe may mix them.
-			{Name: "claude", Version: 1, Recognises: isConversation, Records: format.Parse[record](begin)},
+			{Name: "claude", Version: 2, Recognises: isConversation, Records: format.Parse[record](begin)},
 			{Name: "claude-sidecar", Version: 1, Recognises: isSidecar, Records: format.Parse[sidecar](beginSidecar)},
+			{Name: "claude-cowork", Version: 1, Recognises: isCoworkSession, Records: format.Documents(readCoworkSession)},
 		},
 	}
-}
-
-func roots(home format.Home) []string {
-	var dirs []string
-	for _, dir := range configDirs(home) {
-		if filepath.Base(dir) == "projects" {
-			dirs = append(dirs, dir)
-		} else {
-			dirs = append(dirs, filepath.Join(dir, "projects"))
-		}
-	}
-	// Whoever names the folders wants those alone.
-	if len(dirs) > 0 || home.Dir == "" {
-		return dirs
-	}
-	config := variableOr(home, "XDG_CONFIG_HOME", filepath.Join(home.Dir, ".config"))
-	desktop := config
-	switch home.OS {
-	case "darwin":
-		desktop = filepath.Join(home.Dir, "Library", "Application Support")
-	case "windows":
-		desktop = variableOr(home, "APPDATA", filepath.Join(home.Dir, "AppData", "Roaming"))
-	}
-	return []string{
-		filepath.Join(home.Dir, ".claude", "projects"),
-		filepath.Join(config, "claude", "projects"),
-		filepath.Join(desktop, "Claude", desktopFolder),
-	}
-}
-
-const desktopFolder = "local-agent-mode-sessions"
-
-// configDirs lists the folders in CLAUDE_CONFIG_DIR. A shell expands no tilde after a comma.
-func configDirs(home format.Home) []string {
-	var dirs []string
-	for dir := range strings.SplitSeq(home.Getenv("CLAUDE_CONFIG_DIR"), ",") {
-		dir = strings.TrimSpace(dir)
-		if dir == "~" || strings.HasPrefix(dir, "~/") || strings.HasPrefix(dir, `~\`) {
-			dir = filepath.Join(home.Dir, dir[1:])
-		}
-		if dir != "" {
-			dirs = append(dirs, filepath.Clean(dir))
-		}
-	}
-	return dirs
-}
-
-func variableOr(home format.Home, name, fallback string) string {
-	if value := home.Getenv(name); value != "" {
-		return value
-	}
-	return fallback
-}
-
-func ignores(file string) bool {
-	name, parent := path.Base(file), path.Base(path.Dir(file))
-	switch {
-	case name == ".credentials.json" || strings.HasPrefix(name, ".claude.json"):
-		return true
-	case parent == ".claude" || strings.HasSuffix(path.Dir(file), ".config/claude"):
-		return strings.HasPrefix(name, "settings.") || slices.Contains([]string{
-			"history.jsonl", "stats-cache.json", "backups", "cache", "debug", "file-history", "ide", "paste-cache", "plans",
-			"plugins", "session-env", "sessions", "shell-snapshots", "skills", "statsig", "tasks", "telemetry", "todos",
-		}, name)
-	case name == "tool-results" || name == "memory" || name == "sessions-index.json":
-		// Below a root of another name, a project's folder is told by its leading dash.
-		return strings.Contains(path.Dir(file), "claude/projects/") || strings.Contains(file, "/projects/-")
-	case name == "journal.jsonl":
-		return strings.Contains(file, "/subagents/workflows/")
-	}
-	return false
 }
 
 func isConversation(probe format.Probe) bool {

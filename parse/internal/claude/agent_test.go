@@ -1,7 +1,9 @@
 package claude
 
 import (
+	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -14,9 +16,22 @@ func TestRoots(t *testing.T) {
 	rootsOn := func(os string, env map[string]string) []string {
 		return each(roots(format.Home{Dir: "/h", OS: os, Getenv: func(name string) string { return env[name] }}), filepath.ToSlash)
 	}
-	same(t, "linux", rootsOn("linux", nil), []string{"/h/.claude/projects", "/h/.config/claude/projects", "/h/.config/Claude/" + desktopFolder})
-	same(t, "macOS", rootsOn("darwin", nil)[2], "/h/Library/Application Support/Claude/"+desktopFolder)
-	same(t, "windows", rootsOn("windows", map[string]string{"APPDATA": "/app"})[2], "/app/Claude/"+desktopFolder)
+	same(t, "linux", rootsOn("linux", nil), []string{
+		"/h/.claude/projects", "/h/.config/claude/projects", "/h/.config/Claude/" + desktopFolder, "/h/.config/Claude-3p/" + desktopFolder,
+	})
+	local := filepath.ToSlash(t.TempDir())
+	if err := os.MkdirAll(local+"/Packages/Claude_abc", 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for root, system := range map[string]string{
+		"/h/Library/Application Support/Claude/" + desktopFolder:                  "darwin",
+		"/h/Library/Developer/Xcode/CodingAssistant/ClaudeAgentConfig/projects":   "darwin",
+		"/app/Claude/" + desktopFolder:                                            "windows",
+		local + "/Claude-3p/" + desktopFolder:                                     "windows",
+		local + "/Packages/Claude_abc/LocalCache/Roaming/Claude/" + desktopFolder: "windows",
+	} {
+		same(t, root, slices.Contains(rootsOn(system, map[string]string{"APPDATA": "/app", "LOCALAPPDATA": local}), root), true)
+	}
 	same(t, "variable", rootsOn("linux", map[string]string{"CLAUDE_CONFIG_DIR": "/a/, ~/b,,/c/projects"}),
 		[]string{"/a/projects", "/h/b/projects", "/c/projects"})
 }

@@ -93,3 +93,14 @@ func (c *conversation) closeAnswer() {
 	}
 	c.Answering = false
 }
+
+// endTurn is for when the person has moved on. A turn that is still open then was cut off, as when
+// the client is killed.
+func (c *conversation) endTurn() {
+	c.closeAnswer()
+	if turn := c.turn(); turn != nil && turn.Outcome == transcript.OutcomeOpen {
+		c.setOutcome(transcript.OutcomeInterrupted)
+	} else if c.working() {
+		c.thread.State = transcript.StateStopped
+	}
+}

@@ -3,7 +3,6 @@ package claude
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/convo/convo/parse/transcript"
 )
@@ -60,11 +59,13 @@ func (c *conversation) isOpening(l link) bool { return l != 0 && slices.Contains
 // foldCall merges one line of a reply into its call.
 func (p *parser) foldCall(c *conversation, r *record) (index int32, isNew bool) {
 	t, m := c.thread, &r.message
-	index = c.findCall(m.key, c.mayRepeat(r))
+	index = c.callOfLine(r)
 	if isNew = index == transcript.None; isNew {
 		index = p.openCall(c, r)
 	}
+	c.Reply = lastReply{Call: index, Request: r.requestLink}
 	call := &t.Calls[index]
+	call.Miss = cmp.Or(call.Miss, m.miss)
 	if isNew || fuller(&m.usage.tokens, &call.Usage) || len(m.stop) > 0 && m.usage.tokens == call.Usage {
 		skill := c.TurnSkill
 		if !isNew {
@@ -89,7 +90,9 @@ func (p *parser) foldCall(c *conversation, r *record) (index int32, isNew bool) 
 	if r.wideWindow {
 		t.Window = wideWindow
 	}
-	c.foldAdvice(r, index)
+	if len(m.usage.extra) > 0 {
+		c.foldIterations(m.usage.extra, *call, index)
+	}
 	return index, isNew
 }
 
@@ -100,8 +103,17 @@ func fuller(a, b *transcript.Usage) bool {
 
 func (p *parser) openCall(c *conversation, r *record) int32 {
 	t := c.thread
+	if c.Command != nil {
+		c.startCommandTurn()
+	}
+	if c.Pull != nil {
+		c.notePullRequestHead(string(r.branch))
+	}
 	call := transcript.Call{
 		Key: r.message.key, Time: r.time, ID: t.IDs.Add(r.message.id), Turn: c.turnIndex(), Flags: transcript.Unfinished,
+	}
+	if r.message.reusable {
+		call.Flags |= transcript.ReusableID
 	}
 	if c.Background {
 		call.Flags |= transcript.Background
@@ -120,6 +132,10 @@ func (p *parser) openCall(c *conversation, r *record) int32 {
 	}
 	// An answer followed by another call stays an answer.
 	c.Answering, c.Local = false, false
+	if steps := r.message.usage.extra; len(steps) > 0 {
+		call.Setting = c.settingOf(r, c.TurnSkill)
+		c.foldIterations(steps, call, transcript.None)
+	}
 	c.addCall(call, r.link)
 	return clamp(len(t.Calls) - 1)
 }
@@ -134,28 +150,6 @@ func (c *conversation) addCall(call transcript.Call, opening link) {
 // inheriting reports whether a forked subagent is still repeating its parent's call.
 func (c *conversation) inheriting() bool {
 	return c.thread.Subagent && c.thread.Forked && len(c.thread.Turns) == 0 && len(c.thread.Arrivals) == 0
-}
-
-// foldAdvice adds the calls that the server made to an advisor, which the call's own usage leaves out.
-func (c *conversation) foldAdvice(r *record, asker int32) {
-	t := c.thread
-	for i, advice := range r.message.usage.advisors {
-		id := strconv.AppendInt(append(slices.Clip(r.message.id), ":advisor:"...), int64(i+1), 10)
-		key := transcript.KeyOf(id)
-		if known := c.findCall(key, true); known != transcript.None {
-			if fuller(&advice.tokens, &t.Calls[known].Usage) {
-				t.Calls[known].Usage = advice.tokens
-			}
-			continue
-		}
-		from := &t.Calls[asker]
-		setting := t.Settings[from.Setting]
-		setting.Model, setting.Effort, setting.Tier = advice.model, "", ""
-		c.addCall(transcript.Call{
-			Key: key, Time: from.Time, Usage: advice.tokens, ID: t.IDs.Add(id), Setting: t.AddSetting(setting),
-			Turn: from.Turn, Purpose: transcript.PurposeAdvisor, Flags: from.Flags & transcript.Background,
-		}, 0)
-	}
 }
 
 // settingOf makes no strings for a setting that the thread has had lately. The skill is for a

@@ -46,7 +46,12 @@ type conversation struct {
 	// TypedSkill is the skill that the last prompt named, whose text is about to follow.
 	TypedSkill string `json:"typed_skill,omitempty"`
 	// TurnSkill is that skill for the whole turn, unless the client names the skill of each call itself.
-	TurnSkill string `json:"turn_skill,omitempty"`
+	TurnSkill string          `json:"turn_skill,omitempty"`
+	Reply     lastReply       `json:"reply"`
+	Command   *pendingCommand `json:"command,omitempty"`
+	Pull      *pendingPull    `json:"pull,omitempty"`
+	// Scratch is true if the working directory is Cowork's own, which says nothing of the project.
+	Scratch bool `json:"scratch,omitempty"`
 	// Orders await their results.
 	Orders []order `json:"orders,omitempty"`
 	// Headline becomes the title if the record HeadlineLeaf turns out to be of this conversation.
@@ -61,13 +66,16 @@ type conversation struct {
 }
 
 // passed notes what any record tells of its conversation.
-func (c *conversation) passed(r *record) {
+func (c *conversation) passed(r *record, path string) {
 	t := c.thread
 	if r.kind != kindPullRequest {
 		t.Touch(r.time)
 	}
-	if t.CWD == "" {
+	if t.CWD == "" && !c.Scratch {
 		t.CWD = r.cwd.String()
+		if c.Scratch = isCoworkScratch(t.CWD, path); c.Scratch {
+			t.CWD = ""
+		}
 	}
 	if t.Origin == "" || r.event && len(r.entrypoint) > 0 {
 		t.Origin = originOf(r)

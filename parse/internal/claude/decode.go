@@ -87,6 +87,8 @@ type record struct {
 	requestID, subtype              []byte
 	// request is the link of the logged request that an assistant record answers.
 	request link
+	// requestLink is the hash of requestID.
+	requestLink link
 	// owner and branchedFrom name the session from which the record was copied.
 	owner, branchedFrom []byte
 	stated              transcript.Money
@@ -185,7 +187,9 @@ func (r *record) decodeEnvelope(c *jsonl.Cursor, key []byte) bool {
 		r.parent = linkOf(token(c))
 	case "timestamp":
 		r.time = format.RecordTime(c)
-	case "written_at":
+	case "written_at", "_audit_timestamp":
+		// Cowork's audit log has every prompt, as a log does that was asked to repeat them.
+		r.replay = r.replay || key[0] == '_'
 		if r.time == 0 {
 			r.time = format.RecordTime(c)
 		}
@@ -227,7 +231,7 @@ func (r *record) decodeMarks(c *jsonl.Cursor, key []byte) bool {
 	case "isApiErrorMessage":
 		r.apiError = c.Bool()
 	case "isReplay":
-		r.replay = c.Bool()
+		r.replay = c.Bool() || r.replay
 	case "toolDenialKind":
 		r.denied = len(text(c)) > 0
 	case "origin":

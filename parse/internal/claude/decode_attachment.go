@@ -139,7 +139,7 @@ func (a *attachment) fitToRendered() {
 
 func (a *attachment) display() string {
 	if len(a.rendered) == 0 {
-		return compactJSON(a.raw)
+		return describeAttachment(a.raw)
 	}
 	texts := make([]string, len(a.rendered))
 	for i, s := range a.rendered {

@@ -1,6 +1,8 @@
 package claude
 
 import (
+	"bytes"
+
 	"github.com/convo/convo/parse/internal/jsonl"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -9,8 +11,11 @@ import (
 type message struct {
 	id, model, stop []byte
 	key             transcript.Key
-	usage           usage
-	blocks          []block
+	// reusable is true if a gateway may have given the id to other replies too.
+	reusable bool
+	miss     transcript.MissCause
+	usage    usage
+	blocks   []block
 	// last is kept from the lines that were decoded into this message before.
 	last *lastUsage
 }
@@ -42,6 +47,7 @@ type block struct {
 	name                        []byte
 	program, extension, subject string
 	target                      uint32
+	pull                        pullCommand
 	// spawns is true for a tool use that asks for a new subagent, and task is the key of its prompt.
 	// For a use that resumes or stops a subagent, task is the key of its id.
 	spawns bool
@@ -66,8 +72,26 @@ func (m *message) decode(c *jsonl.Cursor, detail bool) {
 			m.usage = m.last.decode(c)
 		case "content":
 			m.decodeContent(c, detail)
+		case "diagnostics":
+			m.miss = decodeMissCause(c)
 		}
 	}
+}
+
+// decodeMissCause passes over "previous_message_not_found" and "unavailable", which name no cause.
+func decodeMissCause(c *jsonl.Cursor) (cause transcript.MissCause) {
+	for key := range c.Fields() {
+		if string(key) != "cache_miss_reason" {
+			continue
+		}
+		switch string(field(c, "type").Bytes()) {
+		case "tools_changed", "system_changed", "messages_changed":
+			cause = transcript.MissContextChanged
+		case "model_changed":
+			cause = transcript.MissModelChanged
+		}
+	}
+	return cause
 }
 
 func (m *message) decodeContent(c *jsonl.Cursor, detail bool) {
@@ -86,6 +110,11 @@ func (m *message) decodeContent(c *jsonl.Cursor, detail bool) {
 
 // finishReply settles the key of an assistant record's call. Gateways may leave out either id.
 func (m *message) finishReply(r *record) error {
+	m.reusable, r.requestLink = len(m.id) > 0 && r.mayBeReused(), linkOf(r.requestID)
+	if len(m.usage.region) == 0 && (bytes.HasPrefix(m.id, []byte("msg_bdrk_")) || bytes.HasPrefix(m.id, []byte("msg_vrtx_"))) {
+		// Bedrock and Vertex AI charge more in a fixed region, and do not say whether they used one.
+		m.usage.region = []byte("unlogged")
+	}
 	if len(m.id) == 0 {
 		m.id = r.requestID
 	}

@@ -70,7 +70,7 @@ func (b *block) describe(a *arguments) {
 		if len(command) != a.command.Size {
 			command = a.command.Append(make([]byte, 0, min(a.command.Size, shell.Reach+8)), shell.Reach)
 		}
-		b.program = shell.Program(command)
+		b.program, b.pull = shell.Program(command), pullCommandOf(a.command.Raw)
 	case transcript.BucketRead, transcript.BucketEdit:
 		if path := a.file.Bytes(); len(path) > 0 {
 			b.extension, b.target = format.Extension(path), transcript.Fingerprint(path)
@@ -105,6 +105,8 @@ type toolOutcome struct {
 	agent, status, task []byte
 	// stated is the client's count of web searches, and listed the number of their result lists.
 	stated, listed int32
+	// excused is true for a command whose exit code was not 0, but which the client did not call an error.
+	excused bool
 }
 
 func (o *toolOutcome) decode(c *jsonl.Cursor) {
@@ -116,6 +118,8 @@ func (o *toolOutcome) decode(c *jsonl.Cursor) {
 			o.status = token(c)
 		case "task":
 			o.task = field(c, "id").Bytes()
+		case "returnCodeInterpretation":
+			o.excused = !c.String().IsZero()
 		case "searchCount":
 			o.stated = clamp(min(number(c), mostSearches))
 		case "results":

@@ -31,14 +31,26 @@ type usage struct {
 	searches            int64
 	speed, tier, region []byte
 	passes, largestPass int64
-	advisors            []advice
-	err                 error
+	// extra are the billed steps of the request that tokens leaves out.
+	extra []iteration
+	err   error
 }
 
-// advice is a request that the server made to another model in the course of a call.
-type advice struct {
-	model  string
-	tokens transcript.Usage
+// An iteration is one step that the server took within a request.
+type iteration struct {
+	purpose transcript.Purpose
+	// fallback is true for the answer of a model that took over after another had declined.
+	fallback bool
+	model    string
+	tokens   transcript.Usage
+}
+
+// name is a part of the id of the iteration's call.
+func (i *iteration) name() string {
+	if i.purpose == transcript.PurposeOther {
+		return "declined"
+	}
+	return i.purpose.String()
 }
 
 // counts are token counts as logged, where cache writes come both as a sum and by lifetime.
@@ -73,6 +85,8 @@ func (n *counts) decodeField(c *jsonl.Cursor, key []byte) {
 // settle returns the counts as usage. Writes of no stated lifetime are for five minutes.
 func (n *counts) settle() (transcript.Usage, error) {
 	u := n.Usage
+	// A gateway gets the input by taking the cached tokens from its provider's count, and may go below 0.
+	u.Input = max(0, u.Input)
 	if err := cmp.Or(format.CheckUsage(&u), format.CheckUsage(&transcript.Usage{Input: n.written})); err != nil {
 		return transcript.Usage{}, err
 	}
@@ -86,6 +100,8 @@ func (n *counts) settle() (transcript.Usage, error) {
 
 func (u *usage) decode(c *jsonl.Cursor) {
 	var n counts
+	var room [2]iteration
+	steps := room[:0]
 	u.logged = c.Peek() == jsonl.KindObject
 	for key := range c.Fields() {
 		switch string(key) {
@@ -103,7 +119,9 @@ func (u *usage) decode(c *jsonl.Cursor) {
 			}
 		case "iterations":
 			for range c.Items() {
-				u.decodeIteration(c)
+				if step, known := u.decodeIteration(c); known {
+					steps = append(steps, step)
+				}
 			}
 		default:
 			n.decodeField(c, key)
@@ -112,6 +130,7 @@ func (u *usage) decode(c *jsonl.Cursor) {
 	var err error
 	u.tokens, err = n.settle()
 	u.err = cmp.Or(u.err, err, checkSearches(u.searches))
+	u.sortIterations(steps)
 }
 
 func checkSearches(count int64) error {
@@ -121,7 +140,7 @@ func checkSearches(count int64) error {
 	return nil
 }
 
-func (u *usage) decodeIteration(c *jsonl.Cursor) {
+func (u *usage) decodeIteration(c *jsonl.Cursor) (step iteration, known bool) {
 	var n counts
 	var kind, model jsonl.String
 	for key := range c.Fields() {
@@ -136,12 +155,44 @@ func (u *usage) decodeIteration(c *jsonl.Cursor) {
 	}
 	tokens, err := n.settle()
 	u.err = cmp.Or(u.err, err)
+	step = iteration{model: model.String(), tokens: tokens, fallback: kind.Is("fallback_message")}
 	switch {
-	case kind.Is("message"):
-		u.passes++
-		u.largestPass = max(u.largestPass, tokens.Prompt())
 	case kind.Is("advisor_message"):
-		u.advisors = append(u.advisors, advice{model: model.String(), tokens: tokens})
+		step.purpose = transcript.PurposeAdvisor
+	case kind.Is("compaction"):
+		step.purpose = transcript.PurposeCompaction
+	case !step.fallback && !kind.Is("message"):
+		return step, false
+	}
+	return step, true
+}
+
+// sortIterations tells the passes that make up the request's own usage from the steps that it leaves
+// out: advice, a compaction, and an attempt that a model declined.
+func (u *usage) sortIterations(steps []iteration) {
+	answer := -1
+	for i := range steps {
+		if steps[i].fallback {
+			answer = i
+		}
+	}
+	var passes transcript.Usage
+	for i, step := range steps {
+		declined := i < answer && (!step.fallback || step.model != steps[answer].model)
+		switch {
+		case step.purpose != transcript.PurposeWork:
+			u.extra = append(u.extra, step)
+		case !declined:
+			u.passes, u.largestPass = u.passes+1, max(u.largestPass, step.tokens.Prompt())
+			addUsage(&passes, &step.tokens)
+		case step.tokens.Output > 0:
+			// An attempt that is declined before any output is mostly free.
+			step.purpose = transcript.PurposeOther
+			u.extra = append(u.extra, step)
+		}
+	}
+	if u.tokens.Total() == 0 {
+		u.tokens = passes
 	}
 }
 

@@ -39,8 +39,14 @@ func (c *conversation) displayPrompt(r *record, m *message) {
 		case b.kind == blockImage:
 			typed = append(typed, imageMark)
 		case b.kind != blockText:
-		case accompanies(clientLabel(b.text)) && len(m.blocks) > 1:
-			injected = append(injected, note(transcript.MessageInjected, clientLabel(b.text), b.text.String()))
+		case accompanies(clientLabel(b.text)):
+			context, rest := splitContext(b.text)
+			if len(context) > 0 {
+				injected = append(injected, note(transcript.MessageInjected, clientLabel(b.text), withoutTags(string(context))))
+			}
+			if len(rest) > 0 {
+				typed = append(typed, string(rest))
+			}
 		case isCommand(b.text):
 			typed = append(typed, string(typedCommand(b.text.Bytes())))
 		default:

@@ -10,6 +10,11 @@ import (
 
 // foldSynthetic takes a reply that the client made up, most often to report an error.
 func (p *parser) foldSynthetic(c *conversation, r *record) {
+	if r.apiError {
+		// The request of a command that failed was the start of a turn all the same.
+		c.startCommandTurn()
+	}
+	c.Command = nil
 	if r.apiError || r.rare != nil && r.rare.failure.code != "" {
 		said, _ := r.message.words()
 		p.foldFailure(c, r, said.String(), false)

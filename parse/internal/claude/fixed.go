@@ -138,6 +138,9 @@ func (c *conversation) prepend(pieces []piece) {
 	}
 	t.Arrivals = slices.Insert(t.Arrivals, 0, head...)
 	shift := clamp(len(head))
+	if c.Command != nil {
+		c.Command.Turn.At.Arrivals += shift
+	}
 	for i := range t.Turns {
 		t.Turns[i].At.Arrivals += shift
 	}

@@ -19,28 +19,31 @@ func (p *parser) foldInjected(c *conversation, r *record, main jsonl.String, in 
 	case in.label == labelInterrupt:
 		kind = transcript.MessageInterrupt
 		c.interrupt()
-	case in.label == labelNotification || len(r.origin) > 0 && string(r.origin) != originHuman:
+		c.Command = nil
+	case in.label == labelNotification || in.label == labelTeammate || len(r.origin) > 0 && string(r.origin) != originHuman:
 		if in.label == "" {
 			in.label = strings.ReplaceAll(string(r.origin), "-", "_")
 		}
 		c.notify(r, main)
 	case in.label == labelShell:
-		c.Background, c.Local = false, true
+		c.Background, c.Local, c.Command = false, true, nil
 		c.addAside(r)
 	case in.label == labelCommand:
-		c.Local = true
-		c.addAside(r)
+		c.noteCommand(r, main)
 	case in.label == "":
 		// Older clients put a caveat without a tag before a local command.
 		if main.HasPrefix(caveatMark) {
 			c.addAside(r)
 		} else {
 			c.extendAside(r)
+			c.noteInstruction(r)
 		}
 		in.part, in.label = c.sourceOf(r, main)
 	}
 	c.arrive(in, 0)
-	p.show(c, r, transcript.Message{Kind: kind, Name: in.label, Call: transcript.None, Tool: transcript.None}, main)
+	if p.detail {
+		c.display(r, note(kind, in.label, injectedText(main)))
+	}
 }
 
 // notify takes a notification, which sets off background work if the prompt had been answered.
@@ -49,7 +52,7 @@ func (c *conversation) notify(r *record, text jsonl.String) {
 	c.closeAnswer()
 	c.extend(r.time, false)
 	c.Background = c.Background || !c.working() && len(c.thread.Calls) > 0
-	c.Local = false
+	c.Local, c.Command = false, nil
 	c.hearOf(text.Append(nil, head))
 }
 

@@ -29,7 +29,7 @@ func TestLogWithoutItsResultIsALowerBound(t *testing.T) {
 		same(t, "incomplete", got.Threads[0].Incomplete != "", true)
 	}
 	got := session().raw(initEvent, replyEvent, resultEvent("x", 5, 5)).thread(t)
-	same(t, "with a result", []any{got.Incomplete, got.Calls[0].Flags, got.Totals[0].Billed, got.Origin, got.Window, got.Log},
+	same(t, "with a result", []any{got.Incomplete, got.Calls[0].Flags & transcript.Unfinished, got.Totals[0].Billed, got.Origin, got.Window, got.Log},
 		[]any{"", transcript.CallFlags(0), true, "ci", int64(200000), true})
 }
 

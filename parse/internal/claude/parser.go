@@ -92,7 +92,7 @@ func (p *parser) Fold(r *record, line int) {
 	default:
 		c := p.conversationOf(r)
 		p.foldInto(c, r, line)
-		c.passed(r)
+		c.passed(r, p.path)
 	}
 }
 

@@ -16,6 +16,7 @@ const (
 	originParent = "coordinator"
 
 	notificationTag = "<task-notification>"
+	teammateTag     = "<teammate-message teammate_id="
 	skillTag        = "<command-message>"
 	interruptMark   = "[Request interrupted by user"
 	caveatMark      = "Caveat: The messages below"
@@ -29,6 +30,7 @@ const (
 	labelShell        = "shell_escape"
 	labelNotification = "task_notification"
 	labelInterrupt    = "interrupt"
+	labelTeammate     = "teammate"
 	labelEditor       = "ide"
 	labelReminder     = "reminder"
 )
@@ -36,7 +38,7 @@ const (
 // clientLabel names text that the client wrote, by how it starts. It is "" for any other.
 func clientLabel(s jsonl.String) string {
 	switch {
-	case s.IsZero() || !strings.ContainsRune(`<[\`, rune(s.Raw[0])):
+	case s.IsZero() || !strings.ContainsRune(`<[\A`, rune(s.Raw[0])):
 		return ""
 	case s.HasPrefix("<command-name>") || s.HasPrefix("<local-command-"):
 		return labelCommand
@@ -46,6 +48,8 @@ func clientLabel(s jsonl.String) string {
 		return labelNotification
 	case s.HasPrefix(interruptMark):
 		return labelInterrupt
+	case s.HasPrefix(teammateTag) || s.HasPrefix("Another Claude session sent a message:\n"+teammateTag):
+		return labelTeammate
 	case s.HasPrefix("<ide_"):
 		return labelEditor
 	case s.HasPrefix("<system-reminder>"):
@@ -56,6 +60,33 @@ func clientLabel(s jsonl.String) string {
 
 // accompanies tells the labels of text that is sent along with a prompt, in a block of its own.
 func accompanies(label string) bool { return label == labelEditor || label == labelReminder }
+
+// splitContext parts the context that an editor or the client put at the start of a text from what was typed.
+func splitContext(s jsonl.String) (context, typed []byte) {
+	text := s.Bytes()
+	typed = text
+	for bytes.HasPrefix(typed, []byte("<ide_")) || bytes.HasPrefix(typed, []byte("<system-reminder>")) {
+		tag, _, _ := bytes.Cut(typed[1:], []byte(">"))
+		_, rest, closed := bytes.Cut(typed, slices.Concat([]byte("</"), tag, []byte(">")))
+		if !closed {
+			break
+		}
+		typed = bytes.TrimLeft(rest, " \t\r\n")
+	}
+	return text[:len(text)-len(typed)], typed
+}
+
+// typedAfterContext returns the first text that is no context, the mark of an image, or nothing.
+func (m *message) typedAfterContext() (typed []byte) {
+	for i := range m.blocks {
+		if b := &m.blocks[i]; b.kind == blockImage {
+			typed = []byte(imageMark)
+		} else if _, text := splitContext(b.text); b.kind == blockText && len(text) > 0 {
+			return text
+		}
+	}
+	return typed
+}
 
 // words returns the main text of a message, and the size of its texts and images.
 func (m *message) words() (main jsonl.String, size int) {
@@ -87,7 +118,7 @@ func (p *parser) foldUser(c *conversation, r *record) {
 			p.foldToolResult(c, r, b)
 		}
 	}
-	c.Input = r.time
+	c.Input, c.Reply.Followed = r.time, true
 	switch label := clientLabel(main); {
 	case hasResults && size == 0:
 	case (forkTask || !hasResults) && c.isPrompt(r, label):
@@ -110,8 +141,10 @@ func (c *conversation) isPrompt(r *record, label string) bool {
 		return true
 	case len(r.origin) > 0 && (!c.thread.Subagent || string(r.origin) == "task-notification"):
 		return false
+	case c.thread.Subagent && (label == labelTeammate || accompanies(label)):
+		return true
 	}
-	return label == "" || accompanies(label)
+	return label == "" || accompanies(label) && len(r.message.typedAfterContext()) > 0
 }
 
 func (p *parser) foldPrompt(c *conversation, r *record, m *message) {
@@ -119,9 +152,13 @@ func (p *parser) foldPrompt(c *conversation, r *record, m *message) {
 	if c.Repeating = c.findTurn(r.key, c.mayRepeat(r)) != transcript.None; c.Repeating {
 		return
 	}
-	c.closeAnswer()
+	if t.Subagent && c.working() {
+		// A subagent takes up a further task without being stopped.
+		c.setOutcome(transcript.OutcomeCompleted)
+	}
+	c.endTurn()
 	point := c.forkPoint(r)
-	c.rewind(point)
+	c.rewind(point, t.Here(), c.Last)
 	main, size := m.words()
 	turn := transcript.Turn{Key: r.key, Start: r.time, End: r.time, At: t.Here(), Position: point}
 	c.TypedSkill, c.TurnSkill = "", ""
@@ -135,15 +172,18 @@ func (p *parser) foldPrompt(c *conversation, r *record, m *message) {
 		}
 	case main.IsZero() && size > 0:
 		turn.Prompt = t.Texts.Add([]byte(imageMark))
+	case accompanies(clientLabel(main)):
+		turn.Prompt = format.AddExcerpt(t, m.typedAfterContext(), format.PromptLength)
 	default:
 		turn.Prompt = p.excerptOf(t, main, format.PromptLength)
 	}
 	c.beginTurn(turn, main)
 
 	for i := range m.blocks {
-		if b := &m.blocks[i]; b.kind == blockText && accompanies(clientLabel(b.text)) && size > b.text.Size {
-			size -= b.text.Size
-			c.arrive(piece{part: transcript.PartInjected, label: clientLabel(b.text), size: b.text.Size}, 0)
+		if b := &m.blocks[i]; b.kind == blockText && accompanies(clientLabel(b.text)) {
+			context, _ := splitContext(b.text)
+			size -= len(context)
+			c.arrive(piece{part: transcript.PartInjected, label: clientLabel(b.text), size: len(context)}, 0)
 		}
 	}
 	c.arrive(piece{part: transcript.PartPrompts, size: size}, 0)
@@ -164,28 +204,19 @@ func (c *conversation) beginTurn(turn transcript.Turn, prompt jsonl.String) {
 	// A warm-up that made no call was abandoned, and names a session that never was.
 	t.Sidecar = t.Sidecar && warmup
 	t.Turns = append(t.Turns, turn)
-	c.Background, c.Local = false, false
+	c.Background, c.Local, c.Command = false, false, nil
 	c.setOutcome(transcript.OutcomeOpen)
-}
-
-func isCommand(s jsonl.String) bool {
-	return s.HasPrefix(skillTag) || s.HasPrefix("<command-name>")
-}
-
-// typedCommand spells a skill as it was typed: "/name arguments".
-func typedCommand(text []byte) []byte {
-	name := tagged(text, "command-name")
-	if len(name) == 0 {
-		name = tagged(text, "command-message")
-	}
-	return bytes.TrimSpace(slices.Concat([]byte("/"), bytes.TrimPrefix(name, []byte("/")), []byte(" "), tagged(text, "command-args")))
 }
 
 // foldQueued takes a message that came while the agent was at work. The model saw it in wording of
 // the client's, which brings it to the rendered size.
 func (p *parser) foldQueued(c *conversation, r *record, q *queuedPrompt, rendered int) {
 	main, size := q.message.words()
-	if q.typed && !main.HasPrefix(notificationTag) {
+	label := labelNotification
+	if clientLabel(main) == labelTeammate {
+		label = labelTeammate
+	}
+	if q.typed && clientLabel(main) != label {
 		if c.working() && c.findTurn(r.key, c.mayRepeat(r)) == transcript.None {
 			// The work goes on under the new prompt.
 			c.setOutcome(transcript.OutcomeCompleted)
@@ -195,7 +226,7 @@ func (p *parser) foldQueued(c *conversation, r *record, q *queuedPrompt, rendere
 			c.arrive(piece{part: transcript.PartInjected, label: "queued_command", size: rendered - size}, 0)
 		}
 	} else if !c.repeats(r) {
-		p.foldInjected(c, r, main, piece{part: transcript.PartInjected, label: labelNotification, size: max(size, rendered)})
+		p.foldInjected(c, r, main, piece{part: transcript.PartInjected, label: label, size: max(size, rendered)})
 	}
 }
 

@@ -38,8 +38,8 @@ func TestOutcomesAndReplies(t *testing.T) {
 	same(t, "outcomes", outcomes(got), "completed interrupted interrupted completed open")
 	same(t, "replies", each(got.Turns, func(turn transcript.Turn) string { return got.Texts.Get(turn.Reply) }),
 		[]string{"found", "part", "", "whole", ""})
-	same(t, "cut-off call", got.Calls[2].Flags, transcript.Unfinished|transcript.Interrupted)
-	same(t, "call whose tool was stopped", got.Calls[3].Flags, 0)
+	same(t, "cut-off call", got.Calls[2].Flags&^transcript.ReusableID, transcript.Unfinished|transcript.Interrupted)
+	same(t, "call whose tool was stopped", got.Calls[3].Flags&^transcript.ReusableID, 0)
 	same(t, "refused tool", got.Tools[0].Flags, transcript.Answered|transcript.Failed|transcript.Denied)
 	same(t, "state", got.State, transcript.StateRunning)
 }
@@ -114,7 +114,7 @@ func TestGoingBackLooksPastLocalCommands(t *testing.T) {
 		same(t, name+" at the start", outcomes(aside(session()).user("1").say("A", "a").after("null").user("2").thread(t)), "reverted open")
 
 		f = aside(aside(aside(session()).user("1").say("A", "a")).user("2")).user("3").say("B", "b")
-		same(t, name+" with no going back", len(aside(f.after("null")).user("4").thread(t).Rewinds), 0)
+		same(t, name+" with no going back", len(aside(f).user("4").thread(t).Rewinds), 0)
 	}
 }
 

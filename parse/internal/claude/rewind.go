@@ -30,8 +30,7 @@ func (c *conversation) forkPoint(r *record) int64 {
 }
 
 func (c *conversation) addAside(r *record) {
-	// A command that starts a new chain, as /clear may, undoes nothing.
-	if r.link != 0 && (!r.root || len(c.thread.Turns) == 0) {
+	if r.link != 0 {
 		c.Asides = keepLast(c.Asides, aside{Link: r.link, Point: c.forkPoint(r)}, searchReach)
 	}
 }
@@ -44,16 +43,17 @@ func (c *conversation) extendAside(r *record) {
 }
 
 // rewind notices a person going back: the new prompt then stands at the same point as an earlier one.
-func (c *conversation) rewind(point int64) {
+// The prompt arrived at the mark, and follows is the record before it in the file.
+func (c *conversation) rewind(point int64, at transcript.Mark, follows link) {
 	t := c.thread
-	if point == 0 || c.Last == 0 || point == int64(c.Last) || t.Subagent {
+	if point == 0 || follows == 0 || point == int64(follows) || t.Subagent {
 		return
 	}
 	for i := len(t.Turns) - 1; i >= max(0, len(t.Turns)-searchReach); i-- {
 		if t.Turns[i].Position != point {
 			continue
 		}
-		t.Rewinds = append(t.Rewinds, transcript.Rewind{At: t.Here(), To: t.Turns[i].At})
+		t.Rewinds = append(t.Rewinds, transcript.Rewind{At: at, To: t.Turns[i].At})
 		for undone := i; undone < len(t.Turns); undone++ {
 			t.Turns[undone].Outcome = transcript.OutcomeReverted
 		}

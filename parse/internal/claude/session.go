@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/convo/convo/parse/internal/format"
-	"github.com/convo/convo/parse/transcript"
 )
 
 func (p *parser) foldTitle(c *conversation, title *rareFields) {
@@ -27,17 +26,5 @@ func (p *parser) foldSummary(summary *rareFields) {
 		p.headline, p.headlineLeaf = slices.Clone(format.Excerpt(summary.text.Bytes(), format.SummaryLength)), summary.leaf
 	case summary.leaf == c.Last || c.isOpening(summary.leaf):
 		p.foldTitle(c, summary)
-	}
-}
-
-func (c *conversation) foldPullRequest(pull transcript.PullRequest) {
-	t := c.thread
-	recent := t.PullRequests[max(0, len(t.PullRequests)-searchReach):]
-	known := slices.ContainsFunc(recent, func(other transcript.PullRequest) bool {
-		return other.Number == pull.Number && other.Repository == pull.Repository
-	})
-	if !known && pull.Number > 0 {
-		pull.Branch = c.Branch
-		t.PullRequests = append(t.PullRequests, pull)
 	}
 }

@@ -141,7 +141,7 @@ func (p *parser) bookSideCall(r *record, call *sideCall, sent *sentRequest) {
 		Duration: transcript.Between(sent.Time, r.time), Searches: clamp(call.usage.searches),
 		Purpose: call.purpose(), Flags: call.flags(),
 	})
-	c.passed(r)
+	c.passed(r, p.path)
 }
 
 func (s *sideCall) purpose() transcript.Purpose {

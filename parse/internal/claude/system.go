@@ -22,9 +22,11 @@ func (p *parser) foldSystem(c *conversation, r *record) {
 		p.foldFailure(c, r, r.more().failure.message, true)
 	case "local_command":
 		if !c.repeats(r) {
-			c.Local = true
-			c.addAside(r)
+			c.noteCommand(r, r.more().text)
 			c.arrive(piece{part: transcript.PartInjected, label: labelCommand, size: r.more().text.Size}, 0)
+			if p.detail {
+				c.display(r, note(transcript.MessageInjected, labelCommand, injectedText(r.more().text)))
+			}
 		}
 	case "init":
 		run := p.runOf(c)

@@ -32,6 +32,9 @@ func (p *parser) foldToolUse(c *conversation, r *record, b *block, call int32) {
 		c.giveOrder(b, index)
 	}
 	t.Tools = append(t.Tools, use)
+	if b.pull != (pullCommand{}) {
+		c.Pull = &pendingPull{pullCommand: b.pull, Branch: string(r.branch), Links: len(t.PullRequests)}
+	}
 	if p.detail {
 		c.display(r, transcript.Message{Kind: transcript.MessageToolCall, Name: string(b.name), Text: b.whole, Call: call, Tool: index})
 		c.planTasks(b)
@@ -76,7 +79,7 @@ func (p *parser) answerTool(c *conversation, r *record, b *block, index int32) {
 	use := &t.Tools[index]
 	use.Bytes, use.Lines, use.Duration = clamp(b.size), clamp(b.lines), transcript.Between(use.Time, r.time)
 	use.Flags |= transcript.Answered
-	if b.failed {
+	if b.failed || exitedNonZero(r, b, &t.Kinds[use.Kind]) {
 		use.Flags |= transcript.Failed
 	}
 	if r.denied || b.failed && isRefusal(b) {
@@ -92,6 +95,12 @@ func (p *parser) answerTool(c *conversation, r *record, b *block, index int32) {
 	case startsSubagent(name):
 		p.answerSpawn(c, r, index, b.text.HasPrefix(interruptMark))
 	}
+}
+
+// exitedNonZero tells a failed command whose result is not marked as an error, such as a grep that found nothing.
+func exitedNonZero(r *record, result *block, kind *transcript.ToolKind) bool {
+	stated := result.text.HasPrefix("Exit code ") && !result.text.HasPrefix("Exit code 0")
+	return (r.outcome.excused || stated) && bucketOf(kind.Name) == transcript.BucketBash
 }
 
 // isRefusal tells a denied tool use by its wording, which is all that older clients log.

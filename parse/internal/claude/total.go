@@ -26,16 +26,20 @@ func addTotal(sums []transcript.ModelTotal, m transcript.ModelTotal) []transcrip
 	}
 	sum := &sums[i]
 	sum.Tier, sum.Region = cmp.Or(sum.Tier, m.Tier), cmp.Or(sum.Region, m.Region)
-	// The parts are within their limits, and no number of them may take the sum past an overflow.
-	add := func(to *int64, tokens int64) { *to = min(*to+tokens, format.MaxTokens) }
-	add(&sum.Usage.Input, m.Usage.Input)
-	add(&sum.Usage.CacheRead, m.Usage.CacheRead)
-	add(&sum.Usage.CacheWrite5m, m.Usage.CacheWrite5m)
-	add(&sum.Usage.CacheWrite1h, m.Usage.CacheWrite1h)
-	add(&sum.Usage.Output, m.Usage.Output)
-	add(&sum.Usage.Reasoning, m.Usage.Reasoning)
+	addUsage(&sum.Usage, &m.Usage)
 	sum.Searches, sum.Stated = min(sum.Searches+m.Searches, mostSearches), min(sum.Stated+m.Stated, mostStated)
 	return sums
+}
+
+// addUsage stops at the limit of one count, so that no number of parts can overflow the sum.
+func addUsage(sum, part *transcript.Usage) {
+	add := func(to *int64, tokens int64) { *to = min(*to+tokens, format.MaxTokens) }
+	add(&sum.Input, part.Input)
+	add(&sum.CacheRead, part.CacheRead)
+	add(&sum.CacheWrite5m, part.CacheWrite5m)
+	add(&sum.CacheWrite1h, part.CacheWrite1h)
+	add(&sum.Output, part.Output)
+	add(&sum.Reasoning, part.Reasoning)
 }
 
 func compareModel(m transcript.ModelTotal, model string) int { return strings.Compare(m.Model, model) }
@@ -61,8 +65,5 @@ func (c *conversation) foldCostState(state *totals) {
 	if len(state.models) > 0 {
 		c.addRunningTotal(transcript.Total{Since: state.since, Time: c.thread.End, Grain: transcript.GrainSession, Models: state.sums()})
 	}
-	c.closeAnswer()
-	if c.working() {
-		c.thread.State = transcript.StateStopped
-	}
+	c.endTurn()
 }
