@@ -69,8 +69,11 @@ func TestBranchOfAPullRequest(t *testing.T) {
 	run("a", "gh pr view 2", 2)
 	run("a", "gh pr checkout 2", 2)
 	run("b", "ls", 2)
+	run("c", "./release.sh", 3)
+	f.use("d", "d", "Bash", "{}").result("d", `"content":""`, `"toolUseResult":{"gitOperation":{"pr":{"number":3,"action":"created"}}}`).say("e", "ok")
 	same(t, "links", f.thread(t).PullRequests, []transcript.PullRequest{
 		{Number: 1, Branch: "main"}, {Number: 1, Branch: "a", Head: true}, {Number: 2, Branch: "a"}, {Number: 2, Branch: "b", Head: true},
+		{Number: 3, Branch: "c", Head: true},
 	})
 }
 

@@ -107,6 +107,7 @@ type toolOutcome struct {
 	stated, listed int32
 	// excused is true for a command whose exit code was not 0, but which the client did not call an error.
 	excused bool
+	pull    int
 }
 
 func (o *toolOutcome) decode(c *jsonl.Cursor) {
@@ -120,6 +121,8 @@ func (o *toolOutcome) decode(c *jsonl.Cursor) {
 			o.task = field(c, "id").Bytes()
 		case "returnCodeInterpretation":
 			o.excused = !c.String().IsZero()
+		case "gitOperation":
+			o.pull = decodeGitOperation(c)
 		case "searchCount":
 			o.stated = clamp(min(number(c), mostSearches))
 		case "results":

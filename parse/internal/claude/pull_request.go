@@ -5,12 +5,15 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/convo/convo/parse/internal/jsonl"
 	"github.com/convo/convo/parse/transcript"
 )
 
 // A pullCommand is a shell command that shows which branch is a pull request's own.
 type pullCommand struct {
 	Creates bool `json:"creates,omitempty"`
+	// Pushed is the number of the pull request that it created or pushed to, where its result says so.
+	Pushed int `json:"pushed,omitempty"`
 	// ChecksOut is the number of the pull request that it checks out.
 	ChecksOut int `json:"checks_out,omitempty"`
 }
@@ -27,6 +30,31 @@ func pullCommandOf(command []byte) pullCommand {
 		return pullCommand{ChecksOut: n}
 	}
 	return pullCommand{Creates: bytes.HasPrefix(rest, []byte("reate"))}
+}
+
+// decodeGitOperation returns the number of the pull request that a command created, or worked on as
+// it pushed its branch. It is 0 for any other operation, such as a merge.
+func decodeGitOperation(c *jsonl.Cursor) (pull int) {
+	own := false
+	for key := range c.Fields() {
+		switch string(key) {
+		case "push":
+			own = true
+		case "pr":
+			for key := range c.Fields() {
+				switch string(key) {
+				case "number":
+					pull = int(clamp(number(c)))
+				case "action":
+					own = c.String().Is("created") || own
+				}
+			}
+		}
+	}
+	if !own {
+		return 0
+	}
+	return pull
 }
 
 // A pendingPull is a pullCommand that ran since the last call. The client logs a change of branch only
@@ -68,7 +96,7 @@ func (c *conversation) notePullRequestHead(branchNow string) {
 		switch {
 		case pending.ChecksOut == pull.Number && branchNow != pending.Branch:
 			pull.Branch = branchNow
-		case pending.Creates && !slices.ContainsFunc(before, same):
+		case pending.Pushed == pull.Number || pending.Creates && !slices.ContainsFunc(before, same):
 			// One command line may leave the main branch, commit, and create the pull request.
 			if pull.Branch = pending.Branch; !pull.OnTopicBranch() {
 				pull.Branch = branchNow

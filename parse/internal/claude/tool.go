@@ -85,6 +85,9 @@ func (p *parser) answerTool(c *conversation, r *record, b *block, index int32) {
 	if r.denied || b.failed && isRefusal(b) {
 		use.Flags |= transcript.Denied
 	}
+	if r.outcome.pull > 0 {
+		c.Pull = &pendingPull{pullCommand: pullCommand{Pushed: r.outcome.pull}, Branch: c.Branch}
+	}
 	if len(c.Orders) > 0 {
 		c.answerOrder(r, b, index)
 	}
