@@ -119,8 +119,8 @@ func (f *framer) badLine(line []byte, closed bool) {
 	default:
 		fault = errNotJSON
 	}
-	// On a line that is still growing, or where its grammar does not rule
-	// it out, an object at the end may have been nested in the damaged record.
+	// An object at the end of the line may be a field of the damaged record and not a record itself.
+	// That is possible if the line is still growing, or if the grammar was valid up to that object's end.
 	glued := f.gluedRecords(line, func(end int) bool { return !closed || line[0] != '{' || end <= valid })
 	if len(glued) > 0 && line[0] == '{' {
 		fault = jsonl.ErrUnfinished
@@ -149,7 +149,8 @@ func (f *framer) gluedRecords(line []byte, doubtful func(end int) bool) (records
 		if len(f.cursor.Raw()) != len(record) {
 			break
 		}
-		// Without a second look, the last member of a record with damage further up would pass.
+		// After a colon, comma or bracket, the object may be the last field of a record that is
+		// damaged earlier in the line. It then counts only if a format recognises it.
 		before := trimFiller(line[:start])
 		mayBeNested := len(before) > 0 && bytes.IndexByte([]byte(":,["), before[len(before)-1]) >= 0
 		if (mayBeNested || doubtful(len(line))) && !f.isRecord(record) {

@@ -120,7 +120,7 @@ func (d *detector) search(win *window) *framer {
 			return f
 		}
 		if win.overflows() {
-			// What came before the long line is lost with it, but held nothing that is known.
+			// The lines before the long one are dropped with it. No format recognised any of them.
 			win.consume(seen)
 			long := framer{transcript: d.Transcript, line: d.line + f.line}
 			long.skipLongRecord(win)

@@ -29,7 +29,7 @@ type framer struct {
 
 	// line is the current line, and indent the space that was passed on it.
 	line, indent int
-	// suspect is how many of the coming bytes were swallowed by a damaged record.
+	// suspect is how many of the coming bytes the cursor has already read as a part of a damaged record.
 	suspect int
 	// started is set by the first record, whole or not. Text above it is a banner.
 	started bool
@@ -41,10 +41,11 @@ type framer struct {
 	// irregular is set once the source is known to be more than one record after another in lines.
 	irregular bool
 
-	// These describe the source's end. A torn record waits for its rest. A provisional verdict was
-	// passed on bytes that may yet turn out to be something else.
+	// These describe the source's end. torn is set if it ends inside a record, and tornIndented if
+	// that record is pretty-printed. provisional is set if the last bytes were judged to be damaged
+	// but might be judged otherwise once the source has grown.
 	torn, tornIndented, provisional bool
-	// stump is as much as there is of a damaged record at the end. It points into the window.
+	// stump holds the bytes of a damaged record at the source's end. It points into the window.
 	stump []byte
 }
 
@@ -137,7 +138,8 @@ func (f *framer) array(data []byte, final bool) int {
 func (f *framer) record(data []byte, final bool) int {
 	room := data
 	if f.suspect > 0 {
-		// Letting each of many cut lines swallow the others again would take quadratic time.
+		// A cut line makes the cursor read on into the lines after it. Doing so again for each of
+		// many cut lines would take quadratic time, so this record is read only to its own end.
 		if n, _ := f.extent(data); n > 0 {
 			room = data[:n]
 		}
@@ -147,7 +149,7 @@ func (f *framer) record(data []byte, final bool) int {
 	if err == nil {
 		f.batch.Fold()
 		if c.BadTime() {
-			f.transcript.Warn(KindBadTime, badTimeMessage, f.line)
+			f.transcript.Warn(kindBadTime, badTimeMessage, f.line)
 		}
 		return f.passRecord()
 	}
@@ -178,21 +180,22 @@ func decode(batch format.Batch, c *jsonl.Cursor, data []byte, line int) error {
 	if err := batch.Decode(c, line); err != nil || c.Offset() > 0 {
 		return err
 	}
-	// The parser had no need to look.
+	// The parser did not read the record, so its grammar is checked here.
 	if c.Skip(); c.Err() != nil {
 		batch.Drop()
 	}
 	return c.Err()
 }
 
-func (f *framer) warn(err error) { f.transcript.Warn(KindBadLine, err.Error(), f.line) }
+func (f *framer) warn(err error) { f.transcript.Warn(kindBadLine, err.Error(), f.line) }
 
 // skipLongRecord drops the record that fills the window.
 func (f *framer) skipLongRecord(win *window) {
 	f.warn(errLongRecord)
 	f.irregular = true
 	if opensIndented(win.data) {
-		// Its lines would be taken for records, and where it ends is out of sight.
+		// The record is pretty-printed and its end is beyond the window. Its inner lines would be
+		// mistaken for records, so reading stops here.
 		win.consume(len(win.data))
 		win.err = errLongRecord
 		return

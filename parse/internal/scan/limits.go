@@ -21,7 +21,7 @@ const (
 	maxRatio      = 200
 	// maxZstdWindow is also what the zstd program accepts without being told more.
 	maxZstdWindow = 128 * mib
-	// maxBadLines ends the reading of a source that is little else.
+	// Reading stops after maxBadLines, since such a source is hardly a transcript.
 	maxBadLines = 1_000_000
 	// maxBatch is more records than a chunk of any transcript has.
 	maxBatch = 8192
@@ -77,7 +77,7 @@ func (e *expansion) Read(p []byte) (int, error) {
 
 func badLines(t *transcript.Transcript) (count int) {
 	for _, p := range t.Problems {
-		if p.Kind == KindBadLine {
+		if p.Kind == kindBadLine {
 			count += p.Count
 		}
 	}

@@ -19,8 +19,8 @@ import (
 
 // The kinds of problem that reading a source can raise.
 const (
-	KindBadLine       = "bad_line"
-	KindBadTime       = "bad_time"
+	kindBadLine       = "bad_line"
+	kindBadTime       = "bad_time"
 	KindUnreadable    = format.Unreadable
 	KindIncomplete    = "incomplete"
 	KindNotTranscript = "not_transcript"
@@ -38,7 +38,8 @@ type Scanner struct {
 	joined *format.Format
 	// idle holds the workers that are not reading. A large source borrows them.
 	idle chan *worker
-	// reserved is set while idle workers are only between two sources.
+	// reserved is set while more sources wait to be read. A worker that is idle then is about to
+	// take one of them, so it is not lent.
 	reserved atomic.Bool
 	limits   limits
 }
@@ -62,10 +63,10 @@ type Result struct {
 	Format *format.Format
 	// Unrecognised says why there is no Format.
 	Unrecognised Reason
-	// Cut is true if a source without a whole record has the beginning of one that a format knows.
+	// Cut is true if the source has no whole record, but a format recognises the start of its first one.
 	Cut bool
 	// Incomplete means that the source was caught half-written or could not be read to its end.
-	// What an earlier read found is worth more, and a later one may succeed.
+	// The caller should keep what an earlier read found, and try again later.
 	Incomplete bool
 	Checkpoint Checkpoint
 }
@@ -117,7 +118,7 @@ func (s *Scanner) Identify(path string, r io.Reader) *format.Agent {
 }
 
 // Resume adds to t, the transcript that came with a checkpoint. r must stand at from.Offset. The
-// result is that of reading the whole source. After an error, t is spoilt.
+// result is that of reading the whole source. After an error, t must not be used.
 func (s *Scanner) Resume(ctx context.Context, src format.Source, r io.Reader, t *transcript.Transcript, from Checkpoint) (_ Result, err error) {
 	defer format.Recover(&err)
 	agent, f := s.Format(from.Format)
@@ -173,7 +174,7 @@ func (s *Scanner) run(ctx context.Context, res Result, parsers *router, win *win
 func (s *Scanner) finish(res Result, parsers *router, win *window, f *framer) (Result, error) {
 	win.report(res.Transcript)
 	if !f.sawRecord && len(res.Transcript.Problems) == 0 {
-		// The format knew the file by its place or its beginning alone.
+		// The format recognised the file by its path or its first bytes, and no whole record followed.
 		res.Transcript.Warn(KindIncomplete, CutMessage, 0)
 	}
 	state, err := parsers.save()

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// maxHelpers is as many as help: reading and folding are done by one at a time.
+	// More than maxHelpers would not speed a source up, since only one worker at a time reads or folds.
 	maxHelpers = 7
 	// Chunks are larger than blocks so that handing one over costs little.
 	blocksPerChunk = 2
@@ -37,7 +37,8 @@ type relay struct {
 	reading sync.Mutex
 	win     *window
 	line    int
-	carry   []byte
+	// partial is the unfinished line at the end of the last chunk.
+	partial []byte
 
 	free chan *chunk
 	done chan struct{}
@@ -120,8 +121,8 @@ func (r *relay) read(c *chunk) bool {
 	defer r.reading.Unlock()
 	data := r.win.readInto(c.buf)
 	c.lines = wholeLines(data)
-	r.carry = append(r.carry[:0], data[len(c.lines):]...)
-	r.win.data = r.carry
+	r.partial = append(r.partial[:0], data[len(c.lines):]...)
+	r.win.data = r.partial
 	if len(c.lines) == 0 {
 		r.stop()
 		return false
@@ -156,8 +157,8 @@ func (c *chunk) decode(cursor *jsonl.Cursor) bool {
 	return true
 }
 
-// deliver folds the chunks whose turn has come, unless another worker is at it. No worker waits
-// for its turn.
+// deliver marks a chunk as decoded, and folds the decoded chunks at the head of the queue. If
+// another worker is folding, that worker folds these too, so that nobody waits.
 func (r *relay) deliver(c *chunk) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

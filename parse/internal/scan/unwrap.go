@@ -10,7 +10,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// A worker is the right to keep one core busy, with the memory that it reuses between sources.
+// A worker stands for one core: whoever holds it may keep a core busy. It holds the memory that is
+// reused from one source to the next.
 type worker struct {
 	buf  []byte
 	zstd *zstd.Decoder
@@ -49,7 +50,8 @@ func (w *window) unwrap(owner *worker) {
 	case frame.Decode(w.data) == nil:
 		w.decompress(owner.unzstd)
 	}
-	// UTF-8 stays off this path even with a mark, so that it can be resumed at an offset.
+	// Only UTF-16 is decoded. UTF-8 with a byte order mark is left as it is, so that its offsets stay
+	// those of the file and reading can resume at one.
 	if w.startsWith("\xff\xfe") || w.startsWith("\xfe\xff") {
 		w.r = transform.NewReader(w.rewind(), unicode.BOMOverride(transform.Nop))
 		w.fill()

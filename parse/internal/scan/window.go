@@ -18,7 +18,7 @@ type window struct {
 	data []byte
 	// offset is where data starts in the source.
 	offset int64
-	// err is why reading ended: io.EOF at best.
+	// err is why reading ended. It is io.EOF if the whole source was read.
 	err error
 	// recoded is set when offsets are not those of the file.
 	recoded bool
