@@ -97,7 +97,7 @@ func polling() *script {
 func TestHeavyInstructionsAreNamedWithTheirSizes(t *testing.T) {
 	s := session("s").arrive(transcript.PartInstructions, "A.md", 36_000, 0).arrive(transcript.PartInstructions, "B.md", 72_000, 0)
 	findings := viewOf(t, s.prompt("p").call("a", 31_000, 0)).Findings()
-	equal(t, "evidence", findings[0].Evidence, "B.md (20,000 tokens) and A.md (10,000 tokens) are sent with every call")
+	equal(t, "evidence", fmt.Sprint(findings[0].Labels), "[{B.md 20000} {A.md 10000}]")
 }
 
 func TestMissAfterNewInstructions(t *testing.T) {

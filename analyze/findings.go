@@ -2,24 +2,68 @@ package analyze
 
 import (
 	"cmp"
-	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/convo/convo/parse/transcript"
 )
 
-// A Finding is spending that is worth a look. Its Cost is what the ledger shows was spent, and no promise of a saving.
+// A FindingKind is one way in which money is commonly wasted.
+type FindingKind string
+
+// The kinds of finding. Each comment says what the figures of a [Finding] hold for that kind.
+const (
+	// OversizedResult has a Count of results, and the Top one with its Tokens and the Times it was sent.
+	OversizedResult FindingKind = "oversized_result"
+	// CacheMisses has a Count of misses, and a Label for each cause with its number of misses.
+	CacheMisses FindingKind = "cache_misses"
+	// UnusedMCP and UnusedSkills have a Label for each server or skill that was sent and never used.
+	UnusedMCP    FindingKind = "unused_mcp"
+	UnusedSkills FindingKind = "unused_skills"
+	// HeavyInstructions has a Label for each large instruction file, with its size in tokens.
+	HeavyInstructions FindingKind = "heavy_instructions"
+	// HeavyHooks has a Label for each hook whose text stays in the context.
+	HeavyHooks FindingKind = "heavy_hooks"
+	// RepeatedRead has a Count of files, and the Top one with the Times it was read.
+	RepeatedRead FindingKind = "repeated_read"
+	// Polling has a Count of calls that only waited, and in Top.Times those of the most expensive turn.
+	Polling FindingKind = "polling"
+)
+
+// A Finding is spending that is worth a look. It holds figures, and leaves the wording to its reader.
 type Finding struct {
-	// Kind is "oversized_result", "cache_misses", "unused_mcp", "unused_skills", "heavy_instructions",
-	// "heavy_hooks", "repeated_read" or "polling".
-	Kind string
-	Cost transcript.Money
-	// Evidence is one line, and may quote a transcript.
-	Evidence string
-	// Session is that of the dearest instance, where the finding has one.
-	Session string
+	Kind FindingKind
+	// Cost is what was spent. It is no promise of a saving.
+	Cost  transcript.Money
+	Count int
+	// Top is the most expensive instance, where the kind has instances.
+	Top Instance
+	// Labels come most expensive first, except that the causes of cache misses come by name.
+	Labels  []Label
+	ShownBy Lookup
 }
+
+// An Instance is one case of a finding.
+type Instance struct {
+	Session string
+	// Tool is the summary of a tool use, which is transcript text. IsPath says that it names a file.
+	Tool          string
+	IsPath        bool
+	Tokens, Times int64
+}
+
+// A Label names something that a finding is about. The finding's kind says what Figure counts.
+type Label struct {
+	Name   string
+	Figure int64
+}
+
+// A Lookup is the report that shows a finding in full, and what to narrow that report to.
+type Lookup struct{ Report, Session, Bucket, Part string }
+
+// OversizedTokens is the size from which a tool result counts as oversized.
+const OversizedTokens = 5000
 
 // What it takes to be worth a look.
 const (
@@ -29,13 +73,12 @@ const (
 	leastShare    = 50
 	alwaysWorthIt = 5 * transcript.Dollar
 
-	oversizedTokens = 5000
 	heavyFileTokens = 2000
 	readsOfOneFile  = 3
 	waitsInOneTurn  = 3
 )
 
-// Findings lists at most five things that are worth a look, dearest first.
+// Findings lists at most five things that are worth a look, most expensive first.
 func (v *View) Findings() []Finding {
 	var bill transcript.Money
 	for _, amount := range v.carry().balances {
@@ -50,54 +93,44 @@ func (v *View) Findings() []Finding {
 }
 
 func (v *View) oversizedResults() Finding {
-	finding, count := Finding{Kind: "oversized_result"}, 0
-	var dearest resultItem
+	finding := Finding{Kind: OversizedResult, ShownBy: Lookup{Report: "results"}}
+	var top resultItem
 	for index, results := range v.carry().results {
 		for i := range results {
 			it := resultItem{&v.families[index].uses[i], &results[i]}
-			if it.tokens < oversizedTokens || it.cost == 0 || it.turn == nil {
+			if it.tokens < OversizedTokens || it.cost == 0 || it.turn == nil {
 				continue
 			}
-			finding.Cost, count = finding.Cost+it.cost, count+1
-			if dearest.use == nil || compareResults(it, dearest) < 0 {
-				dearest = it
+			finding.Cost, finding.Count = finding.Cost+it.cost, finding.Count+1
+			if top.use == nil || compareResults(it, top) < 0 {
+				top = it
 			}
 		}
 	}
-	if count == 0 {
-		return finding
-	}
-	finding.Session = dearest.turn.session.ID
-	sent := counted((dearest.carried+dearest.tokens/2)/dearest.tokens, "time", "times")
-	finding.Evidence = fmt.Sprintf("one result of %s tokens, %s, was sent %s", grouped(dearest.tokens), dearest.quote(), sent)
-	if count > 1 {
-		finding.Evidence = fmt.Sprintf("%s results of over %s tokens; the dearest, %s, was sent %s",
-			grouped(int64(count)), grouped(oversizedTokens), dearest.quote(), sent)
+	if top.use != nil {
+		finding.Top = top.instance((top.carried + top.tokens/2) / top.tokens)
+		finding.Top.Tokens = top.tokens
 	}
 	return finding
 }
 
+func (u *use) instance(times int64) Instance {
+	tool := cmp.Or(u.strand.Texts.Get(u.tool.Summary), u.kind().Name)
+	return Instance{Session: u.turn.session.ID, Tool: tool, IsPath: u.tool.Target != 0, Times: times}
+}
+
 func (v *View) cacheMisses() Finding {
 	study := v.cache()
+	finding := Finding{Kind: CacheMisses, Cost: study.extra, Count: len(study.misses), ShownBy: Lookup{Report: "cache"}}
 	counts := map[string]int64{}
 	for i := range study.misses {
 		counts[study.misses[i].cause]++
 	}
-	evidence := counted(int64(len(study.misses)), "cache miss", "cache misses")
-	for _, cause := range [...]struct{ name, words string }{
-		{causePause, "after a pause"}, {causeModel, "after a switch of model"}, {causeChange, "after tools or instructions changed"},
-	} {
-		switch count := counts[cause.name]; count {
-		case 0:
-		case int64(len(study.misses)):
-			evidence += " " + cause.words
-		default:
-			evidence += ", " + grouped(count) + " " + cause.words
-		}
+	for _, cause := range slices.Sorted(maps.Keys(counts)) {
+		finding.Labels = append(finding.Labels, Label{cause, counts[cause]})
 	}
-	finding := Finding{Kind: "cache_misses", Cost: study.extra, Evidence: evidence}
 	if len(study.misses) > 0 {
-		finding.Session = study.misses[0].entry.turn.session.ID
+		finding.Top.Session = study.misses[0].entry.turn.session.ID
 	}
 	return finding
 }
@@ -119,41 +152,32 @@ func (v *View) unusedOffers() (mcp, skills Finding) {
 			}
 		}
 	}
-	unused := func(kind string, part transcript.Part, bucket transcript.Bucket, one, many string) Finding {
-		cost, labels := v.carried(part, func(label string, _ *balance) bool { return !used[activity{bucket, label}] })
-		return Finding{Kind: kind, Cost: cost, Evidence: counted(int64(len(labels)), one, many) + " carried and never used: " + listed(labels)}
+	unused := func(bucket transcript.Bucket) func(Label) bool {
+		return func(l Label) bool { return !used[activity{bucket, l.Name}] }
 	}
-	return unused("unused_mcp", transcript.PartToolDefinitions, transcript.BucketMCP, "MCP server", "MCP servers"),
-		unused("unused_skills", transcript.PartSkills, transcript.BucketSkill, "skill", "skills")
+	return v.contextFinding(UnusedMCP, transcript.PartToolDefinitions, unused(transcript.BucketMCP)),
+		v.contextFinding(UnusedSkills, transcript.PartSkills, unused(transcript.BucketSkill))
 }
 
 func (v *View) heavyInstructions() Finding {
-	cost, files := v.carried(transcript.PartInstructions, func(_ string, amount *balance) bool { return amount.largest >= heavyFileTokens })
-	for i, file := range files {
-		files[i] += " (" + grouped(v.carry().balances[account{transcript.PartInstructions, file}].largest) + " tokens)"
-	}
-	evidence := listed(files) + " is sent with every call"
-	if len(files) > 1 {
-		evidence = listed(files) + " are sent with every call"
-	}
-	return Finding{Kind: "heavy_instructions", Cost: cost, Evidence: evidence}
+	return v.contextFinding(HeavyInstructions, transcript.PartInstructions, func(l Label) bool { return l.Figure >= heavyFileTokens })
 }
 
 func (v *View) heavyHooks() Finding {
-	cost, labels := v.carried(transcript.PartInjected, func(label string, _ *balance) bool { return strings.HasPrefix(label, "hook") })
-	return Finding{Kind: "heavy_hooks", Cost: cost, Evidence: "text from hooks stays in the context: " + listed(labels)}
+	return v.contextFinding(HeavyHooks, transcript.PartInjected, func(l Label) bool { return strings.HasPrefix(l.Name, "hook") })
 }
 
-// carried returns the cost of a part's chosen labels, and those labels, dearest first.
-func (v *View) carried(part transcript.Part, chosen func(label string, amount *balance) bool) (cost transcript.Money, labels []string) {
+// contextFinding sums the chosen labels of one part of the context. A label's figure is its largest size in tokens.
+func (v *View) contextFinding(kind FindingKind, part transcript.Part, chosen func(Label) bool) Finding {
+	finding := Finding{Kind: kind, ShownBy: Lookup{Report: "context", Part: part.String()}}
 	balances := v.carry().balances
 	for a, amount := range balances {
-		if a.part == part && a.label != "" && chosen(a.label, amount) {
-			cost, labels = cost+amount.cost, append(labels, a.label)
+		if label := (Label{a.label, amount.largest}); a.part == part && a.label != "" && chosen(label) {
+			finding.Cost, finding.Labels = finding.Cost+amount.cost, append(finding.Labels, label)
 		}
 	}
-	slices.SortFunc(labels, func(x, y string) int {
-		return cmp.Or(cmp.Compare(balances[account{part, y}].cost, balances[account{part, x}].cost), cmp.Compare(x, y))
+	slices.SortFunc(finding.Labels, func(x, y Label) int {
+		return cmp.Or(cmp.Compare(balances[account{part, y.Name}].cost, balances[account{part, x.Name}].cost), cmp.Compare(x.Name, y.Name))
 	})
-	return cost, labels
+	return finding
 }

@@ -2,7 +2,6 @@ package analyze
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/convo/convo/parse/transcript"
@@ -21,23 +20,20 @@ type rereading struct {
 
 // repeatedReads finds files that one conversation read again and again without changing them.
 func (v *View) repeatedReads() Finding {
-	finding, files := Finding{Kind: "repeated_read"}, map[uint32]bool{}
-	var dearest rereading
+	finding, files := Finding{Kind: RepeatedRead}, map[uint32]bool{}
+	var top rereading
 	v.eachRereading(func(r *rereading) {
 		if r.reads < readsOfOneFile || r.cost == 0 {
 			return
 		}
 		finding.Cost, files[r.first.tool.Target] = finding.Cost+r.cost, true
-		if r.cost > dearest.cost || r.cost == dearest.cost && r.first.tool.Key.Hi < dearest.first.tool.Key.Hi {
-			dearest = *r
+		if r.cost > top.cost || r.cost == top.cost && r.first.tool.Key.Hi < top.first.tool.Key.Hi {
+			top = *r
 		}
 	})
 	if len(files) > 0 {
-		finding.Session = dearest.first.turn.session.ID
-		finding.Evidence = fmt.Sprintf("%s was read %d times with no edit between", dearest.first.quote(), dearest.reads)
-	}
-	if len(files) > 1 {
-		finding.Evidence += ", and " + counted(int64(len(files)-1), "other file", "other files") + " likewise"
+		finding.Count, finding.Top = len(files), top.first.instance(int64(top.reads))
+		finding.ShownBy = Lookup{Report: "results", Session: finding.Top.Session, Bucket: transcript.BucketRead.String()}
 	}
 	return finding
 }
@@ -97,10 +93,10 @@ func samePart(runs []rereading, at int32, read *transcript.ToolUse) *rereading {
 // polling finds turns in which call after call only waited.
 func (v *View) polling() Finding {
 	type waits struct {
-		calls int64
+		calls int
 		cost  transcript.Money
 	}
-	finding, calls := Finding{Kind: "polling"}, int64(0)
+	finding := Finding{Kind: Polling}
 	byTurn := map[*turn]waits{}
 	for _, f := range v.families {
 		if !slices.ContainsFunc(f.members, hasWaitingTool) {
@@ -119,18 +115,36 @@ func (v *View) polling() Finding {
 			byTurn[e.turn] = waits{w.calls + 1, w.cost}
 		}
 	}
-	var dearest *turn
+	var top *turn
 	for t, w := range byTurn {
 		if w.calls < waitsInOneTurn {
 			continue
 		}
-		finding.Cost, calls = finding.Cost+w.cost, calls+w.calls
-		if dearest == nil || cmp.Or(cmp.Compare(byTurn[dearest].cost, w.cost), compareTurns(t, dearest)) < 0 {
-			dearest, finding.Session = t, t.session.ID
+		finding.Cost, finding.Count = finding.Cost+w.cost, finding.Count+w.calls
+		if top == nil || cmp.Or(cmp.Compare(byTurn[top].cost, w.cost), compareTurns(t, top)) < 0 {
+			top = t
 		}
 	}
-	finding.Evidence = fmt.Sprintf("%s calls waited or polled, %s of them in one turn", grouped(calls), grouped(byTurn[dearest].calls))
+	if top != nil {
+		finding.Top = Instance{Session: top.session.ID, Times: int64(byTurn[top].calls)}
+		finding.ShownBy = Lookup{Report: "tools", Bucket: v.pollingBucket()}
+	}
 	return finding
+}
+
+// pollingBucket returns the bucket that holds most of what waiting cost. A sleep is a shell command.
+func (v *View) pollingBucket() string {
+	wait, bash := transcript.BucketWait.String(), transcript.BucketBash.String()
+	costs := map[string]transcript.Money{}
+	for _, row := range v.Tools() {
+		if row.Bucket == wait || row.Bucket == bash && row.Label == "sleep" {
+			costs[row.Bucket] += row.Cost
+		}
+	}
+	if costs[bash] > costs[wait] {
+		return bash
+	}
+	return wait
 }
 
 func hasWaitingTool(m *member) bool {

@@ -42,10 +42,10 @@ func TestRepeatedReadsAreOfOnePartWithNoEditBetween(t *testing.T) {
 		}
 		var got, wanted strings.Builder
 		if cost > 0 {
-			fmt.Fprintf(&wanted, "%v `f` was read %d times with no edit between", cost, want.reads)
+			fmt.Fprintf(&wanted, "%v f %d", cost, want.reads)
 		}
 		for _, finding := range viewOf(t, s).Findings() {
-			fmt.Fprintf(&got, "%v %s", finding.Cost, finding.Evidence)
+			fmt.Fprintf(&got, "%v %s %d", finding.Cost, finding.Top.Tool, finding.Top.Times)
 		}
 		equal(t, steps, got.String(), wanted.String())
 	}

@@ -5,55 +5,28 @@ import (
 	"unicode/utf8"
 
 	"github.com/convo/convo/analyze"
-	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
 )
 
-// FindingCommand returns the command that shows more of a finding.
-func (r *Request) FindingCommand(f *analyze.Finding) string {
-	switch f.Kind {
-	case "oversized_result":
-		return r.Command("results")
-	case "cache_misses":
-		return r.Command("cache")
-	case "unused_mcp":
-		return r.Command("context", "--part", "tool_definitions")
-	case "unused_skills":
-		return r.Command("context", "--part", "skills")
-	case "heavy_instructions":
-		return r.Command("context", "--part", "instructions")
-	case "heavy_hooks":
-		return r.Command("context", "--part", "injected")
-	case "repeated_read":
-		return r.Command("results", "--session", r.IDs.Short(f.Session), "--bucket", "read")
-	default:
-		return r.Command("tools", "--bucket", r.pollingBucket())
-	}
-}
-
-// pollingBucket returns the bucket that holds most of what waiting cost: a sleep is a shell command.
-func (r *Request) pollingBucket() string {
-	wait, bash := transcript.BucketWait.String(), transcript.BucketBash.String()
-	costs := map[string]transcript.Money{}
-	for _, row := range r.View.Tools() {
-		if row.Bucket == wait || row.Bucket == bash && row.Label == "sleep" {
-			costs[row.Bucket] += row.Cost
+// findingCommand returns the command that shows more of a finding.
+func (r *Request) findingCommand(f *analyze.Finding) string {
+	words := []string{f.ShownBy.Report}
+	for _, flag := range [][]string{{"--session", r.IDs.Short(f.ShownBy.Session)}, {"--bucket", f.ShownBy.Bucket}, {"--part", f.ShownBy.Part}} {
+		if flag[1] != "" {
+			words = append(words, flag...)
 		}
 	}
-	if costs[bash] > costs[wait] {
-		return bash
-	}
-	return wait
+	return r.Command(words...)
 }
 
 func (r *Request) findingColumns() []report.Column[analyze.Finding] {
 	type row = analyze.Finding
 	return []report.Column[row]{
-		{Name: "kind", Cell: func(f *row) report.Cell { return report.Text(f.Kind) }},
+		{Name: "kind", Cell: func(f *row) report.Cell { return report.Text(string(f.Kind)) }},
 		{Name: costField, Heading: "Cost", Cell: func(f *row) report.Cell { return report.Money(f.Cost).In(report.Caution) }},
-		{Name: "evidence", Heading: "Evidence", Cell: func(f *row) report.Cell { return report.Text(f.Evidence) }},
-		{Name: "session", Cell: func(f *row) report.Cell { return report.Text(f.Session) }},
-		{Name: "command", Heading: "Command", Cell: func(f *row) report.Cell { return report.Code(r.FindingCommand(f)).In(report.Accent) }},
+		{Name: "evidence", Heading: "Evidence", Cell: func(f *row) report.Cell { return report.Text(evidence(f)) }},
+		{Name: "session", Cell: func(f *row) report.Cell { return report.Text(f.Top.Session) }},
+		{Name: "command", Heading: "Command", Cell: func(f *row) report.Cell { return report.Code(r.findingCommand(f)).In(report.Accent) }},
 	}
 }
 
@@ -61,13 +34,13 @@ func (r *Request) findingColumns() []report.Column[analyze.Finding] {
 // no evidence is cut.
 func (r *Request) findingBlocks(findings []analyze.Finding) []report.Block {
 	const gap = "  "
-	var cost, evidence, command int
+	var cost, words, command int
 	for i := range findings {
 		cost = max(cost, len(report.Money(findings[i].Cost).String()))
-		evidence = max(evidence, len(findings[i].Evidence))
-		command = max(command, utf8.RuneCountInString(r.FindingCommand(&findings[i])))
+		words = max(words, len(evidence(&findings[i])))
+		command = max(command, utf8.RuneCountInString(r.findingCommand(&findings[i])))
 	}
-	if r.Format == report.Markdown || cost+evidence+command+2*len(gap) <= r.Width {
+	if r.Format == report.Markdown || cost+words+command+2*len(gap) <= r.Width {
 		return []report.Block{report.TableOf(r.findingColumns(), findings).Bare().Block()}
 	}
 	var blocks []report.Block
@@ -76,8 +49,8 @@ func (r *Request) findingBlocks(findings []analyze.Finding) []report.Block {
 		amount := report.Money(f.Cost)
 		indent := cost - len(amount.String())
 		blocks = append(blocks, report.Line(
-			report.Blank().Shown(strings.Repeat(" ", indent)), amount.In(report.Caution), report.Text(gap+f.Evidence+": "),
-			report.Code(r.FindingCommand(f)).In(report.Accent),
+			report.Blank().Shown(strings.Repeat(" ", indent)), amount.In(report.Caution), report.Text(gap+evidence(f)+": "),
+			report.Code(r.findingCommand(f)).In(report.Accent),
 		).Hanging(cost-indent+len(gap)))
 	}
 	return blocks

@@ -30,8 +30,8 @@ func (r *Request) page(s *sections) []report.Block {
 	for i := range s.Findings {
 		f := &s.Findings[i]
 		findings = append(findings,
-			report.Line(report.Money(f.Cost).In(report.Caution), report.Text("  "+f.Evidence)),
-			report.Line(report.Code(r.FindingCommand(f)).In(report.Accent)))
+			report.Line(report.Money(f.Cost).In(report.Caution), report.Text("  "+evidence(f))),
+			report.Line(report.Code(r.findingCommand(f)).In(report.Accent)))
 	}
 	for i := range s.Turns {
 		t := &s.Turns[i]

@@ -17,11 +17,13 @@ func Counted(count int, noun string) string {
 }
 
 // OneOf lists choices as in "a, b or c".
-func OneOf(words []string) string {
+func OneOf(words []string) string { return joined(words, "or") }
+
+func joined(words []string, conjunction string) string {
 	if len(words) < 2 {
 		return strings.Join(words, "")
 	}
-	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
+	return strings.Join(words[:len(words)-1], ", ") + " " + conjunction + " " + words[len(words)-1]
 }
 
 // CutTo shortens text to at most that many characters, the last of them an ellipsis.
