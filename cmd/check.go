@@ -3,16 +3,16 @@ package cmd
 import (
 	"cmp"
 	"math/big"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/convo/convo/cmd/internal/console"
+	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/cmd/internal/gate"
-	"github.com/convo/convo/cmd/internal/view"
-	"github.com/convo/convo/report"
+	"github.com/convo/convo/cmd/internal/query"
 )
 
-func (a *app) checkCommand() *cobra.Command {
+func checkCommand(con *console.Console, q *query.Query) *cobra.Command {
 	var limits gate.Limits
 	var baseline string
 	c := &cobra.Command{
@@ -30,20 +30,14 @@ decided: no usage, unpriced tokens, partial data or an unusable baseline.`,
   convo check run.jsonl --max-cost 5 --json > base.json
   convo check run.jsonl --baseline base.json --max-increase 20%`,
 		RunE: func(c *cobra.Command, paths []string) error {
-			if err := settleLimits(&limits, c.Flags().Changed("baseline")); err != nil {
+			if err := checkLimits(&limits, c.Flags().Changed("baseline")); err != nil {
 				return err
 			}
-			q, err := a.query(c.Context(), paths)
+			answer, err := con.Runner.Judge(c.Context(), withPaths(q, paths), limits, baseline)
 			if err != nil {
 				return err
 			}
-			var before gate.Baseline
-			if limits.Increase != nil {
-				if before = gate.ReadBaseline(baseline); before.Bill == nil {
-					a.remark("warning: the baseline %q %s", baseline, before.Fault)
-				}
-			}
-			return a.announce(q, gate.Judge(gate.BillOf(q.View, q.loaded.Transcripts), before, limits))
+			return con.Print(answer)
 		},
 	}
 	set := c.Flags()
@@ -54,7 +48,7 @@ decided: no usage, unpriced tokens, partial data or an unusable baseline.`,
 	set.Var(limitValue(&limits.Increase, gate.ParsePercent), "max-increase", "fail if the mean for each session is over `N%` above the baseline's")
 	choiceFlag(c, &limits.Metric, "metric", "compare with the baseline by `METRIC`: ", gate.Cost, gate.Tokens)
 	set.BoolVar(&limits.AllowIncomplete, "allow-incomplete", false, "judge on what is known when usage is missing or unpriced")
-	a.commonFlags(c)
+	addPickingFlags(c, q)
 	return c
 }
 
@@ -65,52 +59,18 @@ func limitValue(into **big.Rat, parse func(string) (*big.Rat, error)) *checkedVa
 	}}
 }
 
-// settleLimits checks what no limit can check alone.
-func settleLimits(limits *gate.Limits, hasBaseline bool) error {
+// checkLimits finds the mistakes that no single flag can, and gives --metric its default.
+func checkLimits(limits *gate.Limits, hasBaseline bool) error {
 	switch {
 	case hasBaseline && limits.Increase == nil:
-		return usageErrorf("--baseline needs a limit: give --max-increase, such as --max-increase 20%%")
+		return exit.Usagef("--baseline needs a limit: give --max-increase, such as --max-increase 20%%")
 	case !hasBaseline && limits.Increase != nil:
-		return usageErrorf("--max-increase needs --baseline FILE, the JSON of an earlier check or stats")
+		return exit.Usagef("--max-increase needs --baseline FILE, the JSON of an earlier check or stats")
 	case limits.None():
-		return usageErrorf("no limit given: use --max-cost, --max-session-cost, --max-tokens, or --baseline with --max-increase")
+		return exit.Usagef("no limit given: use --max-cost, --max-session-cost, --max-tokens, or --baseline with --max-increase")
 	case !hasBaseline && limits.Metric == gate.Tokens:
-		return usageErrorf("--metric tokens is for --baseline and --max-increase; to limit tokens alone, use --max-tokens")
+		return exit.Usagef("--metric tokens is for --baseline and --max-increase; to limit tokens alone, use --max-tokens")
 	}
 	limits.Metric = cmp.Or(limits.Metric, gate.Cost)
 	return nil
-}
-
-// announce prints a verdict and ends the run with it. Only stderr gets the warnings as they are.
-func (a *app) announce(q *query, verdict *gate.Verdict) error {
-	warnings := q.View.Warnings()
-	document, err := view.Check(&q.Request, verdict, warnings)
-	if err != nil {
-		return err
-	}
-	if a.flags.demo {
-		document.Body = append(document.Body, report.Gap(), report.Line(report.Text(demoNotice).In(report.Caution)))
-	}
-	if err := a.write(document); err != nil {
-		return err
-	}
-	q.everyWarning = true
-	strict := a.conclude(q, warnings)
-
-	status := verdict.Status()
-	var reasons []string
-	for _, check := range verdict.Checks {
-		if check.Status == status {
-			reasons = append(reasons, check.Name+": "+check.Reason)
-		}
-	}
-	switch {
-	case status == gate.Fail:
-		return exitErrorf(exitNotMet, "the check failed\n%s", strings.Join(reasons, "\n"))
-	case status == gate.Undecided && strict == nil:
-		return exitErrorf(exitUndecided, "the check could not be decided\n%s", strings.Join(reasons, "\n"))
-	default:
-		// A job that puts up with an undecided check must still fail by --strict.
-		return strict
-	}
 }

@@ -212,9 +212,9 @@ func TestCheckPrintsNothingPrivate(t *testing.T) {
 	if labels := succeed(t, Env{}, append([]string{"tools", "--json"}, paths[1])...); !strings.Contains(labels, `"label":"secret-program"`) {
 		t.Fatalf("the log has no label to keep private:\n%s", labels)
 	}
-	for _, format := range usualFormats() {
+	for _, format := range strings.Fields("table json ndjson csv markdown") {
 		got := runConvo(t, Env{}, append([]string{"check", "--max-cost", "5", "--baseline", filepath.Join(folder, "secret.json"),
-			"--max-increase", "5", "--format", string(format)}, paths...)...)
+			"--max-increase", "5", "--format", format}, paths...)...)
 		if got.code != exitUndecided || !strings.Contains(got.stdout, "undecided") || !strings.Contains(got.stderr, paths[2]) {
 			t.Errorf("%s: want an undecided check, and paths on stderr: %+v", format, got)
 		}

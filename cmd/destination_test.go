@@ -6,12 +6,14 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/convo/convo/cmd/internal/console"
 )
 
 // commandsWithOutput returns the name of every command that has -o.
 func commandsWithOutput(t *testing.T) (names []string) {
 	t.Helper()
-	for _, c := range (&app{Env: Env{}.withDefaults()}).rootCommand().Commands() {
+	for _, c := range rootCommand(console.New(console.Env{})).Commands() {
 		if c.Flags().ShorthandLookup("o") != nil {
 			names = append(names, c.Name())
 		}

@@ -13,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/convo/convo/cmd/internal/console"
 )
 
 var (
@@ -104,7 +106,7 @@ func scriptsInHelp(command *cobra.Command) (scripts []string) {
 }
 
 func TestDocumentedCommandsAreAccepted(t *testing.T) {
-	root := (&app{Env: Env{}.withDefaults()}).rootCommand()
+	root := rootCommand(console.New(console.Env{}))
 	root.InitDefaultCompletionCmd()
 	scripts := scriptsInHelp(root)
 	for _, page := range manualPages(t) {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/convo/convo/cmd/internal/exit"
 )
 
 // helpCommand stands in for cobra's, which succeeds on a topic that does not exist.
@@ -19,7 +21,7 @@ func helpCommand() *cobra.Command {
 		RunE: func(c *cobra.Command, args []string) error {
 			topic, rest, err := c.Root().Find(args)
 			if err != nil || len(rest) > 0 {
-				return usageErrorf("unknown command %q", strings.Join(args, " "))
+				return exit.Usagef("unknown command %q", strings.Join(args, " "))
 			}
 			topic.InitDefaultHelpFlag()
 			topic.InitDefaultVersionFlag()
@@ -28,15 +30,15 @@ func helpCommand() *cobra.Command {
 	}
 }
 
-// usage follows a command's description in its help. Commands come in the given order, and not by name.
-func (a *app) usage(c *cobra.Command, order []*cobra.Command) error {
+// printUsage prints the part of help that follows the description. Commands come in the given order, and not by name.
+func printUsage(c *cobra.Command, order []*cobra.Command, columns int) error {
 	var text strings.Builder
 	section := func(title, body string) {
 		if body = strings.TrimRight(body, "\n"); body != "" {
 			fmt.Fprintf(&text, "\n%s:\n%s\n", title, body)
 		}
 	}
-	width := min(max(cmp.Or(a.width(), 80), 60), 120)
+	width := min(max(cmp.Or(columns, 80), 60), 120)
 
 	fmt.Fprintf(&text, "Usage:\n  %s\n", c.UseLine())
 	if c.HasAvailableSubCommands() {

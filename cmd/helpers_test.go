@@ -13,6 +13,15 @@ import (
 
 const casesFolder = "../testdata/cases"
 
+// The exit codes, as the manual promises them.
+const (
+	exitDone = iota
+	exitFailed
+	exitUsage
+	exitNotMet
+	exitUndecided
+)
+
 type outcome struct {
 	stdout, stderr string
 	code           int

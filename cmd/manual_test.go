@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
 	"github.com/spf13/pflag"
+
+	"github.com/convo/convo/cmd/internal/console"
 )
 
 var manDir = flag.String("man", "", "keep the man pages in this `folder`, for a release")
@@ -21,7 +23,7 @@ func TestManPages(t *testing.T) {
 	if dir == "" {
 		dir = t.TempDir()
 	}
-	root := (&app{Env: Env{}.withDefaults()}).rootCommand()
+	root := rootCommand(console.New(console.Env{}))
 	root.DisableAutoGenTag = true
 	root.InitDefaultCompletionCmd()
 	namePlaceholders(root)

@@ -110,7 +110,7 @@ func TestPricesUpdate(t *testing.T) {
 		"not valid JSON":     answering(http.StatusOK, dearer[:60]),
 		"holds no prices":    answering(http.StatusOK, "[]"),
 		"unchanged":          answering(http.StatusOK, "<html>Sign in</html>"),
-		"larger than 16 MiB": answering(http.StatusOK, dearer+strings.Repeat(" ", maxDownloadBytes)),
+		"larger than 16 MiB": answering(http.StatusOK, dearer+strings.Repeat(" ", 16<<20)),
 		"unexpected EOF": func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Length", "9999")
 			_, _ = io.WriteString(w, dearer)

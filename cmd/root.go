@@ -7,52 +7,41 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/convo/convo/cmd/internal/console"
+	"github.com/convo/convo/cmd/internal/exit"
+	"github.com/convo/convo/cmd/internal/query"
 	"github.com/convo/convo/cmd/internal/view"
 )
 
 // version is set by the linker in a release.
 var version string
 
-// The groups of commands in help.
+// The groups of commands in help. The first three are the topics of the reports.
 const (
-	groupCost   = "cost"
-	groupCause  = "cause"
-	groupLive   = "live"
+	groupCost   = string(query.Cost)
+	groupCause  = string(query.Cause)
+	groupLive   = string(query.Now)
 	groupShare  = "share"
 	groupUpkeep = "upkeep"
 )
 
-func (a *app) commands() []*cobra.Command {
-	return []*cobra.Command{
-		a.statsCommand(),
-		a.periodCommand("daily", "day", "The cost of each day"),
-		a.periodCommand("weekly", "week", "The cost of each week, from Monday"),
-		a.periodCommand("monthly", "month", "The cost of each month"),
-		a.sessionsCommand(),
-		a.turnsCommand(),
-		a.callsCommand(),
-		a.showCommand(),
-		a.toolsCommand(),
-		a.contextCommand(),
-		a.resultsCommand(),
-		a.cacheCommand(),
-		a.subagentsCommand(),
-		a.compactionsCommand(),
-		a.watchCommand(),
-		a.statuslineCommand(),
-		a.blocksCommand(),
-		a.checkCommand(),
-		a.exportCommand(),
-		a.profileCommand(),
-		a.pricesCommand(),
-		a.historyCommand(),
-		a.doctorCommand(),
+// commands returns every command, in the order of help within each group. The flags of all of them
+// fill in the one query q.
+func commands(con *console.Console, q *query.Query) []*cobra.Command {
+	all := []*cobra.Command{watchCommand(con, q), statuslineCommand(con, q)}
+	for _, r := range query.Reports() {
+		all = append(all, reportCommand(con, q, &r))
 	}
+	return append(all,
+		checkCommand(con, q), exportCommand(con, q), profileCommand(con, q),
+		pricesCommand(con, q), historyCommand(con, q), doctorCommand(con, q),
+	)
 }
 
-// rootCommand is stats under the program's own name, with every command beneath it.
-func (a *app) rootCommand() *cobra.Command {
-	root := a.statsCommand()
+// rootCommand is the first report, stats, under the program's own name, with every command beneath it.
+func rootCommand(con *console.Console) *cobra.Command {
+	q := &query.Query{}
+	root := reportCommand(con, q, &query.Reports()[0])
 	root.Use, root.GroupID, root.Version = "convo [PATH...]", "", buildVersion()
 	root.Short = "A profiler for what coding agents spend"
 	root.Long = `convo reads the transcripts that coding agents keep, and says which prompt, tool
@@ -63,16 +52,19 @@ Without a PATH it finds each agent's own folders. A PATH is a file, any folder,
 or - for standard input. Without a command it shows the overview, as stats does.`
 	root.Example = `  convo                              the overview of everything
   convo --demo                       the same, on sample data
-  convo turns --since 7d             the dearest prompts of the week
+  convo turns --since 7d             the most expensive prompts of the week
   convo show last                    the latest session, turn by turn
   convo stats --by branch            what each branch cost
   convo cache                        whether the cache paid off
   convo sessions --json run.jsonl    one file, for a program to read`
 	root.Args, root.SuggestionsMinimumDistance = rejectUnknownCommand, 2
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.PersistentPreRunE = func(*cobra.Command, []string) error { return a.settleFlags() }
+	root.PersistentPreRunE = func(c *cobra.Command, _ []string) error {
+		q.Width = con.Width()
+		return applyJSONFlag(c, q)
+	}
 	root.SetVersionTemplate("convo {{.Version}}\n")
-	a.globalFlags(root)
+	addGlobalFlags(root, con, q)
 
 	root.AddGroup(
 		&cobra.Group{ID: groupCost, Title: "What it cost"},
@@ -81,9 +73,9 @@ or - for standard input. Without a command it shows the overview, as stats does.
 		&cobra.Group{ID: groupShare, Title: "For CI and other tools"},
 		&cobra.Group{ID: groupUpkeep, Title: "Upkeep"},
 	)
-	commands := a.commands()
-	root.AddCommand(commands...)
-	root.SetUsageFunc(func(c *cobra.Command) error { return a.usage(c, commands) })
+	ordered := commands(con, q)
+	root.AddCommand(ordered...)
+	root.SetUsageFunc(func(c *cobra.Command) error { return printUsage(c, ordered, con.Width()) })
 	root.SetHelpCommand(helpCommand())
 	root.SetCompletionCommandGroupID(groupUpkeep)
 	return root
@@ -101,7 +93,7 @@ func rejectUnknownCommand(root *cobra.Command, args []string) error {
 	if similar := root.SuggestionsFor(args[0]); len(similar) > 0 {
 		hint = "; did you mean " + view.OneOf(similar) + "?"
 	}
-	return usageErrorf("unknown command %q, and no file has that name%s", args[0], hint)
+	return exit.Usagef("unknown command %q, and no file has that name%s", args[0], hint)
 }
 
 func buildVersion() string {

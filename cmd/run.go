@@ -1,39 +1,41 @@
-// Package cmd is convo's command line. A run is a function of its arguments and an [Env].
+// Package cmd is convo's command line. It turns flags into a query and hands that to the package
+// that answers it. A run is a function of its arguments and an [Env].
 package cmd
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/convo/convo/cmd/internal/console"
+	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/cmd/internal/term"
-	"github.com/convo/convo/parse"
-	"github.com/convo/convo/report"
 )
 
-// An app is one run: its world, and the flags that commands share.
-type app struct {
-	Env
-	flags   flags
-	history *parse.History
-}
+// Env is the world in which a command runs: its streams, variables, home folder, clock and terminal.
+// What is left unset is absent, and is never taken from the process.
+type Env console.Env
+
+// SystemEnv returns the environment of the process, and readies the process for [Run].
+func SystemEnv() Env { return Env(console.SystemEnv()) }
 
 // Run carries out the command that args name, and returns the exit code: 0 done, 1 failed,
 // 2 wrong usage, 3 a check was not met, 4 a check could not be decided.
 func Run(ctx context.Context, args []string, env Env) int {
-	a := &app{Env: env.withDefaults()}
-	defer a.closeHistory()
-	root := a.rootCommand()
-	help := &checkedWriter{w: a.Stdout}
+	con := console.New(console.Env(env))
+	defer con.Close()
+	root := rootCommand(con)
+	help := &checkedWriter{w: con.Stdout}
 	// cobra would take nil for the process's own arguments.
 	root.SetArgs(append([]string{}, args...))
-	root.SetIn(a.Stdin)
+	root.SetIn(con.Stdin)
 	root.SetOut(help)
-	root.SetErr(a.Stderr)
+	root.SetErr(con.Stderr)
 	root.InitDefaultCompletionCmd()
 	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
 		registerCompletions(root)
@@ -44,15 +46,18 @@ func Run(ctx context.Context, args []string, env Env) int {
 
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && !began {
-		err = &exitError{exitUsage, err}
+		err = exit.Usagef("%w", err)
 	}
 	if err = cmp.Or(help.err, err); err == nil || term.PipeClosed(err) {
-		return exitDone
+		return exit.Done
 	}
-	a.remark("%v", err)
-	code := exitCode(err)
-	if code == exitUsage {
-		fmt.Fprintf(a.Stderr, "See '%s --help'.\n", command.CommandPath())
+	if explained, ok := errors.AsType[*exit.Error](err); ok {
+		con.Remarks(explained.Remarks)
+	}
+	con.Remark("%v", err)
+	code := exit.Code(err)
+	if code == exit.Usage {
+		fmt.Fprintf(con.Stderr, "See '%s --help'.\n", command.CommandPath())
 	}
 	return code
 }
@@ -67,8 +72,8 @@ func rejectUnknownSubcommands(root *cobra.Command) {
 	}
 }
 
-// noteBeginning tells a command's own errors from cobra's, which have no type: whatever goes
-// wrong before a command begins is wrong usage.
+// noteBeginning sets began when a command starts its work. cobra's own errors have no type, so
+// whatever goes wrong before that moment is taken for wrong usage.
 func noteBeginning(c *cobra.Command, began *bool) {
 	if run := c.RunE; run != nil {
 		c.RunE = func(c *cobra.Command, args []string) error {
@@ -79,17 +84,6 @@ func noteBeginning(c *cobra.Command, began *bool) {
 	for _, child := range c.Commands() {
 		noteBeginning(child, began)
 	}
-}
-
-// remark tells the user something on stderr. It may quote paths and names, so it is made safe.
-func (a *app) remark(format string, args ...any) {
-	lines := strings.Split("convo: "+strings.TrimSpace(fmt.Sprintf(format, args...)), "\n")
-	for i, line := range lines {
-		if line != "" {
-			lines[i] = report.Text(line).String()
-		}
-	}
-	fmt.Fprintln(a.Stderr, strings.Join(lines, "\n"))
 }
 
 // A checkedWriter keeps the first error, which cobra ignores when it prints help.

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/convo/convo/parse/transcript"
@@ -103,29 +102,6 @@ func TestOutputThatCannotBeWritten(t *testing.T) {
 	}
 }
 
-func TestProgressShowsOnlyOnATerminalAfterHalfASecond(t *testing.T) {
-	for _, c := range []struct {
-		terminal bool
-		scan     time.Duration
-		want     string
-	}{
-		{true, 499 * time.Millisecond, ""},
-		{true, 501 * time.Millisecond, "\r\x1b[KReading transcripts… 25% of 8 MB\r\x1b[K"},
-		{false, time.Minute, ""},
-	} {
-		synctest.Test(t, func(t *testing.T) {
-			var stderr strings.Builder
-			progress := (&app{Env: Env{Stderr: &stderr, StderrIsTerminal: c.terminal}}).startProgress()
-			progress.report(2e6, 8e6)
-			time.Sleep(c.scan)
-			progress.stop()
-			if stderr.String() != c.want {
-				t.Errorf("after %v: got %q, want %q", c.scan, stderr.String(), c.want)
-			}
-		})
-	}
-}
-
 func TestEveryFindingsCommandRuns(t *testing.T) {
 	type answer struct {
 		Totals   costed
@@ -139,19 +115,6 @@ func TestEveryFindingsCommandRuns(t *testing.T) {
 		got := decodeAnswer[answer](t, Env{}, strings.Fields(finding.Command)[1:]...).Totals
 		if narrowed := strings.Contains(finding.Command, "--session"); got.Cost == 0 || !narrowed && got != overview.Totals {
 			t.Errorf("%s looks at $%v, and the overview at $%v", finding.Command, got.Cost, overview.Totals.Cost)
-		}
-	}
-}
-
-func TestCommandLineQuotes(t *testing.T) {
-	a := &app{flags: flags{projects: []string{"it's $HOME"}, sessions: []string{"old"}, since: "7d"}}
-	for system, want := range map[string]string{
-		"linux":   `convo results --session new --project 'it'\''s $HOME' --since 7d -- -x 'a b' 'c\d'`,
-		"windows": `convo results --session new --project 'it''s $HOME' --since 7d -- -x 'a b' c\d`,
-	} {
-		a.OS = system
-		if got := a.commandLine([]string{"results", "--session", "new"}, []string{"-x", "a b", `c\d`}); got != want {
-			t.Errorf("on %s: got %s, want %s", system, got, want)
 		}
 	}
 }

@@ -1,11 +1,13 @@
 package live
 
 import (
+	"errors"
 	"fmt"
 	"math/big"
 	"slices"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/cmd/internal/gate"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
@@ -18,11 +20,11 @@ type Budget struct {
 	AllowIncomplete bool
 }
 
-// An OverBudgetError ends a watch whose spend has passed its limit.
-type OverBudgetError struct{ Spent, Limit transcript.Money }
+// An overBudgetError ends a watch whose spend has passed its limit.
+type overBudgetError struct{ Spent, Limit transcript.Money }
 
 // Error gives figures that are exact enough to show the excess.
-func (e *OverBudgetError) Error() string {
+func (e *overBudgetError) Error() string {
 	const words = "%s spent since the start is over the limit of %s"
 	for _, round := range [...]func(transcript.Money) report.Cell{report.Money, report.FineMoney} {
 		if over, under := round(e.Spent).String(), round(e.Limit).String(); over != under {
@@ -32,10 +34,22 @@ func (e *OverBudgetError) Error() string {
 	return fmt.Sprintf(words, "$"+e.Spent.String(), "$"+e.Limit.String())
 }
 
-// An UndecidedError ends a watch that cannot tell whether its budget holds.
-type UndecidedError struct{ Reason string }
+// An undecidedError ends a watch that cannot tell whether its budget holds.
+type undecidedError struct{ Reason string }
 
-func (e *UndecidedError) Error() string { return "the budget could not be judged: " + e.Reason }
+func (e *undecidedError) Error() string { return "the budget could not be judged: " + e.Reason }
+
+// withExitCode gives an error the exit code that it stands for, if it is a budget's verdict.
+func withExitCode(err error) error {
+	switch {
+	case errors.As(err, new(*overBudgetError)):
+		return &exit.Error{Code: exit.NotMet, Err: err}
+	case errors.As(err, new(*undecidedError)):
+		return &exit.Error{Code: exit.Undecided, Err: err}
+	default:
+		return err
+	}
+}
 
 // A guard holds a watch to its budget, by the rules of convo check.
 type guard struct {
@@ -89,9 +103,9 @@ func (g *guard) judge(bill *gate.Bill) error {
 	limits := gate.Limits{Cost: big.NewRat(int64(g.Limit), 1), AllowIncomplete: g.AllowIncomplete}
 	switch check := gate.Judge(bill, gate.Baseline{}, limits).Checks[0]; check.Status {
 	case gate.Fail:
-		return &OverBudgetError{Spent: bill.Cost + bill.Unlogged, Limit: g.Limit}
+		return &overBudgetError{Spent: bill.Cost + bill.Unlogged, Limit: g.Limit}
 	case gate.Undecided:
-		return &UndecidedError{check.Reason}
+		return &undecidedError{check.Reason}
 	default:
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/cmd/internal/term"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse"
@@ -19,7 +20,7 @@ const refreshEvery = 10_000
 
 // A display turns each change into what the user is shown. It has either an output or a screen.
 type display struct {
-	*Watch
+	*watch
 
 	// The rest is set by the first result.
 	ledger *analyze.Ledger
@@ -37,7 +38,7 @@ type display struct {
 }
 
 func (d *display) clock() transcript.Time {
-	return cmp.Or(d.frozen, transcript.Time(d.Console.Now().UnixMilli()))
+	return cmp.Or(d.frozen, transcript.Time(d.reader.Now().UnixMilli()))
 }
 
 // take returns an error if the watch must end. A passed budget comes before any other reason,
@@ -48,7 +49,7 @@ func (d *display) take(result *parse.Result) error {
 	}
 	news, err := d.feed.Update(result.Transcripts, d.clock())
 	if err != nil {
-		return view.UsageError(err.Error())
+		return exit.Usagef("%w", err)
 	}
 	err = d.tell(&news)
 	if d.guard == nil {
@@ -62,32 +63,32 @@ func (d *display) take(result *parse.Result) error {
 }
 
 func (d *display) begin(result *parse.Result) error {
-	d.Console.Loaded()
-	d.ledger = analyze.New(result.Transcripts, d.Analyze)
-	picked, err := d.ledger.Select(d.Filter)
+	d.endProgress()
+	d.ledger = analyze.New(result.Transcripts, d.reader.Analyze)
+	picked, err := d.ledger.Select(d.filter)
 	if err != nil {
-		return view.UsageError(err.Error())
+		return exit.Usagef("%w", err)
 	}
 	totals := picked.Totals()
 	var news analyze.News
-	if d.feed, news.Warnings, err = d.ledger.Follow(d.Filter); err != nil {
+	if d.feed, news.Warnings, err = d.ledger.Follow(d.filter); err != nil {
 		return err
 	}
-	if d.Budget != nil {
-		d.guard = &guard{Budget: *d.Budget, sources: map[string]*transcript.Transcript{}}
-		d.board.Limit = &d.Budget.Limit
+	if d.budget != nil {
+		d.guard = &guard{Budget: *d.budget, sources: map[string]*transcript.Transcript{}}
+		d.board.Limit = &d.budget.Limit
 	}
-	if d.board.Discount = totals.Discount; d.SampleNotice != "" {
-		d.frozen, d.board.Notice = totals.Last, d.SampleNotice
+	if d.board.Discount = totals.Discount; d.query.Demo {
+		d.frozen, d.board.Notice = totals.Last, view.DemoNotice
 	}
-	switch c := &d.Console; {
-	case c.FullScreen:
-		d.screen = &screen{Out: c.Out, Style: c.Style}
+	switch style := d.style(); {
+	case d.fullScreen():
+		d.screen = &screen{Out: d.con.Stdout, Style: style}
 		return d.tell(&news)
-	case c.Style.Format == report.NDJSON:
-		d.output = &events{Out: c.Out, Style: c.Style}
+	case style.Format == report.NDJSON:
+		d.output = &events{Out: d.con.Stdout, Style: style}
 	default:
-		d.output = newEventLog(c.Out, c.Now, d.ledger.IDs)
+		d.output = newEventLog(d.con.Stdout, d.reader.Now, d.ledger.IDs)
 	}
 	if err := d.output.Ready(&totals); err != nil {
 		return err
@@ -101,9 +102,9 @@ func (d *display) tell(news *analyze.News) (err error) {
 		err = d.redraw(true)
 	} else {
 		err = d.output.News(news)
-		d.Console.Warn(news.Warnings)
+		d.con.Warn(news.Warnings)
 	}
-	return cmp.Or(err, d.Console.Strict(news.Warnings))
+	return cmp.Or(err, d.query.FailOn(news.Warnings))
 }
 
 // conclude judges the budget of a watch that has found no reason to fail.
@@ -122,7 +123,7 @@ func (d *display) conclude(inputEnded bool) error {
 
 // announceExcess writes the last event if the verdict is that the budget was passed, and reports whether it is.
 func (d *display) announceExcess(verdict error) bool {
-	over, passed := errors.AsType[*OverBudgetError](verdict)
+	over, passed := errors.AsType[*overBudgetError](verdict)
 	if passed && d.output != nil {
 		// If nobody is listening, the exit code still tells.
 		_ = d.output.Budget(over)
@@ -150,7 +151,7 @@ func (d *display) redraw(changed bool) error {
 		return nil
 	}
 	var size screenSize
-	size.Columns, size.Rows = d.Console.Size()
+	size.Columns, size.Rows = d.con.Size()
 	now := d.clock()
 	if changed = changed || now/refreshEvery != d.board.Now/refreshEvery; changed {
 		status, err := d.feed.Status(now)
@@ -172,7 +173,7 @@ func (d *display) finish() error {
 		return nil
 	}
 	err := d.screen.Close()
-	d.Console.Warn(d.held)
+	d.con.Warn(d.held)
 	spent := report.Line(report.Money(d.feed.Spent()).In(report.Strong), report.Text(" spent while watching."))
-	return cmp.Or(err, report.Write(d.Console.Out, report.Document{Body: []report.Block{spent}}, d.Console.Style))
+	return cmp.Or(err, d.con.Write(report.Document{Body: []report.Block{spent}}, d.style()))
 }

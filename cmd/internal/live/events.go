@@ -18,7 +18,7 @@ type output interface {
 	Ready(totals *analyze.Totals) error
 	News(news *analyze.News) error
 	// Budget says that spend has passed its limit. Nothing follows it.
-	Budget(over *OverBudgetError) error
+	Budget(over *overBudgetError) error
 }
 
 // events is the output for programs. It writes each event as a line of JSON: its name, and the row of the command that lists its kind.
@@ -34,7 +34,7 @@ func (e *events) Ready(totals *analyze.Totals) error {
 }
 
 // Budget writes the last event.
-func (e *events) Budget(over *OverBudgetError) error {
+func (e *events) Budget(over *overBudgetError) error {
 	return e.single("budget", report.Field{Name: "cost_usd", Value: report.Money(over.Spent)}, report.Field{Name: "max_cost_usd", Value: report.Money(over.Limit)})
 }
 

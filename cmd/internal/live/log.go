@@ -46,7 +46,7 @@ func (l *eventLog) Ready(t *analyze.Totals) error {
 }
 
 // Budget writes the last line.
-func (l *eventLog) Budget(over *OverBudgetError) error {
+func (l *eventLog) Budget(over *overBudgetError) error {
 	l.line("budget", "budget", over.Error())
 	return l.flush()
 }

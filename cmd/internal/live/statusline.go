@@ -25,8 +25,8 @@ const (
 	longestProblem = 160
 )
 
-// Input is what a client tells its status line. Any of it may be missing.
-type Input struct {
+// clientInput is what a client tells its status line. Any of it may be missing.
+type clientInput struct {
 	SessionID      lenient[string] `json:"session_id"`
 	TranscriptPath lenient[string] `json:"transcript_path"`
 	Model          lenient[struct {
@@ -56,7 +56,7 @@ type Input struct {
 }
 
 // contextTokens returns the size of the context as the client gives it, or 0.
-func (in *Input) contextTokens() int64 {
+func (in *clientInput) contextTokens() int64 {
 	context := &in.Context.Value
 	last := &context.Current
 	if tokens := int64(last.Input) + int64(last.CacheWrite) + int64(last.CacheRead) + int64(last.Output); tokens > 0 {
@@ -81,19 +81,19 @@ func (l *lenient[T]) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// ReadInput reads one JSON object, and does not wait for what follows it. Anything else is no input.
-func ReadInput(r io.Reader) Input {
-	var input Input
+// readInput reads one JSON object, and does not wait for what follows it. Anything else is no input.
+func readInput(r io.Reader) clientInput {
+	var input clientInput
 	text := transform.NewReader(io.LimitReader(r, longestInput), unicode.BOMOverride(unicode.UTF8.NewDecoder()))
 	if json.NewDecoder(text).Decode(&input) != nil {
-		return Input{}
+		return clientInput{}
 	}
 	return input
 }
 
-// A StatusLine is one session at a glance.
-type StatusLine struct {
-	Input Input
+// A statusLine is one session at a glance.
+type statusLine struct {
+	Input clientInput
 	Now   transcript.Time
 	// Session and Today are nil where they are unknown.
 	Session *analyze.Standing
@@ -103,7 +103,7 @@ type StatusLine struct {
 }
 
 // String returns one line, without its end. A figure that is unknown is a dash.
-func (s *StatusLine) String() string {
+func (s *statusLine) String() string {
 	var turn, session, today report.Cell
 	standing := cmp.Or(s.Session, &analyze.Standing{})
 	if s.Session != nil {
@@ -131,7 +131,7 @@ func (s *StatusLine) String() string {
 }
 
 // cache goes by the later of two expiries, since either the client or its transcript may lag.
-func (s *StatusLine) cache(standing *analyze.Standing) report.Cell {
+func (s *statusLine) cache(standing *analyze.Standing) report.Cell {
 	said := &s.Input.Cache.Value
 	expires := max(transcript.Time(said.Expires)*1000, standing.CacheExpires)
 	switch left := time.Duration(min(expires-s.Now, 1<<40)) * time.Millisecond; {

@@ -3,47 +3,89 @@ package live
 import (
 	"cmp"
 	"context"
-	"io"
+	"errors"
+	"io/fs"
+	"os"
+	"sync"
 	"time"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/cmd/internal/console"
+	"github.com/convo/convo/cmd/internal/query"
+	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse"
 	"github.com/convo/convo/report"
 )
 
-// tickEvery is how often a watch looks at the terminal's size, the clock and its reader.
-const tickEvery = 250 * time.Millisecond
+const (
+	// tickEvery is how often a watch looks at the terminal's size, the clock and its reader.
+	tickEvery = 250 * time.Millisecond
+	// windDown is how long a watch has to end by itself after a signal.
+	windDown = 2 * time.Second
+)
 
-// A Watch follows spend as it happens.
-type Watch struct {
-	Parse   parse.Options
-	Analyze analyze.Options
-	Filter  analyze.Filter
-	// Budget is nil for a watch without a limit.
-	Budget *Budget
-	// SampleNotice is set for sample data, which is read once and shown as of its last call.
-	SampleNotice string
-	Console      Console
+// A watch follows the calls that a query picks.
+type watch struct {
+	con    *console.Console
+	query  query.Query
+	reader *query.Reader
+	filter analyze.Filter
+	budget *Budget
+	// endProgress erases the progress line of the first reading.
+	endProgress func()
 }
 
-// A Console is where a watch shows what it sees.
-type Console struct {
-	Out   io.Writer
-	Style report.Options
-	// FullScreen asks for a dashboard in place of a line for each event. Size is then its room.
-	FullScreen bool
-	Size       func() (columns, rows int)
-	Now        func() time.Time
-	// Loaded is called once the sources have first been read, before anything is written.
-	Loaded func()
-	// Warn prints warnings. Strict returns an error if they must end the watch.
-	Warn   func([]analyze.Warning)
-	Strict func([]analyze.Warning) error
+// Watch follows spend as it happens, until the user stops it, the input ends or the reader of the
+// output has gone. A budget, unless it is nil, ends it with the exit codes of convo check.
+func Watch(ctx context.Context, con *console.Console, q query.Query, budget *Budget) error {
+	reader, err := con.Runner.Prepare(q)
+	if err != nil {
+		return err
+	}
+	filter, err := q.Resolve(reader.Now())
+	if err != nil {
+		return err
+	}
+	ctx, stop := con.Interruptible(ctx)
+	defer stop()
+	// A reader that has stalled could keep the watch from ending, so signals get their usual effect
+	// back. That waits a little, since one Ctrl-C often arrives as two signals.
+	context.AfterFunc(ctx, func() { time.AfterFunc(windDown, stop) })
+	w := &watch{con: con, query: q, reader: reader, filter: filter, budget: budget}
+	w.announce()
+	progress, finish := con.StartProgress()
+	reader.Parse.Progress, w.endProgress = progress, sync.OnceFunc(finish)
+	defer w.endProgress()
+	// Each update leaves its family's earlier ledger behind as garbage.
+	con.Pacer.KeepSmall()
+	return withExitCode(w.run(ctx))
 }
 
-// Run goes on until ctx or the input ends, or the reader of the output has gone. A budget ends it
-// with an [OverBudgetError] or an [UndecidedError].
-func (w *Watch) Run(ctx context.Context) error {
+// announce says that the data is the sample, or names the paths or roots that do not exist yet.
+func (w *watch) announce() {
+	if w.query.Demo {
+		w.con.Remark(view.DemoNotice)
+		return
+	}
+	paths := w.query.Paths
+	if len(paths) == 0 {
+		paths = w.reader.Config.Roots
+	}
+	for _, path := range paths {
+		if _, err := os.Stat(path); path != "-" && errors.Is(err, fs.ErrNotExist) {
+			w.con.Remark("waiting for %s, which does not exist yet", report.Text(path))
+		}
+	}
+}
+
+func (w *watch) style() report.Options { return w.con.Colored(w.query.Style(w.reader.Zone())) }
+
+// fullScreen reports whether the watch shows a dashboard, in place of a line for each event.
+func (w *watch) fullScreen() bool {
+	return w.con.StdoutIsTerminal && w.style().Format == report.Terminal
+}
+
+func (w *watch) run(ctx context.Context) error {
 	reading, cancel := context.WithCancel(ctx)
 	defer cancel()
 	results, outcome := make(chan *parse.Result), make(chan error, 1)
@@ -51,9 +93,9 @@ func (w *Watch) Run(ctx context.Context) error {
 		defer close(results)
 		outcome <- w.read(reading, results)
 	}()
-	d := &display{Watch: w}
+	d := &display{watch: w}
 	drained, err := d.serve(results)
-	inputEnded := drained && ctx.Err() == nil && w.SampleNotice == ""
+	inputEnded := drained && ctx.Err() == nil && !w.query.Demo
 	cancel()
 	for range results {
 		continue // The reader must be done with the history before that is closed.
@@ -65,19 +107,19 @@ func (w *Watch) Run(ctx context.Context) error {
 }
 
 // read sends everything that the sources hold, and then each change, until ctx or the input ends.
-func (w *Watch) read(ctx context.Context, results chan<- *parse.Result) error {
-	if w.SampleNotice == "" {
-		return parse.Watch(ctx, w.Parse, func(changed *parse.Result) error {
+func (w *watch) read(ctx context.Context, results chan<- *parse.Result) error {
+	if !w.query.Demo {
+		return parse.Watch(ctx, w.reader.Parse, func(changed *parse.Result) error {
 			results <- changed
 			return nil
 		})
 	}
-	loaded, err := parse.Load(context.WithoutCancel(ctx), w.Parse)
+	loaded, err := parse.Load(context.WithoutCancel(ctx), w.reader.Parse)
 	if err != nil {
 		return err
 	}
 	// The sample never changes, so there is nothing to wait for but the person who looks at it.
-	if results <- loaded; w.Console.FullScreen {
+	if results <- loaded; w.fullScreen() {
 		<-ctx.Done()
 	}
 	return nil
@@ -95,7 +137,7 @@ func (d *display) serve(results <-chan *parse.Result) (drained bool, err error) 
 			}
 			err = d.take(result)
 		case <-ticker.C:
-			if hungUp(d.Console.Out) {
+			if hungUp(d.con.Stdout) {
 				return false, nil
 			}
 			err = d.redraw(false)

@@ -43,6 +43,12 @@ func Parse(text string, now time.Time) (Period, error) {
 	return Period{}, errors.New("want " + forms)
 }
 
+// CheckForm fails on a text that [Parse] refuses at any time and in any zone.
+func CheckForm(text string) error {
+	_, err := Parse(text, time.Time{})
+	return err
+}
+
 // count reads a number before a unit. Twenty bits of hours still fit a Duration.
 func count(text, unit string) (int, bool) {
 	digits, found := strings.CutSuffix(text, unit)

@@ -25,6 +25,9 @@ func Blocks(r *Request, limits []analyze.Limit, now transcript.Time) (report.Doc
 	return document, err
 }
 
+// BlockFields returns the fields that [Blocks] can be sorted by.
+func BlockFields() []string { return fieldsOf(blockColumns(time.UTC, 0)) }
+
 func blockColumns(zone *time.Location, now transcript.Time) []report.Column[analyze.Block] {
 	type row = analyze.Block
 	return slices.Concat([]report.Column[row]{

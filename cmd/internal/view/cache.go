@@ -35,6 +35,9 @@ func Cache(r *Request) (report.Document, error) {
 	return document, err
 }
 
+// MissFields returns the fields that [Cache] can be sorted by.
+func MissFields() []string { return fieldsOf(MissColumns(IDs{})) }
+
 func cacheSummary(r *Request, cache *analyze.Cache, hitRate report.Cell) []report.Block {
 	blocks := []report.Block{report.Line(
 		report.Text("Hit rate "), hitRate.In(report.Strong), report.Text(": "), report.Quantity(r.Totals.Tokens.CacheRead),

@@ -21,6 +21,9 @@ func Calls(r *Request) (report.Document, error) {
 	})
 }
 
+// CallFields returns the fields that [Calls] can be sorted by.
+func CallFields() []string { return fieldsOf(CallColumns(IDs{})) }
+
 // CallColumns returns the fields of a call.
 func CallColumns(ids IDs) []report.Column[analyze.Call] {
 	type row = analyze.Call

@@ -15,6 +15,9 @@ func Compactions(r *Request) (report.Document, error) {
 	return List(r, listing)
 }
 
+// CompactionFields returns the fields that [Compactions] can be sorted by.
+func CompactionFields() []string { return fieldsOf(CompactionColumns(IDs{})) }
+
 func compactionSpend(c *analyze.Compaction) *analyze.Spend { return &c.Spend }
 
 // CompactionColumns returns the fields of a compaction.

@@ -15,7 +15,7 @@ import (
 func Comparison(r *Request, dimensions []string, previous *analyze.View, now, before period.Period) (report.Document, error) {
 	changes, err := r.View.Compare(previous, dimensions...)
 	if err != nil {
-		return report.Document{}, UsageError("--by: " + err.Error())
+		return report.Document{}, err
 	}
 	earlier := previous.Totals()
 	whole := analyze.Change{Group: analyze.Group{Spend: r.Totals.Spend}, Previous: earlier.Spend, Delta: r.Totals.Cost - earlier.Cost}
@@ -23,9 +23,8 @@ func Comparison(r *Request, dimensions []string, previous *analyze.View, now, be
 	for _, column := range changeColumns() {
 		total = append(total, report.Field{Name: column.Heading, Value: column.Cell(&whole)})
 	}
-	columns := Lift(groupColumns(r.IDs, dimensions...), func(c *analyze.Change) *analyze.Group { return &c.Group })
 	document, err := List(r, Listing[analyze.Change]{
-		Noun: rowNoun(changes), Rows: RowsOf(changes), Columns: append(columns, changeColumns()...), Total: total,
+		Noun: rowNoun(changes), Rows: RowsOf(changes), Columns: comparisonColumns(r.IDs, dimensions), Total: total,
 		Dated: slices.ContainsFunc(dimensions, isPeriod),
 	})
 	document.Fields = slices.Insert(document.Fields, 0, report.Field{Name: "previous", Value: report.Object(
@@ -40,6 +39,16 @@ func Comparison(r *Request, dimensions []string, previous *analyze.View, now, be
 		r.Totals.Caveats = append(r.Totals.Caveats, caveat)
 	}
 	return document, err
+}
+
+// ComparisonFields returns the fields that [Comparison] can be sorted by.
+func ComparisonFields(dimensions []string) []string {
+	return fieldsOf(comparisonColumns(IDs{}, dimensions))
+}
+
+func comparisonColumns(ids IDs, dimensions []string) []report.Column[analyze.Change] {
+	columns := Lift(groupColumns(ids, dimensions...), func(c *analyze.Change) *analyze.Group { return &c.Group })
+	return append(columns, changeColumns()...)
 }
 
 func changeColumns() []report.Column[analyze.Change] {

@@ -22,6 +22,9 @@ func Context(r *Request, part string) (report.Document, error) {
 	return document, err
 }
 
+// ContextFields returns the fields that [Context] can be sorted by.
+func ContextFields() []string { return fieldsOf(contextColumns()) }
+
 func contextCost(c *analyze.ContextShare) transcript.Money { return c.Cost }
 
 func contextCostCell(c *analyze.ContextShare) report.Cell {

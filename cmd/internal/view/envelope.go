@@ -9,6 +9,12 @@ import (
 	"github.com/convo/convo/report"
 )
 
+// DemoNotice goes with every answer that is made from the sample data.
+const DemoNotice = "Sample data, not your own (--demo)."
+
+// DemoLine returns that notice as a line of a document.
+func DemoLine() report.Block { return report.Line(report.Text(DemoNotice).In(report.Caution)) }
+
 // Envelope puts the totals before a document's fields and the warnings after them, and ends what
 // people read with the footnote.
 func (r *Request) Envelope(d report.Document, warnings []analyze.Warning) report.Document {

@@ -15,13 +15,18 @@ import (
 func Breakdown(r *Request, dimensions []string) (report.Document, error) {
 	groups, err := r.View.Group(dimensions...)
 	if err != nil {
-		return report.Document{}, UsageError("--by: " + err.Error())
+		return report.Document{}, err
 	}
 	return List(r, Listing[analyze.Group]{
 		Noun: rowNoun(groups), Rows: RowsOf(groups), Dated: slices.ContainsFunc(dimensions, isPeriod),
 		Columns: append(groupColumns(r.IDs, dimensions...), barColumn(3, groups, groupCost)),
 		Total:   totalFields(&r.Totals.Spend), Cost: groupCost,
 	})
+}
+
+// BreakdownFields returns the fields that [Breakdown] can be sorted by.
+func BreakdownFields(dimensions []string) []string {
+	return fieldsOf(groupColumns(IDs{}, dimensions...))
 }
 
 func rowNoun[R any](rows []R) string {

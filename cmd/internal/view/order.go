@@ -1,10 +1,10 @@
 package view
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/report"
 )
 
@@ -16,11 +16,6 @@ type Order struct {
 	// Top is the number of rows to keep, or 0 for all. Nil leaves that to the format.
 	Top *int
 }
-
-// A UsageError says that a flag's value does not suit the report.
-type UsageError string
-
-func (e UsageError) Error() string { return string(e) }
 
 // fieldsFor lists the fields that a short name may stand for, the likeliest first.
 func fieldsFor(shortName string) []string {
@@ -43,15 +38,35 @@ func (o *Order) Arrange(table report.Table) (report.Table, error) {
 		return table, nil
 	}
 	name, direction := o.direction()
-	fields := table.Fields()
+	field, err := o.field(name, table.Fields())
+	if err != nil {
+		return table, err
+	}
+	return table.Sort(field, direction), nil
+}
+
+// Check fails if the order sorts by something that is not among a report's fields.
+func (o *Order) Check(fields []string) error {
+	name, _ := o.direction()
+	_, err := o.field(name, fields)
+	return err
+}
+
+// field returns the one of the fields that name stands for.
+func (o *Order) field(name string, fields []string) (string, error) {
 	candidates := slices.Concat([]string{name}, fieldsFor(name), []string{name + "_usd", name + "_ms", name + "_tokens", "tokens." + name})
 	for _, field := range candidates {
 		if slices.Contains(fields, field) {
-			return table.Sort(field, direction), nil
+			return field, nil
 		}
 	}
-	return table, UsageError(fmt.Sprintf("invalid argument %q for \"--sort\" flag: want %s, with :asc or :desc if you like; _usd and _ms may be left off",
-		o.Sort, OneOf(fields)))
+	return "", exit.Usagef("invalid argument %q for \"--sort\" flag: want %s, with :asc or :desc if you like; _usd and _ms may be left off",
+		o.Sort, OneOf(fields))
+}
+
+// fieldsOf returns the names that rows with these columns can be sorted by.
+func fieldsOf[R any](columns []report.Column[R]) []string {
+	return report.TableOf(columns, nil).Fields()
 }
 
 func (o *Order) direction() (field string, direction report.Direction) {

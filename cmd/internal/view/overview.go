@@ -62,10 +62,6 @@ func Overview(r *Request) (report.Document, error) {
 	if err != nil {
 		return report.Document{}, err
 	}
-	models := report.TableOf(groupColumns(r.IDs, "model"), s.Models)
-	if _, err := r.Order.Arrange(models.Top(0)); err != nil {
-		return report.Document{}, err
-	}
 	if r.Format == report.HTML {
 		return report.Document{Title: "What the agents spent", Body: r.page(s)}, nil
 	}
@@ -74,7 +70,7 @@ func Overview(r *Request) (report.Document, error) {
 	}
 	arranged := func(table report.Table) report.Cell { return r.Order.Cut(r.arranged(table), 0).Cell() }
 	return report.Document{Fields: []report.Field{
-		{Name: "models", Value: arranged(models)},
+		{Name: "models", Value: arranged(report.TableOf(groupColumns(r.IDs, "model"), s.Models))},
 		{Name: "projects", Value: arranged(report.TableOf(groupColumns(r.IDs, "project"), s.Projects))},
 		{Name: "tools", Value: arranged(report.TableOf(activityColumns(), s.Tools))},
 		{Name: "context", Value: arranged(report.TableOf(contextColumns(), s.Context))},

@@ -32,6 +32,9 @@ func Results(r *Request, bucket string) (report.Document, error) {
 	return List(r, listing)
 }
 
+// ResultFields returns the fields that [Results] can be sorted by.
+func ResultFields() []string { return fieldsOf(resultColumns(IDs{})) }
+
 func resultsOf(bucket string, all analyze.Rows[analyze.Result]) analyze.Rows[analyze.Result] {
 	var kept []int
 	for i := range all.Len {

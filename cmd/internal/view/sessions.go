@@ -17,6 +17,9 @@ func Sessions(r *Request) (report.Document, error) {
 	})
 }
 
+// SessionFields returns the fields that [Sessions] can be sorted by.
+func SessionFields() []string { return fieldsOf(SessionColumns(IDs{})) }
+
 // SessionColumns returns the fields of a session.
 func SessionColumns(ids IDs) []report.Column[analyze.Session] {
 	type row = analyze.Session

@@ -2,11 +2,11 @@ package view
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
 )
@@ -49,9 +49,9 @@ func (s *Story) CheckTurn() error {
 		runs, first = append(runs, run), last+1
 	}
 	if runs == nil {
-		return UsageError(fmt.Sprintf("there is no turn %d, nor any other", *s.Turn))
+		return exit.Usagef("there is no turn %d, nor any other", *s.Turn)
 	}
-	return UsageError(fmt.Sprintf("there is no turn %d; use %s", *s.Turn, OneOf(runs)))
+	return exit.Usagef("there is no turn %d; use %s", *s.Turn, OneOf(runs))
 }
 
 // opened returns the turns that were asked for.

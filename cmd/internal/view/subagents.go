@@ -24,6 +24,9 @@ func Subagents(r *Request) (report.Document, error) {
 	return List(r, listing)
 }
 
+// SubagentFields returns the fields that [Subagents] can be sorted by.
+func SubagentFields() []string { return fieldsOf(SubagentColumns(IDs{})) }
+
 func indentedType(s *analyze.Subagent) report.Cell {
 	const deepest = 6
 	if s.Depth <= 1 {

@@ -26,6 +26,9 @@ func Tools(r *Request, bucket string) (report.Document, error) {
 	return s.document(r, bucket)
 }
 
+// ToolFields returns the fields that [Tools] can be sorted by.
+func ToolFields() []string { return fieldsOf(activityColumns()) }
+
 func errorsKnown(a *analyze.Activity) bool { return a.Uses == 0 || a.Uses > a.Unjudged }
 
 func activityCost(a *analyze.Activity) transcript.Money { return a.Cost }

@@ -22,6 +22,9 @@ func Turns(r *Request) (report.Document, error) {
 	})
 }
 
+// TurnFields returns the fields that [Turns] can be sorted by.
+func TurnFields() []string { return fieldsOf(TurnColumns(IDs{})) }
+
 // TurnColumns returns the fields of a turn.
 func TurnColumns(ids IDs) []report.Column[analyze.Turn] {
 	type row = analyze.Turn

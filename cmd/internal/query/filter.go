@@ -1,0 +1,106 @@
+package query
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/cmd/internal/exit"
+	"github.com/convo/convo/cmd/internal/period"
+	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/parse"
+	"github.com/convo/convo/parse/transcript"
+)
+
+// A Filter picks calls.
+type Filter struct {
+	// Since and Until are dates in a form that [period.Parse] takes. Both are inclusive, and may be empty.
+	Since, Until string
+	// Where must all hold, except that several conditions on one dimension are alternatives.
+	Where []analyze.Condition
+}
+
+// Narrow returns the query with one value of a dimension, in place of any that it had.
+func (q Query) Narrow(dimension, value string) Query {
+	others := slices.DeleteFunc(slices.Clone(q.Where), func(c analyze.Condition) bool { return c.Dimension == dimension })
+	q.Where = append(others, analyze.Condition{Dimension: dimension, Value: value})
+	return q
+}
+
+// Resolve checks the filter, and turns its dates into times as of now. Its errors are all wrong usage.
+func (f *Filter) Resolve(now time.Time) (analyze.Filter, error) {
+	resolved := analyze.Filter{Where: f.Where}
+	span, err := f.span(now)
+	if err != nil {
+		return resolved, err
+	}
+	// A bound of zero would mean no bound, so the very first millisecond of 1970 is not used.
+	if f.Since != "" {
+		resolved.Since = max(1, timeOf(span.Start))
+	}
+	if f.Until != "" {
+		resolved.Until = max(1, timeOf(span.End)-1)
+	}
+	for _, c := range f.Where {
+		if err := checkCondition(c); err != nil {
+			return resolved, err
+		}
+	}
+	return resolved, nil
+}
+
+func timeOf(at time.Time) transcript.Time { return transcript.Time(at.UnixMilli()) }
+
+// span returns the period from Since to Until. Without Until it ends now.
+func (f *Filter) span(now time.Time) (period.Period, error) {
+	span := period.Period{End: now}
+	if f.Since != "" {
+		since, err := period.Parse(f.Since, now)
+		if err != nil {
+			return span, exit.Usagef("--since: %w", err)
+		}
+		span.Start = since.Start
+	}
+	if f.Until != "" {
+		until, err := period.Parse(f.Until, now)
+		if err != nil {
+			return span, exit.Usagef("--until: %w", err)
+		}
+		if span.End = until.End; f.Since != "" && !span.Start.Before(span.End) {
+			return span, exit.Usagef("--since %s is after --until %s", f.Since, f.Until)
+		}
+	}
+	return span, nil
+}
+
+func checkCondition(c analyze.Condition) error {
+	switch value := strings.ToLower(c.Value); {
+	case c.Dimension == "agent" && !strings.Contains(value, "*") && !slices.Contains(parse.Agents(), value):
+		return exit.Usagef("there is no agent %q; use %s", c.Value, view.OneOf(parse.Agents()))
+	case c.Dimension == "bucket" && !slices.Contains(buckets(), value):
+		return exit.Usagef("there is no bucket %q; use one of %s", c.Value, strings.Join(buckets(), ", "))
+	}
+	return checkDimension(c.Dimension)
+}
+
+func checkDimension(name string) error {
+	if tag, isTag := strings.CutPrefix(name, "tag."); isTag && tag != "" || slices.Contains(analyze.Dimensions(), name) {
+		return nil
+	}
+	return exit.Usagef("there is no dimension %q; use one of %s", name, strings.Join(analyze.Dimensions(), ", "))
+}
+
+func buckets() []string { return namesUpTo(transcript.BucketUnexplained) }
+
+// namesUpTo lists the names of an enumeration's values.
+func namesUpTo[T interface {
+	~uint8
+	String() string
+}](last T) []string {
+	var names []string
+	for value := T(0); value <= last; value++ {
+		names = append(names, value.String())
+	}
+	return names
+}

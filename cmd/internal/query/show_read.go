@@ -1,0 +1,66 @@
+package query
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/parse"
+	"github.com/convo/convo/parse/transcript"
+)
+
+// dropped stands for a text that was not kept. It is not UTF-8, so no text is like it.
+const dropped = "\xffdropped"
+
+// readStory fills in what the ledger does not hold, and returns a warning for each source that is
+// gone. It reads the sources again only if it must, and keeps no more text than will be shown.
+func readStory(ctx context.Context, s *Selection, story *view.Story) (missing []analyze.Warning, err error) {
+	sources := story.Sources
+	read := func(shorten func(transcript.Message) string, turns ...int) {
+		options := s.Data.Reader.Parse
+		options.Shorten = shorten
+		sources, err = parse.Thread(ctx, options, story.Sources)
+		if story.Tasks = story.TaskList(sources); story.TellsSteps(s.Format) {
+			story.Steps = story.Thread(sources, turns...)
+		}
+	}
+	switch {
+	case story.Turn != nil:
+		read(duringTurn(story), *story.Turn)
+		// Background work, or a clock that was put back, can leave a step outside its turn's time.
+		if slices.ContainsFunc(story.Steps, func(step analyze.Step) bool { return step.Text == dropped }) {
+			read(story.Shorten, *story.Turn)
+		}
+	case story.TellsSteps(s.Format):
+		read(story.Shorten)
+	case story.MayHaveTasks():
+		read(func(transcript.Message) string { return "" })
+	}
+	for _, t := range sources {
+		if t.Gone {
+			missing = append(missing, analyze.Warning{
+				Kind: "source_missing", Path: t.Path, Count: 1,
+				Message: "the transcript is gone or unreadable; these are the stored numbers, without its texts",
+			})
+		}
+	}
+	story.Gone = missing != nil
+	return missing, err
+}
+
+// duringTurn keeps only the texts from the start of the opened turn to that of the next.
+func duringTurn(story *view.Story) func(transcript.Message) string {
+	at := slices.IndexFunc(story.Turns, func(t analyze.Turn) bool { return t.Number == *story.Turn })
+	from, to := story.Turns[at].Start, transcript.Time(math.MaxInt64)
+	if at+1 < len(story.Turns) {
+		to = story.Turns[at+1].Start
+	}
+	return func(m transcript.Message) string {
+		if m.Time != 0 && (m.Time < from || m.Time > to) {
+			return dropped
+		}
+		return story.Shorten(m)
+	}
+}
