@@ -159,10 +159,10 @@ func TestPagesInABrowser(t *testing.T) {
 		}
 	})
 
-	dearest := decodeAnswer[struct{ Rows []struct{ ID string } }](t, Env{}, "sessions", *pagesOf).Rows[0].ID
+	top := decodeAnswer[struct{ Rows []struct{ ID string } }](t, Env{}, "sessions", *pagesOf).Rows[0].ID
 	hostile := writeHostile(t)
 	for name, args := range map[string][]string{
-		"stats": {"stats", *pagesOf}, "show": {"show", dearest, *pagesOf},
+		"stats": {"stats", *pagesOf}, "show": {"show", top, *pagesOf},
 		"hostile-stats": {"stats", hostile}, "hostile-show": {"show", "last", hostile},
 	} {
 		t.Run(name, func(t *testing.T) {

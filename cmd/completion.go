@@ -12,8 +12,8 @@ func complete(c *cobra.Command, flag string, words ...string) {
 	c.Flags().Lookup(flag).Annotations = map[string][]string{wordsAnnotation: words}
 }
 
-// registerCompletions hands those words to cobra. It keeps them, and with them the whole run, in a
-// global table for good, so this is done only when a shell is asking.
+// registerCompletions hands those words to cobra. cobra keeps them in a global table that is
+// never cleared, which would keep the whole run in memory, so this is done only when a shell is asking.
 func registerCompletions(c *cobra.Command) {
 	c.Flags().VisitAll(func(flag *pflag.Flag) {
 		if words := flag.Annotations[wordsAnnotation]; words != nil {

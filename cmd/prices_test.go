@@ -104,16 +104,16 @@ func TestPricesUpdate(t *testing.T) {
 		t.Fatalf("the update is not in force:\n%s", before)
 	}
 
-	dearer := strings.Replace(list, "21", "99", 1)
+	raised := strings.Replace(list, "21", "99", 1)
 	for remark, handler := range map[string]http.HandlerFunc{
-		"404 Not Found":      answering(http.StatusNotFound, dearer),
-		"not valid JSON":     answering(http.StatusOK, dearer[:60]),
+		"404 Not Found":      answering(http.StatusNotFound, raised),
+		"not valid JSON":     answering(http.StatusOK, raised[:60]),
 		"holds no prices":    answering(http.StatusOK, "[]"),
 		"unchanged":          answering(http.StatusOK, "<html>Sign in</html>"),
-		"larger than 16 MiB": answering(http.StatusOK, dearer+strings.Repeat(" ", 16<<20)),
+		"larger than 16 MiB": answering(http.StatusOK, raised+strings.Repeat(" ", 16<<20)),
 		"unexpected EOF": func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Length", "9999")
-			_, _ = io.WriteString(w, dearer)
+			_, _ = io.WriteString(w, raised)
 		},
 	} {
 		h.run(1, remark, "update", "--url", h.serve(handler))

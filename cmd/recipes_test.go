@@ -57,9 +57,9 @@ func recipeChecks(bill *sample.Totals) map[string]func(out string) bool {
 	dollars, tokens := float64(bill.Cost)/float64(transcript.Dollar), bill.Tokens
 	prompt := tokens.Input + tokens.CacheRead + tokens.CacheWrite5m + tokens.CacheWrite1h
 	return map[string]func(string) bool{
-		"The whole bill":          near(dollars, 1e-9),
-		"The mean cost of a turn": near(dollars/float64(bill.Turns), 0.005),
-		"The dearest prompt":      reads("Find out why the worker drops invoices"),
+		"The whole bill":            near(dollars, 1e-9),
+		"The mean cost of a turn":   near(dollars/float64(bill.Turns), 0.005),
+		"The most expensive prompt": reads("Find out why the worker drops invoices"),
 		"What each pull request cost": firstWordsAre(
 			"billing#418", "billing#423", "platform#96", "storefront#1207", "storefront#1215"),
 		"Each project's share of the bill, in percent":     membersAddUpTo(100, 2),

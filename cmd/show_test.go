@@ -243,6 +243,6 @@ func TestPageOfALongSessionIsBounded(t *testing.T) {
 	}
 	page := succeed(t, Env{}, "show", "s", "--format", "html", writeExchanges(t, exchanges...))
 	if !strings.Contains(page, "500 of 700 turns") || strings.Contains(page, "Prompt 199.") || !strings.Contains(page, "Prompt 200.") {
-		t.Error("the page does not list just the dearest 500 turns")
+		t.Error("the page does not list just the top 500 turns")
 	}
 }

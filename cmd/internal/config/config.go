@@ -51,7 +51,7 @@ type settings struct {
 	} `toml:"history"`
 }
 
-// A discount is a struct so that the decoder hands it numbers as text too.
+// A discount is a struct, because the decoder then calls UnmarshalText for 0.15 as well as for "15%".
 type discount struct{ fraction float64 }
 
 // UnmarshalText reads a fraction, or a percentage with its sign.
@@ -107,7 +107,7 @@ func isAbsent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-// readOptional returns nil only for a file that is absent or cannot be read.
+// readOptional returns no data and no error for a file that does not exist.
 func readOptional(path string, limit int64) ([]byte, error) {
 	data, err := smallfile.Read(path, limit)
 	if isAbsent(err) {

@@ -10,19 +10,19 @@ import (
 // A Bill is what is known of some runs: those under test, or those of a baseline.
 type Bill struct {
 	analyze.Totals
-	// DearestSession is the highest cost of one session, with what is unlogged.
-	DearestSession transcript.Money
+	// TopSession is the highest cost of one session, with what is unlogged.
+	TopSession transcript.Money
 	// Warnings are the kinds of the warnings that may bear on the figures.
 	Warnings []string
 }
 
 // BillOf sums a view up. The sources are those that it was made from.
 func BillOf(v *analyze.View, sources []*transcript.Transcript) *Bill {
-	bill := &Bill{Totals: v.Totals(), Warnings: bearing(v.Warnings(), sources)}
+	bill := &Bill{Totals: v.Totals(), Warnings: relevantKinds(v.Warnings(), sources)}
 	sessions := v.Sessions()
 	for i := range sessions.Len {
 		session := sessions.At(i)
-		bill.DearestSession = max(bill.DearestSession, session.Cost+session.Unlogged)
+		bill.TopSession = max(bill.TopSession, session.Cost+session.Unlogged)
 	}
 	return bill
 }

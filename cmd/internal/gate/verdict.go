@@ -48,13 +48,13 @@ type Verdict struct {
 // Judge makes a check for each limit. The baseline matters only to a limit on the increase.
 func Judge(bill *Bill, baseline Baseline, limits Limits) *Verdict {
 	v := &Verdict{Limits: limits, Bill: bill, Baseline: baseline}
-	var dearest *big.Rat
+	var top *big.Rat
 	if bill.Total(Cost) != nil {
-		dearest = whole(bill.DearestSession)
+		top = whole(bill.TopSession)
 	}
 	for _, c := range []Check{
 		{Name: "max_cost", Metric: Cost, Limit: limits.Cost, Actual: bill.Total(Cost)},
-		{Name: "max_session_cost", Metric: Cost, Limit: limits.SessionCost, Actual: dearest},
+		{Name: "max_session_cost", Metric: Cost, Limit: limits.SessionCost, Actual: top},
 		{Name: "max_tokens", Metric: Tokens, Limit: limits.Tokens, Actual: bill.Total(Tokens)},
 	} {
 		if c.Limit != nil {
@@ -84,7 +84,8 @@ const (
 	judgedOnKnown = "judged on what is known: "
 )
 
-// judge sets an amount against its limit. What a bill lacks can only add to it, so an excess is a breach.
+// judge sets an amount against its limit. Missing usage could only raise the amount, so a
+// bill that is over the limit fails even if it is incomplete.
 func (v *Verdict) judge(c Check) Check {
 	var causes, advice []string
 	for _, gap := range v.Bill.gaps(c.Metric) {

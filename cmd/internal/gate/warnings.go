@@ -8,7 +8,7 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// A loss is what a kind of warning may mean that a bill lacks.
+// A loss says what a bill may be missing when it comes with some kind of warning.
 type loss uint8
 
 const (
@@ -20,7 +20,7 @@ const (
 	lossSessions
 )
 
-// A meaning tells of a kind of warning in fixed words. A warning's own may hold a path.
+// A meaning describes a kind of warning in fixed words, since a warning's own message may hold a path.
 type meaning struct {
 	loss          loss
 	cause, remedy string
@@ -59,7 +59,7 @@ func meaningOf(kind string) meaning {
 	case parse.HistoryProblem:
 		return meaning{loss: lossNone, cause: "the history could not be read or written"}
 	default:
-		// A kind that is not known here must not open the gate.
+		// An unknown kind of warning is taken at its worst, so that it never lets a check pass.
 		return meaning{lossSessions, "a source could not be read whole", mendSource}
 	}
 }
@@ -86,8 +86,8 @@ func Damage(warnings []analyze.Warning, sources []*transcript.Transcript) []anal
 	})
 }
 
-// bearing returns the kinds of the warnings that may bear on a bill.
-func bearing(warnings []analyze.Warning, sources []*transcript.Transcript) []string {
+// relevantKinds returns the kinds of the warnings that may mean that a bill is incomplete.
+func relevantKinds(warnings []analyze.Warning, sources []*transcript.Transcript) []string {
 	var kinds []string
 	for _, w := range withoutNoise(warnings, sources) {
 		if !slices.Contains(kinds, w.Kind) {

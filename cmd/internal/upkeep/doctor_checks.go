@@ -138,7 +138,7 @@ func (e *examination) clientVersions() []diagnosis {
 	}
 	var rows []diagnosis
 	for _, agent := range slices.Sorted(maps.Keys(versions)) {
-		// The dearest come first, which keeps the ones that matter when there are many.
+		// The most expensive come first, which keeps the ones that matter when there are many.
 		rows = append(rows, diagnosis{"client_versions", healthOK, agent + " " + firstFew(versions[agent], 8, ", "), ""})
 	}
 	return rows

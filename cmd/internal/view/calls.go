@@ -8,8 +8,8 @@ import (
 	"github.com/convo/convo/report"
 )
 
-// Calls lists the requests in order of time. People see only the top of a list, so theirs starts
-// with the dearest.
+// Calls lists the requests in order of time. People see only the first rows, so a table starts
+// with the most expensive.
 func Calls(r *Request) (report.Document, error) {
 	if r.ForPeople() && r.Order.Sort == "" {
 		r.Order.Sort = costField

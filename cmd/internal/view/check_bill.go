@@ -10,7 +10,7 @@ import (
 )
 
 // The lengths, in characters, at which text from a transcript is cut. With the limit on rows they
-// keep a report far below the size of a forge's comment.
+// keep a report far below the size of a comment on a pull request.
 const (
 	longestName  = 100
 	longestCause = 200
@@ -50,7 +50,7 @@ func publicColumns[R any](columns []report.Column[R], forPrograms ...string) []r
 	return slices.DeleteFunc(columns, func(c report.Column[R]) bool { return c.Name == "label" })
 }
 
-// addSection gives programs every row, and people the dearest with one line for the rest.
+// addSection gives programs every row, and people the most expensive with one line for the rest.
 func addSection[R any](r *Request, d *report.Document, name, title string, columns []report.Column[R], rows []R, cost func(*R) transcript.Money) {
 	table := report.TableOf(append(columns, shareColumn(3, r.Totals.Cost, cost)), rows)
 	d.Fields = append(d.Fields, report.Field{Name: name, Value: table.Cell()})

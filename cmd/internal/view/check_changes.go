@@ -14,7 +14,8 @@ type change struct {
 	baseline, actual, change report.Cell
 }
 
-// changeTable sets tokens and the cached share beside the cost, which tells more work from a cold cache.
+// changeTable sets tokens and the cached share beside the cost, so that a reader can see whether a
+// rise came from more work or from a cold cache.
 func changeTable(v *gate.Verdict) report.Table {
 	var rows []change
 	if before, now := v.Baseline.Bill, v.Bill; before != nil {

@@ -45,7 +45,7 @@ func contextColumns() []report.Column[analyze.ContextShare] {
 	return []report.Column[row]{
 		{Name: "part", Heading: "Part", Cell: func(c *row) report.Cell { return report.Text(c.Part) }},
 		{Name: "label", Heading: "Label", Width: 22, Cell: func(c *row) report.Cell { return report.Text(c.Label) }},
-		{Name: "carried_tokens", Heading: "Carried", Drop: 1, Cell: func(c *row) report.Cell { return tally(c.CarriedTokens).If(tokensKnown(c)) }},
+		{Name: "carried_tokens", Heading: "Carried", Drop: 1, Cell: func(c *row) report.Cell { return countCell(c.CarriedTokens).If(tokensKnown(c)) }},
 		{Name: "output_tokens", Cell: func(c *row) report.Cell { return report.Quantity(c.OutputTokens).If(tokensKnown(c)) }},
 		{Name: costField, Heading: "Cost", Cell: contextCostCell},
 		{Name: "estimated", Cell: func(c *row) report.Cell { return report.Bool(c.Estimated) }},

@@ -15,7 +15,7 @@ const shortestID = 8
 // take. The zero IDs leaves them whole.
 type IDs struct{ sorted func() []string }
 
-// NewIDs returns IDs that tell apart all that list gives, which is asked only when needed.
+// NewIDs returns IDs that keep all the ids of list distinct. list is called only if an id is shortened.
 func NewIDs(list func() []string) IDs {
 	return IDs{sync.OnceValue(func() []string { return slices.Compact(slices.Sorted(slices.Values(list()))) })}
 }
@@ -41,7 +41,7 @@ func (ids IDs) Short(id string) string {
 // Cell returns an id that programs read whole.
 func (ids IDs) Cell(id string) report.Cell { return report.Code(id).Shown(ids.Short(id)) }
 
-// shownIDs spares a long list for programs the work of shortening ids that it prints whole.
+// shownIDs does not shorten ids for JSON or CSV, which print them whole. That saves time on a long list.
 func (r *Request) shownIDs() IDs {
 	if r.ForPeople() {
 		return r.IDs

@@ -17,9 +17,9 @@ type Listing[R any] struct {
 	Noun    string
 	Columns []report.Column[R]
 	Rows    analyze.Rows[R]
-	// Dated rows are all shown, however many they are.
+	// Dated says that the rows are periods of time. People are then shown all of them.
 	Dated bool
-	// Total fills the closing line. Without it there is none.
+	// Total holds the figures of the "Total" line. Without it there is no such line.
 	Total []report.Field
 	// Cost is set where rows add up to the bill, so that those left out can be given a line too.
 	Cost func(*R) transcript.Money
@@ -76,7 +76,7 @@ func (l *Listing[R]) withRest(shown report.Table, bill *analyze.Spend) report.Ta
 	if l.fine {
 		cost = report.FineMoney(rest)
 	}
-	// Beside unpriced usage, nothing may mean unknown.
+	// If some usage is unpriced, a remainder of zero may really be unknown, so it is left blank.
 	cost = cost.If(rest > 0 || bill.UnpricedTokens == 0)
 	label := report.Text(report.Int(l.Rows.Len-shown.Len()).String() + " more")
 	return shown.Footer(label.In(report.Faint), report.Field{Name: costField, Value: cost.In(report.Faint)})

@@ -8,7 +8,7 @@ import (
 	"github.com/convo/convo/report"
 )
 
-// An Order is the user's wish for which rows come first, and how many are kept.
+// An Order says which rows come first, and how many are kept.
 type Order struct {
 	// Sort is a field or a short name for one, perhaps with :asc or :desc. Empty keeps the report's own order.
 	Sort    string

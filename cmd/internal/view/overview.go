@@ -15,7 +15,7 @@ type sections struct {
 	Models, Projects, Days []analyze.Group
 	Tools                  []analyze.Activity
 	Context                []analyze.ContextShare
-	// Sessions and Turns are the dearest twenty.
+	// Sessions and Turns are the top twenty.
 	Sessions []analyze.Session
 	Turns    []analyze.Turn
 	Findings []analyze.Finding
@@ -33,8 +33,8 @@ func sectionsOf(v *analyze.View) (*sections, error) {
 	}
 	for _, section := range []func(){
 		func() { s.Context, s.Tools = v.Context(), v.Tools() },
-		func() { s.Sessions = dearest(v.Sessions()) },
-		func() { s.Turns = dearest(v.Turns()) },
+		func() { s.Sessions = topRows(v.Sessions()) },
+		func() { s.Turns = topRows(v.Turns()) },
 		func() { s.Findings = v.Findings() },
 	} {
 		work.Go(func() error {
@@ -45,7 +45,7 @@ func sectionsOf(v *analyze.View) (*sections, error) {
 	return &s, work.Wait()
 }
 
-func dearest[R any](rows analyze.Rows[R]) []R {
+func topRows[R any](rows analyze.Rows[R]) []R {
 	built := make([]R, min(rows.Len, usualRows))
 	for i := range built {
 		built[i] = rows.At(i)
@@ -89,7 +89,7 @@ func (r *Request) arranged(table report.Table) report.Table {
 	return table
 }
 
-// showing keeps the headings of the named columns alone. The others can still be sorted by.
+// showing hides from people all but the named columns. Hidden columns can still be sorted by.
 func showing[R any](columns []report.Column[R], names ...string) []report.Column[R] {
 	for i := range columns {
 		if !slices.Contains(names, cmp.Or(columns[i].Name, columns[i].Heading)) {

@@ -13,12 +13,12 @@ import (
 
 // These bound the size of a page, however long the history or the session.
 const (
-	pageDays    = 240
-	pageLabels  = 25
-	pageCharts  = 5
-	pageDearest = 5
-	pageTurns   = 500
-	pageSteps   = 4000
+	pageDays   = 240
+	pageLabels = 25
+	pageCharts = 5
+	pageTop    = 5
+	pageTurns  = 500
+	pageSteps  = 4000
 )
 
 // page lays the overview out as a page.
@@ -39,7 +39,7 @@ func (r *Request) page(s *sections) []report.Block {
 	}
 	return slices.Concat(r.headline(), titled("Worth a look", findings...), r.dayCard(s.Days), r.splitCards(s.Tools, s.Context),
 		[]report.Block{report.Gap(), report.Beside(r.groupCard("Models", "model", s.Models), r.groupCard("Projects", "project", s.Projects))},
-		titled("Dearest turns", turns...), titled("Context growth in the dearest sessions", r.growthFolds(s.Sessions)...))
+		titled("Most expensive turns", turns...), titled("Context growth in the most expensive sessions", r.growthFolds(s.Sessions)...))
 }
 
 func (r *Request) dayCard(days []analyze.Group) []report.Block {
@@ -78,7 +78,7 @@ func (r *Request) splitCards(tools []analyze.Activity, context []analyze.Context
 	)}
 }
 
-// folds gives each coarse row of a split a line, which opens to its dearest labels.
+// folds gives each coarse row of a split a line, which opens to its most expensive labels.
 func (s *split[R]) folds(bill transcript.Money) []report.Block {
 	cost := s.columns[slices.IndexFunc(s.columns, func(c report.Column[R]) bool { return c.Name == costField })]
 	bar, share := barColumn(0, s.coarse, s.cost), shareColumn(0, bill, s.cost)
@@ -96,11 +96,11 @@ func (s *split[R]) folds(bill transcript.Money) []report.Block {
 	return folds
 }
 
-func turnSummary(t *analyze.Turn, dearest transcript.Money) []report.Cell {
-	return []report.Cell{promptCell(t), report.Bar(float64(t.Cost) / float64(dearest)), Cost(&t.Spend)}
+func turnSummary(t *analyze.Turn, top transcript.Money) []report.Cell {
+	return []report.Cell{promptCell(t), report.Bar(float64(t.Cost) / float64(top)), Cost(&t.Spend)}
 }
 
-// turnExcerpt tells a turn as the ledger knows it, with the command that opens it in a conversation.
+// turnExcerpt shows a turn from the stored excerpts, with the command that shows it in full.
 func (r *Request) turnExcerpt(t *analyze.Turn, conversation string) []report.Block {
 	blocks := []report.Block{report.Line(report.Time(t.Start).In(report.Faint), report.Text(" · "+dotted(t.Project, turnFacts(t))).In(report.Faint))}
 	if t.Reply != "" {
@@ -133,22 +133,22 @@ func (r *Request) growthFolds(sessions []analyze.Session) []report.Block {
 // storyPage is what a session's page has below its chart.
 func (r *Request) storyPage(s *Story, turns report.Table) []report.Block {
 	days, _ := r.View.Group("day") // The dimension exists.
-	var dearest []report.Block
+	var top []report.Block
 	if rows := r.View.Turns(); rows.Len > 1 {
-		for i := range min(rows.Len, pageDearest) {
+		for i := range min(rows.Len, pageTop) {
 			t := rows.At(i)
-			dearest = append(dearest, report.Fold(numberedSummary(&t, rows.At(0).Cost), r.turnExcerpt(&t, s.Session.ID)...))
+			top = append(top, report.Fold(numberedSummary(&t, rows.At(0).Cost), r.turnExcerpt(&t, s.Session.ID)...))
 		}
 	}
 	return slices.Concat(r.splitCards(r.View.Tools(), r.View.Context()), r.dayCard(days),
-		titled("Dearest turns", dearest...), titled("Turns", r.turnFolds(s, turns)...))
+		titled("Most expensive turns", top...), titled("Turns", r.turnFolds(s, turns)...))
 }
 
-func numberedSummary(t *analyze.Turn, dearest transcript.Money) []report.Cell {
-	return append([]report.Cell{report.Code("#" + strconv.Itoa(t.Number)).In(report.Faint)}, turnSummary(t, dearest)...)
+func numberedSummary(t *analyze.Turn, top transcript.Money) []report.Cell {
+	return append([]report.Cell{report.Code("#" + strconv.Itoa(t.Number)).In(report.Faint)}, turnSummary(t, top)...)
 }
 
-// turnFolds lets each turn open to its steps. Where a page cannot hold them all, the dearest come first.
+// turnFolds lets each turn open to its steps. Where a page cannot hold them all, the most expensive come first.
 func (r *Request) turnFolds(s *Story, turns report.Table) []report.Block {
 	if turns.Len() == 0 {
 		return nil
@@ -159,7 +159,7 @@ func (r *Request) turnFolds(s *Story, turns report.Table) []report.Block {
 		rows[i] = i
 	}
 	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(turnAt(b).Cost, turnAt(a).Cost) })
-	room, anyClipped, dearest := len(s.Steps), false, turnAt(rows[0]).Cost
+	room, anyClipped, top := len(s.Steps), false, turnAt(rows[0]).Cost
 	if !s.Full {
 		room, rows = pageSteps, rows[:min(len(rows), pageTurns)]
 	}
@@ -171,7 +171,7 @@ func (r *Request) turnFolds(s *Story, turns report.Table) []report.Block {
 			told, clipped := r.stepBlocks(s, steps)
 			body, room, anyClipped = append(body[:1], told...), room-len(steps), anyClipped || clipped
 		}
-		folds[row] = report.Fold(numberedSummary(t, dearest), body...)
+		folds[row] = report.Fold(numberedSummary(t, top), body...)
 	}
 	var blocks []report.Block
 	for _, row := range slices.Sorted(slices.Values(rows)) {

@@ -41,7 +41,7 @@ func (r *Request) screen(s *sections) []report.Block {
 		}
 	}
 	if turns := slices.DeleteFunc(s.Turns, func(t analyze.Turn) bool { return !hasUsage(&t.Spend) }); len(turns) > 0 {
-		section("Dearest turns", r.Order.Cut(report.TableOf(r.turnLineColumns(), turns), r.lines(turnLines)).Bare().Block())
+		section("Most expensive turns", r.Order.Cut(report.TableOf(r.turnLineColumns(), turns), r.lines(turnLines)).Bare().Block())
 	}
 	if len(s.Findings) > 0 {
 		section("Worth a look", r.findingBlocks(s.Findings)...)
@@ -100,7 +100,7 @@ func (r *Request) panes(s *sections) [][]report.Block {
 	}
 	if parts := r.View.Parts(); len(parts) > 0 {
 		for i := range parts {
-			// On this screen ~ is about prices, and not about how a bill was split.
+			// On this screen ~ marks only an estimated price, and never an estimated size.
 			parts[i].Part, parts[i].Estimated = strings.ReplaceAll(parts[i].Part, "_", " "), false
 		}
 		panes = append(panes, pane(r, "Context", splitLines, showing(contextColumns(), "part", costField), parts, contextCost))
@@ -114,7 +114,7 @@ func (r *Request) panes(s *sections) [][]report.Block {
 	return panes
 }
 
-// pane shows the dearest rows of a split with bars, and the rest as one line.
+// pane shows the most expensive rows of a split with bars, and the rest as one line.
 func pane[R any](r *Request, title string, lines int, columns []report.Column[R], rows []R, cost func(*R) transcript.Money) []report.Block {
 	if lines = r.lines(lines); len(rows) > lines {
 		lines--

@@ -8,7 +8,7 @@ import (
 	"github.com/convo/convo/report"
 )
 
-// Sessions lists the sessions, dearest first.
+// Sessions lists the sessions, most expensive first.
 func Sessions(r *Request) (report.Document, error) {
 	return List(r, Listing[analyze.Session]{
 		Noun: "sessions", Columns: SessionColumns(r.IDs), Rows: r.View.Sessions(),

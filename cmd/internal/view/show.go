@@ -11,7 +11,7 @@ import (
 	"github.com/convo/convo/report"
 )
 
-// A Story is one conversation, and how much of it to tell.
+// A Story is what show prints: one conversation, and how much of it the user asked for.
 type Story struct {
 	*analyze.Detail
 	// Turn is the one to open, or nil for all.
@@ -66,7 +66,7 @@ func (s *Story) stepsOf(turn int) []analyze.Step {
 	return numbered(s.Steps, turn, func(step analyze.Step) int { return step.Turn })
 }
 
-// numbered returns the run of rows with a number, from rows that are in order of it.
+// numbered returns the rows that have a number. The rows must be sorted by it.
 func numbered[R any](rows []R, number int, numberOf func(R) int) []R {
 	from, _ := slices.BinarySearchFunc(rows, number, func(row R, n int) int { return cmp.Compare(numberOf(row), n) })
 	to := from
@@ -76,7 +76,7 @@ func numbered[R any](rows []R, number int, numberOf func(R) int) []R {
 	return rows[from:to]
 }
 
-// Show tells a story. The formats that hold only rows get its thread.
+// Show returns the report on one conversation. CSV and NDJSON, which hold only rows, get its steps.
 func Show(r *Request, s *Story) (report.Document, error) {
 	turns, err := r.Order.Arrange(report.TableOf(storyTurnColumns(r.IDs, s.Turns), s.opened()))
 	if err != nil {
@@ -101,7 +101,7 @@ func Show(r *Request, s *Story) (report.Document, error) {
 	}}, nil
 }
 
-// storyTurnColumns leave out for people what all the turns of one session share.
+// storyTurnColumns hide from people the columns that are the same for every turn of a session.
 func storyTurnColumns(ids IDs, turns []analyze.Turn) []report.Column[analyze.Turn] {
 	columns := showing(TurnColumns(ids), "turn", "start", "outcome", "duration_ms", "calls", "tool_calls", "tokens", costField, "prompt")
 	for i := range columns {

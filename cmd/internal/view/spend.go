@@ -25,12 +25,12 @@ func costAs(money func(transcript.Money) report.Cell, s *analyze.Spend) report.C
 
 func unpriced() report.Cell { return report.Money(0).If(false).Shown("unpriced").In(report.Caution) }
 
-// partOf returns some of the cost of s, which is unknown if that is.
+// partOf returns an amount that is a part of the cost of s. It is null if that cost is unknown.
 func partOf(s *analyze.Spend, amount transcript.Money) report.Cell {
 	return report.Money(amount).If(s.Priced)
 }
 
-// splitOf is partOf for a part that only counts of tokens can tell.
+// splitOf is partOf for a part that is worked out from token counts. It is null without them too.
 func splitOf(s *analyze.Spend, amount transcript.Money) report.Cell {
 	return partOf(s, amount).If(s.Counted())
 }
@@ -51,7 +51,8 @@ func tokensCell(s *analyze.Spend) report.Cell {
 // undivided reports whether the tokens are known only as one sum.
 func undivided(s *analyze.Spend) bool { return s.TotalTokens > 0 && s.Tokens.Total() == 0 }
 
-// rowSpendColumns returns the columns that every row of usage has. Drop is that of the tokens.
+// rowSpendColumns returns the columns that every row of usage has. drop says how soon a narrow
+// table leaves out the tokens.
 func rowSpendColumns[R any](drop int, spend func(*R) *analyze.Spend) []report.Column[R] {
 	return Lift(spendColumns(drop, report.Money), spend)
 }
@@ -77,7 +78,7 @@ func spendColumns(drop int, money func(transcript.Money) report.Cell) []report.C
 	}
 }
 
-// tokenKindColumns spell out for people what programs find in "tokens".
+// tokenKindColumns give people a column for each kind of token. Programs find these inside "tokens".
 func tokenKindColumns(drop int) []report.Column[analyze.Spend] {
 	kind := func(heading string, count func(*transcript.Usage) int64) report.Column[analyze.Spend] {
 		return report.Column[analyze.Spend]{Heading: heading, Drop: drop, Tied: true, Cell: func(s *analyze.Spend) report.Cell {
@@ -115,14 +116,14 @@ func Lift[R, P any](columns []report.Column[P], part func(*R) *P) []report.Colum
 	return lifted
 }
 
-// barColumn draws each row's cost against the dearest of the rows.
+// barColumn draws each row's cost against the most expensive of the rows.
 func barColumn[R any](drop int, rows []R, cost func(*R) transcript.Money) report.Column[R] {
-	var dearest transcript.Money
+	var top transcript.Money
 	for i := range rows {
-		dearest = max(dearest, cost(&rows[i]))
+		top = max(top, cost(&rows[i]))
 	}
 	return report.Column[R]{Heading: barHeading, Drop: drop, Cell: func(row *R) report.Cell {
-		return report.Bar(float64(cost(row)) / float64(dearest))
+		return report.Bar(float64(cost(row)) / float64(top))
 	}}
 }
 
@@ -133,8 +134,8 @@ func shareColumn[R any](drop int, bill transcript.Money, cost func(*R) transcrip
 	}}
 }
 
-// tally returns a count whose zeros recede, so that the others stand out.
-func tally[N int | int64](count N) report.Cell {
+// countCell returns a count, in faint type if it is zero, so that the other counts stand out.
+func countCell[N int | int64](count N) report.Cell {
 	if count == 0 {
 		return report.Int(0).In(report.Faint)
 	}
@@ -149,7 +150,7 @@ func quantity(count *int64) report.Cell {
 	return report.Quantity(*count)
 }
 
-// sumSpend returns what a total line shows of rows that are only some of the bill.
+// sumSpend adds up rows for their "Total" line, in a report whose rows are only a part of the bill.
 func sumSpend[R any](rows analyze.Rows[R], spend func(*R) *analyze.Spend) (sum analyze.Spend) {
 	for i := range rows.Len {
 		s := spend(new(rows.At(i)))

@@ -8,7 +8,8 @@ import (
 	"github.com/convo/convo/report"
 )
 
-// A split is a bill in coarse rows, and again in fine ones that have labels.
+// A split is a bill at two levels. A coarse row is a bucket or a part, such as "bash". A fine row is
+// one label within it, such as "bash" and "git".
 type split[R any] struct {
 	coarse, fine []R
 	// columns start with the coarse name and then the label.
@@ -53,11 +54,11 @@ func (s *split[R]) open(name string) {
 // A branch is a line of a split as a terminal shows it.
 type branch[R any] struct {
 	row R
-	// head is a line that starts a group, and sum one that has lines beneath it.
+	// head is true for the first line of a bucket or part, and sum if its labels follow beneath it.
 	head, sum bool
 }
 
-// tree shows every coarse row, with those of the dearest fine rows that belong to it beneath.
+// tree shows every coarse row, with those of the most expensive fine rows that belong to it beneath.
 func (s *split[R]) tree() []report.Block {
 	var branches []branch[R]
 	left := 0

@@ -42,7 +42,7 @@ const ellipsis = "…"
 // textRoom is how much of a text is shown.
 type textRoom struct{ runes, lines int }
 
-// roomFor gives the conversation itself more room than the work around it.
+// roomFor gives prompts and replies more room than thinking and tool calls.
 func roomFor(kind string) textRoom {
 	if kind == "prompt" || kind == "text" {
 		return textRoom{runes: 1000, lines: 12}
@@ -98,7 +98,7 @@ func stepCost(s *shownStep) report.Cell {
 	return costAs(report.FineMoney, s.Spend)
 }
 
-// stepBlocks tells steps for people, and reports whether it clipped any.
+// stepBlocks lays steps out for people, and reports whether it clipped any.
 func (r *Request) stepBlocks(s *Story, steps []analyze.Step) (blocks []report.Block, clipped bool) {
 	for i := range steps {
 		step := s.shown(&steps[i])

@@ -46,8 +46,8 @@ func (r *Request) story(s *Story, turns report.Table) []report.Block {
 		}
 		return blocks
 	}
-	dearest := slices.MaxFunc(s.Turns, func(a, b analyze.Turn) int { return cmp.Compare(a.Cost, b.Cost) })
-	return append(blocks, report.Gap(), r.turnHint("Open a turn: ", s.Session.ID, dearest.Number))
+	top := slices.MaxFunc(s.Turns, func(a, b analyze.Turn) int { return cmp.Compare(a.Cost, b.Cost) })
+	return append(blocks, report.Gap(), r.turnHint("Open a turn: ", s.Session.ID, top.Number))
 }
 
 // titled returns a section, unless it would be empty.
@@ -66,7 +66,7 @@ func hint(lead, command string) report.Block {
 	return report.Line(report.Text(lead).In(report.Faint), report.Code(command).In(report.Accent))
 }
 
-// worded puts a figure into words, or returns nothing if it is not worth saying.
+// worded formats a figure if it is worth saying, and otherwise returns "".
 func worded(worth bool, format string, figure report.Cell) string {
 	if !worth {
 		return ""

@@ -39,9 +39,9 @@ func activityColumns() []report.Column[analyze.Activity] {
 	return slices.Concat([]report.Column[row]{
 		{Name: "bucket", Heading: "Bucket", Cell: func(a *row) report.Cell { return report.Text(a.Bucket) }},
 		{Name: "label", Heading: "Label", Cell: func(a *row) report.Cell { return report.Text(a.Label) }},
-		{Name: "uses", Heading: "Uses", Drop: 1, Cell: func(a *row) report.Cell { return tally(a.Uses) }},
-		{Name: "errors", Heading: "Errors", Drop: 4, Cell: func(a *row) report.Cell { return tally(a.Errors).If(errorsKnown(a)) }},
-		{Name: "denied", Heading: "Denied", Drop: 8, Cell: func(a *row) report.Cell { return tally(a.Denied) }},
+		{Name: "uses", Heading: "Uses", Drop: 1, Cell: func(a *row) report.Cell { return countCell(a.Uses) }},
+		{Name: "errors", Heading: "Errors", Drop: 4, Cell: func(a *row) report.Cell { return countCell(a.Errors).If(errorsKnown(a)) }},
+		{Name: "denied", Heading: "Denied", Drop: 8, Cell: func(a *row) report.Cell { return countCell(a.Denied) }},
 		{Name: "total_ms", Heading: "Time", Drop: 5, Cell: func(a *row) report.Cell { return report.Elapsed(a.Total) }},
 		{Name: "max_ms", Heading: "Longest", Drop: 7, Cell: func(a *row) report.Cell { return report.Elapsed(a.Longest) }},
 		{Name: "approval_ms", Heading: "Approval", Drop: 7, Cell: func(a *row) report.Cell { return report.Elapsed(a.Waited) }},

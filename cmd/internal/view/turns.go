@@ -8,7 +8,7 @@ import (
 	"github.com/convo/convo/report"
 )
 
-// Turns lists the prompts, dearest first.
+// Turns lists the prompts, most expensive first.
 func Turns(r *Request) (report.Document, error) {
 	rows, noun := r.View.Turns(), "turns"
 	if rows.Len > r.Totals.Turns {

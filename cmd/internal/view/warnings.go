@@ -15,11 +15,12 @@ const (
 	mostCauses      = 12
 )
 
-// MissingSubagent is the kind of warning that stays with a home for good, as it leaves nothing to mend.
-// It would follow every answer, so it gets one line.
+// MissingSubagent is a kind of warning that the user cannot mend, so it comes with every answer.
+// All warnings of this kind therefore share one line.
 const MissingSubagent = "missing_subagent"
 
-// WarningSummary returns the lines that tell a person of some warnings. Of one cause in many files it names the first few.
+// WarningSummary returns the lines that tell a person of some warnings. Where many
+// files have the same warning, it names only the first few.
 func WarningSummary(warnings []analyze.Warning) (lines []string) {
 	type cause struct{ kind, message string }
 	var causes []cause
@@ -31,7 +32,7 @@ func WarningSummary(warnings []analyze.Warning) (lines []string) {
 		}
 		byCause[c] = append(byCause[c], w)
 	}
-	// Those without a place are about the bill itself, and must not be crowded out.
+	// Warnings without a path are about the bill itself, so they go first and are never cut off.
 	slices.SortStableFunc(causes, func(x, y cause) int {
 		return cmp.Compare(min(len(byCause[x][0].Path), 1), min(len(byCause[y][0].Path), 1))
 	})
