@@ -20,14 +20,18 @@ func (b *bench) single(ctx context.Context) error {
 	return b.transcripts(ctx, "One session", sample.OneSession)
 }
 
-// transcripts times a first run, which builds the history, and a next run, which reads it.
-func (b *bench) transcripts(ctx context.Context, title string, write func(sample.Create, int64) (sample.Totals, error)) error {
+// transcripts times a first run, which builds the history, a next run, which reads it, and a run
+// that asks only for the latest day, which should not grow with the history.
+func (b *bench) transcripts(ctx context.Context, title string, write func(sample.Create, int64) (sample.Bill, error)) error {
 	home := b.homes()
 	want, err := write(sample.Under(home), b.megabytes*megabyte)
 	if err != nil {
 		return err
 	}
-	trials := b.firstAndNext(home, &want)
+	trials := append(b.firstAndNext(home, &want.Totals), &trial{
+		name: "latest day", home: home, wantDay: &want.Latest,
+		argv: []string{b.convo, "stats", "--json", "--tz", "UTC", "--since", want.Latest.Date},
+	})
 	if b.ccusage != "" {
 		trials = append(trials, &trial{name: "ccusage", home: home, argv: []string{b.ccusage, "daily", "--offline", "--json"}})
 	}
@@ -77,7 +81,7 @@ func (b *bench) database(ctx context.Context) error {
 // growth shows that reports take time in proportion to a session's calls, not to their square.
 func (b *bench) growth(ctx context.Context) error {
 	var homes [2]string
-	var wants [2]sample.Totals
+	var wants [2]sample.Bill
 	for i, bytes := range []int64{b.megabytes * megabyte / 10, b.megabytes * megabyte} {
 		var err error
 		homes[i] = filepath.Join(b.homes(), fmt.Sprint(bytes))
@@ -89,7 +93,7 @@ func (b *bench) growth(ctx context.Context) error {
 	for _, report := range []string{"stats", "turns", "context", "results", "cache"} {
 		for i, home := range homes {
 			trials = append(trials, &trial{
-				name: fmt.Sprintf("%s, %d calls", report, wants[i].Calls), home: home, want: &wants[i],
+				name: fmt.Sprintf("%s, %d calls", report, wants[i].Calls), home: home, want: &wants[i].Totals,
 				argv: []string{b.convo, report, "--json", "--top", "20", "--no-history"},
 			})
 		}

@@ -23,7 +23,9 @@ type trial struct {
 	before func() error
 	// want, if set, is the totals that the command must print.
 	want *sample.Totals
-	runs []measure
+	// wantDay, if set, gives the calls and the cost that those totals must have.
+	wantDay *sample.Day
+	runs    []measure
 }
 
 // A measure has times in seconds, and peak memory in bytes or 0 where the system does not give it.
@@ -64,7 +66,7 @@ func (t *trial) run(ctx context.Context, history string) error {
 }
 
 func (t *trial) check(output []byte) error {
-	if t.want == nil {
+	if t.want == nil && t.wantDay == nil {
 		return nil
 	}
 	var answer struct {
@@ -73,13 +75,16 @@ func (t *trial) check(output []byte) error {
 	if err := json.Unmarshal(output, &answer); err != nil {
 		return fmt.Errorf("reading the answer: %w", err)
 	}
-	if answer.Totals != *t.want {
+	if got, day := &answer.Totals, t.wantDay; day != nil && (got.Calls != day.Calls || got.Cost != day.Cost) {
+		return fmt.Errorf("the day's totals are wrong:\n got %+v\nwant %+v", *got, *day)
+	}
+	if t.want != nil && answer.Totals != *t.want {
 		return fmt.Errorf("the totals are wrong:\n got %+v\nwant %+v", answer.Totals, *t.want)
 	}
 	return nil
 }
 
-// median returns the median of each figure by itself.
+// median returns the median of each figure, which may come from different runs.
 func (t *trial) median() measure {
 	var wall, cpu, peak []float64
 	for _, m := range t.runs {

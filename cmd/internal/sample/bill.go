@@ -19,6 +19,36 @@ type Totals struct {
 	Cost        transcript.Money `json:"cost_usd"`
 }
 
+// A Bill is what a home's transcripts add up to.
+type Bill struct {
+	Totals
+	Latest Day
+}
+
+// A Day is the spend of one day in UTC.
+type Day struct {
+	// Date is as 2026-10-01.
+	Date  string
+	Calls int
+	Cost  transcript.Money
+}
+
+// addCall counts a call that ended at a time. Sessions overlap, so calls do not come in order.
+func (b *Bill) addCall(m model, used Tokens, at time.Time) {
+	price := m.prices()
+	cost := transcript.Money(used.Input*price.Input + used.CacheRead*price.CacheRead +
+		used.CacheWrite5m*price.CacheWrite5m + used.CacheWrite1h*price.CacheWrite1h + used.Output*price.Output)
+	b.Calls++
+	b.Tokens.add(used)
+	b.Cost += cost
+	if date := at.UTC().Format(time.DateOnly); date > b.Latest.Date {
+		b.Latest = Day{date, 1, cost}
+	} else if date == b.Latest.Date {
+		b.Latest.Calls++
+		b.Latest.Cost += cost
+	}
+}
+
 // Tokens counts tokens by kind. Reasoning is a part of Output.
 type Tokens struct {
 	Input        int64 `json:"input"`
@@ -39,14 +69,6 @@ func (t *Tokens) add(more Tokens) {
 }
 
 func (t *Tokens) prompt() int64 { return t.Input + t.CacheRead + t.CacheWrite5m + t.CacheWrite1h }
-
-func (t *Totals) addCall(m model, used Tokens) {
-	t.Calls++
-	t.Tokens.add(used)
-	price := m.prices()
-	t.Cost += transcript.Money(used.Input*price.Input + used.CacheRead*price.CacheRead +
-		used.CacheWrite5m*price.CacheWrite5m + used.CacheWrite1h*price.CacheWrite1h + used.Output*price.Output)
-}
 
 // A model is named by its id. No invented prompt is long enough to reach a model's long-prompt rates.
 type model string
@@ -87,7 +109,8 @@ func (m model) tokens(bytes int) int64 {
 type meter struct {
 	model    model
 	lifetime time.Duration
-	// size is the next prompt, of which the first cached tokens are in the cache until expires.
+	// size is the number of tokens in the next prompt. Its start, of the length cached, stays in the
+	// cache until expires.
 	size, cached int64
 	expires      time.Time
 }

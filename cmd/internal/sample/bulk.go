@@ -8,7 +8,7 @@ import (
 
 // ManySessions writes at least that many bytes of Claude Code and Codex sessions. Their make-up
 // follows published transcripts: over 10 KB for each call, mostly tool results and their copies.
-func ManySessions(create Create, bytes int64) (Totals, error) {
+func ManySessions(create Create, bytes int64) (Bill, error) {
 	h := newHome(create)
 	full := func() bool { return h.written >= bytes || h.err != nil }
 	for start := bulkStart(); !full(); start = start.Add(h.millis(600_000, 7_200_000)) {
@@ -20,7 +20,7 @@ func ManySessions(create Create, bytes int64) (Totals, error) {
 }
 
 // OneSession writes one Claude Code session of at least that many bytes, nearly all in one file.
-func OneSession(create Create, bytes int64) (Totals, error) {
+func OneSession(create Create, bytes int64) (Bill, error) {
 	h := newHome(create)
 	s := h.newSession(opus, bulkStart())
 	s.turns = h.improvise(s.project, false, func(int) bool { return h.written >= bytes })

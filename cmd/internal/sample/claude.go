@@ -16,7 +16,7 @@ type claude struct {
 	last string
 	// fixed is the tokens of the system prompt and tool definitions.
 	fixed int64
-	// compactions takes the compaction calls, from the first one on.
+	// compactions is the file that logs compaction calls. It is created at the first one.
 	compactions *file
 }
 
@@ -45,7 +45,7 @@ func (c *claude) stem() string {
 	return ".claude/projects/" + strings.ReplaceAll(c.session.project.dir(), "/", "-") + "/" + c.sessionID
 }
 
-// write adds a record of the conversation: its own fields, among those that all of them have.
+// write adds a record of the conversation: the given fields, and those that every record has.
 func (c *claude) write(format string, args ...any) {
 	parent, sidechain := "null", "false"
 	if c.last != "" {
@@ -94,7 +94,7 @@ func (c *claude) defineTools() {
 	c.fixed = c.size
 }
 
-// instruct injects what opens a context.
+// instruct logs what the client injects at the start of a context, such as the instruction file.
 func (c *claude) instruct() {
 	dir := c.session.project.dir()
 	rules, skills := c.prose(c.session.project.instructions), ""
@@ -212,7 +212,7 @@ func (c *claude) clientCopy(s step, result string) string {
 
 // delegate records a subagent from start to finish, and returns its id.
 func (c *claude) delegate(s step, toolID string) string {
-	c.totals.Subagents++
+	c.bill.Subagents++
 	child := &claude{sessionID: c.sessionID, agentID: "a" + c.letters(hexDigits, 16)}
 	child.conversation = conversation{home: c.home, session: c.session, now: c.now, meter: meter{model: s.child.model, lifetime: 5 * time.Minute}}
 	stem := c.stem() + "/subagents/agent-" + child.agentID

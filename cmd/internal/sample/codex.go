@@ -36,7 +36,7 @@ func (h *home) recordCodex(s *session) {
 }
 
 // finish writes the titles of the Codex sessions, and returns the bill.
-func (h *home) finish() (Totals, error) {
+func (h *home) finish() (Bill, error) {
 	if len(h.titles) > 0 {
 		index := h.open(".codex/session_index.jsonl")
 		for _, title := range h.titles {
@@ -44,7 +44,7 @@ func (h *home) finish() (Totals, error) {
 		}
 		index.close()
 	}
-	return h.totals, h.err
+	return h.bill, h.err
 }
 
 func (c *codex) write(kind, payload string, args ...any) {
@@ -168,7 +168,7 @@ func (c *codex) step(s step) {
 	c.count(used)
 }
 
-// command is how a client that reads and searches through the shell takes the step.
+// command returns the step as a shell command, since Codex reads and searches through the shell.
 func (s step) command() string {
 	switch s.action {
 	case read:

@@ -6,7 +6,7 @@ import (
 )
 
 // Demo writes ten days of work on four projects, with each kind of waste that convo points out.
-func Demo(create Create) (Totals, error) {
+func Demo(create Create) (Bill, error) {
 	h := newHome(create)
 	sessions := slices.Concat(billingStory(h.dice), storefrontStory(h.dice), pipelineStory(h.dice), platformStory(h.dice))
 	slices.SortFunc(sessions, func(a, b session) int { return a.start.Compare(b.start) })
@@ -46,7 +46,7 @@ func handOff(kind string, m model, description, reply string, steps []step) []st
 	return []step{{action: delegate, subject: description, child: &subagent{kind: kind, model: m, task: task}}}
 }
 
-// survey is work that changes nothing.
+// survey returns everyday steps without the edits.
 func (d *dice) survey(p *project, steps int) []step {
 	return slices.DeleteFunc(d.work(p, steps), func(s step) bool { return s.action == edit })
 }

@@ -41,7 +41,7 @@ func NewDatabase(dir string, calls int) (*Database, error) {
 		return nil, err
 	}
 	return d, d.transact(opencodeSchema, func(tx *sql.Tx) {
-		for start := bulkStart(); d.latest == nil || h.totals.Calls < calls && h.err == nil; start = start.Add(time.Hour) {
+		for start := bulkStart(); d.latest == nil || h.bill.Calls < calls && h.err == nil; start = start.Add(time.Hour) {
 			s, turns := h.newSession(sonnet, start), h.between(1, 10)
 			s.turns = h.improvise(s.project, false, func(turn int) bool { return turn == turns })
 			d.latest = h.recordOpencode(tx, &s)
@@ -50,13 +50,13 @@ func NewDatabase(dir string, calls int) (*Database, error) {
 }
 
 // Totals returns the bill so far.
-func (d *Database) Totals() Totals { return d.home.totals }
+func (d *Database) Totals() Totals { return d.home.bill.Totals }
 
 // Grow adds a prompt and its answer to the latest session.
 func (d *Database) Grow() error {
 	return d.transact("", func(tx *sql.Tx) {
 		d.latest.tx = tx
-		d.home.totals.Turns++
+		d.home.bill.Turns++
 		d.latest.play(d.latest, turn{pause: time.Minute, prompt: "Is that all?", reply: "Yes."})
 	})
 }
@@ -83,12 +83,12 @@ type opencode struct {
 	conversation
 	tx                  *sql.Tx
 	sessionID, promptID string
-	// rows makes ids rise, as opencode's do.
+	// rows counts the rows so far. It goes into each id, so that ids sort by age as opencode's do.
 	rows int
 }
 
 func (h *home) recordOpencode(tx *sql.Tx, s *session) *opencode {
-	h.totals.Sessions++
+	h.bill.Sessions++
 	c := &opencode{tx: tx, sessionID: h.id("ses_")}
 	c.conversation = conversation{home: h, session: s, now: s.start, meter: meter{model: s.model, lifetime: 5 * time.Minute, size: 9500}}
 	c.exec(`INSERT OR IGNORE INTO project VALUES (?, ?)`, s.project.name, s.project.dir())

@@ -1,7 +1,7 @@
 // Package sample invents transcripts for the demo and the benchmark.
 //
 // It plays the part of the API as well as of the clients: it counts the tokens of each request, keeps a
-// prompt cache and adds up the bill. That bill owes nothing to convo, which can therefore be held to it.
+// prompt cache and adds up the bill. It uses none of convo's code for that, so the bill can check convo.
 // The same arguments always give the same bytes.
 package sample
 
@@ -34,7 +34,7 @@ func Under(dir string) Create {
 type home struct {
 	*dice
 	create Create
-	totals Totals
+	bill   Bill
 	// written counts the bytes of all files.
 	written int64
 	// short and weekly are the limits of the Codex account, and titles the lines of its session index.

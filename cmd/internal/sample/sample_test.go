@@ -12,8 +12,8 @@ import (
 	"github.com/convo/convo/cmd/internal/sample"
 )
 
-// wantBill holds convo's totals to the bill that the generator kept, and allows no warning.
-func wantBill(t *testing.T, home string, want sample.Totals, flags ...string) {
+// totalsOf returns convo's totals for a home, and allows no warning.
+func totalsOf(t *testing.T, home string, flags ...string) sample.Totals {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	env := cmd.Env{Home: home, OS: "linux", Stdout: &stdout, Stderr: &stderr}
@@ -24,8 +24,14 @@ func wantBill(t *testing.T, home string, want sample.Totals, flags ...string) {
 	if err := json.Unmarshal(stdout.Bytes(), &answer); err != nil {
 		t.Fatal(err)
 	}
-	if answer.Totals != want || want.Cost == 0 {
-		t.Errorf("\n got %+v\nwant %+v", answer.Totals, want)
+	return answer.Totals
+}
+
+// wantBill compares convo's totals with the bill that the generator kept.
+func wantBill(t *testing.T, home string, want sample.Totals, flags ...string) {
+	t.Helper()
+	if got := totalsOf(t, home, flags...); got != want || want.Cost == 0 {
+		t.Errorf("\n got %+v\nwant %+v", got, want)
 	}
 }
 
@@ -37,11 +43,11 @@ func TestDemoAddsUpToItsBill(t *testing.T) {
 	if want.Subagents == 0 || want.Compactions == 0 || want.ToolErrors == 0 {
 		t.Errorf("the demo has nothing to show for some report: %+v", want)
 	}
-	wantBill(t, t.TempDir(), want, "--demo")
+	wantBill(t, t.TempDir(), want.Totals, "--demo")
 }
 
 func TestBenchmarkHomesAddUpToTheirBills(t *testing.T) {
-	for name, write := range map[string]func(sample.Create, int64) (sample.Totals, error){
+	for name, write := range map[string]func(sample.Create, int64) (sample.Bill, error){
 		"many": sample.ManySessions, "one": sample.OneSession,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -50,7 +56,10 @@ func TestBenchmarkHomesAddUpToTheirBills(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			wantBill(t, home, want)
+			wantBill(t, home, want.Totals)
+			if got := totalsOf(t, home, "--since", want.Latest.Date); got.Calls != want.Latest.Calls || got.Cost != want.Latest.Cost {
+				t.Errorf("the latest day has %+v, want %+v", got, want.Latest)
+			}
 		})
 	}
 }

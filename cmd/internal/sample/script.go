@@ -84,7 +84,7 @@ type recorder interface {
 // A compactor is a recorder for conversations that can outgrow the context window.
 type compactor interface{ compact() }
 
-// A conversation is what every recorder keeps.
+// A conversation is the state that all recorders share: the clock, the prompt and the bill.
 type conversation struct {
 	*home
 	meter
@@ -95,7 +95,7 @@ type conversation struct {
 
 // record writes a whole session.
 func (h *home) record(s *session) {
-	h.totals.Sessions++
+	h.bill.Sessions++
 	if s.model.isOpenAI() {
 		h.recordCodex(s)
 	} else {
@@ -109,7 +109,7 @@ func (c *conversation) playSession(r recorder) {
 		if c.err != nil {
 			return
 		}
-		c.totals.Turns++
+		c.bill.Turns++
 		c.play(r, t)
 	}
 }
@@ -119,13 +119,13 @@ func (c *conversation) play(r recorder, t turn) {
 	c.now = c.now.Add(t.pause)
 	r.prompt(t.prompt)
 	for _, s := range t.steps {
-		c.totals.ToolCalls++
+		c.bill.ToolCalls++
 		if s.failed {
-			c.totals.ToolErrors++
+			c.bill.ToolErrors++
 		}
 		r.step(s)
 		if r, ok := r.(compactor); ok && c.size > compactAbove {
-			c.totals.Compactions++
+			c.bill.Compactions++
 			r.compact()
 		}
 	}
@@ -137,7 +137,7 @@ func (c *conversation) call(replyBytes int, reasoning int64) Tokens {
 	const perToken = 16 * time.Millisecond
 	used := c.request(c.now, replyBytes, reasoning)
 	c.now = c.now.Add(c.millis(900, 2500) + time.Duration(used.Output)*perToken)
-	c.totals.addCall(c.model, used)
+	c.bill.addCall(c.model, used, c.now)
 	return used
 }
 
