@@ -11,7 +11,7 @@ func Gap() Block { return Block{} }
 // Heading returns the title of what follows.
 func Heading(title string) Block { return Block{doc.Block{Heading: title}} }
 
-// Line returns cells set end to end. A terminal wraps it between words, keeping its indent.
+// Line returns a line made of the cells, with nothing between them. A terminal wraps it between words, keeping its indent.
 func Line(cells ...Cell) Block {
 	var line []doc.Cell
 	for i := range cells {
@@ -20,7 +20,7 @@ func Line(cells ...Cell) Block {
 	return Block{doc.Block{Line: line}}
 }
 
-// Hanging returns a line that is indented by so many more columns where it wraps.
+// Hanging returns a line that is indented by the given number of extra columns where it wraps.
 func (b Block) Hanging(columns int) Block {
 	b.block.Hang = max(columns, 0)
 	return b
@@ -38,7 +38,8 @@ func Beside(panes ...[]Block) Block {
 	return Block{doc.Block{Beside: beside}}
 }
 
-// Quote returns text that keeps its lines and is set apart, in a terminal by so many columns.
+// Quote returns text that keeps its line breaks and is shown as a quotation. A terminal indents it
+// by the given number of columns.
 func Quote(text string, tone Tone, indent int) Block {
 	return Block{doc.Block{Quote: new(Text(text).In(tone).value), Hang: max(indent, 0)}}
 }
@@ -54,12 +55,12 @@ type Point struct {
 	Label string
 	// Value is money or a whole number.
 	Value Cell
-	// Mark, unless it is 0, is set under the bar.
+	// Mark is a character to print under the bar, or 0 for none.
 	Mark rune
 }
 
 // Chart returns upright bars, height lines tall, that Markdown leaves out. Where there are more
-// points than columns, the highest of each run stands for it.
+// points than columns, neighbouring points share a bar, which shows the highest of them.
 func Chart(height int, points []Point) Block {
 	chart := &doc.Chart{Height: height, Points: make([]doc.Point, len(points))}
 	for i := range points {

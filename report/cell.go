@@ -18,8 +18,8 @@ type Field struct {
 	Value Cell
 }
 
-// Text returns a cell of text, which may come from a transcript: every format keeps it from acting
-// as anything else. The empty string is null.
+// Text returns a cell of text, which may come from a transcript: every format escapes it, so it
+// cannot act as markup or a control sequence. The empty string is null.
 func Text(text string) Cell { return Cell{doc.Cell{Valid: text != "", Text: text}} }
 
 // Blank returns empty text that is not null.
@@ -69,8 +69,8 @@ func Share(share float64) Cell { return fraction(doc.KindShare, share) }
 // Bar returns a bar that fills a share of its column. Only a terminal or a page shows it.
 func Bar(share float64) Cell { return fraction(doc.KindBar, share) }
 
-// Tokens returns an object of token counts, of which people read the total. That is more than
-// the kinds add up to where a source gave only a sum.
+// Tokens returns an object of token counts, of which people read the total. The total is more than
+// the sum of the kinds if a source logged some tokens without their kind.
 func Tokens(usage transcript.Usage, total int64) Cell {
 	return Cell{doc.Cell{Kind: doc.KindTokens, Valid: true, Usage: &usage, Number: total}}
 }

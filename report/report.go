@@ -1,5 +1,5 @@
 // Package report writes typed tables and documents for a terminal, and as JSON, NDJSON, CSV,
-// Markdown and HTML. It lays figures out and works none out.
+// Markdown and HTML. It only formats figures, and does no arithmetic on a bill.
 //
 // Text is never trusted: in each format it stays text, and cannot become an escape sequence,
 // markup, a mention or a formula.
@@ -42,7 +42,7 @@ type Document struct {
 	Fields []Field
 	// Rows are all that NDJSON and CSV hold.
 	Rows Table
-	// Body is what people read, in a terminal, as Markdown or on a page. There, a heading begins a
+	// Body is what people read, in a terminal, as Markdown or on a page. On a page, a heading begins a
 	// card and a gap ends it.
 	Body []Block
 	// Title heads a page.

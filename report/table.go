@@ -15,9 +15,10 @@ type Column[R any] struct {
 	Cell    func(row *R) Cell
 	// Keys lists the members of an object. CSV gives each a column, named as in tokens_input.
 	Keys []string
-	// Drop lets a terminal leave the column out when it is empty or room is short, the highest first.
+	// Drop, if it is above 0, lets a terminal leave the column out when it is empty or room is short.
+	// The column with the highest Drop goes first.
 	Drop int
-	// Tied neighbours with the same Drop are shown all together or not at all.
+	// Tied joins neighbouring columns that have the same Drop: either all are shown or none is.
 	Tied bool
 	// Width is how far text may be shortened before a column is dropped, or the greatest length of
 	// a bar. Zero is a sensible default.

@@ -104,7 +104,8 @@ func (t *Table) addOverrides(f File, read func(*sheet.Document) (sheet.Sheet, er
 	return nil
 }
 
-// check finds the faults that show only once the layers meet, so that none waits for a call to hit it.
+// check resolves every override and alias, so that a fault such as a loop of aliases is reported at
+// the start and not at the first call of that model.
 func (t *Table) check() error {
 	for _, o := range t.overrides {
 		for _, id := range slices.Sorted(maps.Keys(o.models)) {

@@ -90,7 +90,7 @@ func valueOr[T any](p *T, otherwise T) T {
 }
 
 // exactRate converts dollars per million. Twelve digits hold any product of published figures
-// and leave out the dust of binary fractions, so 5 × 1.1 is exactly 5.5.
+// and remove floating-point error, so 5 × 1.1 is exactly 5.5.
 func exactRate(perMillion float64) rate {
 	exact, ok := new(big.Rat).SetString(strconv.FormatFloat(perMillion, 'e', 11, 64))
 	if !ok {

@@ -25,7 +25,8 @@ func highest(points []Point) Cell {
 	return slices.MaxFunc(points, func(a, b Point) int { return cmp.Compare(a.Value.Number, b.Value.Number) }).Value
 }
 
-// Thin returns at most room points. The highest of each run stands for it, so that no peak or mark is lost.
+// Thin returns at most room points. Neighbouring points are merged into the highest of them, so
+// that no peak or mark is lost.
 func (c *Chart) Thin(room int) []Point {
 	kept := make([]Point, min(room, len(c.Points)))
 	for i := range kept {
@@ -38,7 +39,7 @@ func (c *Chart) Thin(room int) []Point {
 	return kept
 }
 
-// Unfolded returns a fold for a format in which nothing opens.
+// Unfolded returns a fold's line and body as plain blocks, for formats that cannot open and close it.
 func (f *Fold) Unfolded() []Block {
 	var line []Cell
 	for i := range f.Summary {

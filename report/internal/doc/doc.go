@@ -129,7 +129,7 @@ type Column struct {
 type Table struct {
 	Columns []Column
 	Len     int
-	// Row builds a row, and returns the way to its cells.
+	// Row builds a row, and returns a function that gives its cell in each column.
 	Row func(index int) func(column int) Cell
 	// Footer holds the closing lines for people, each with a cell for every column.
 	Footer [][]Cell
@@ -185,7 +185,7 @@ type Fold struct {
 	Body    []Block
 }
 
-// Style is what is known of the reader.
+// Style describes where a document is shown, such as the terminal's width and the time zone.
 type Style struct {
 	Width int
 	Color bool

@@ -24,7 +24,7 @@ func Words(c *Cell, zone *time.Location) string {
 	}
 	words := valueWords(c, zone)
 	if c.LowerBound {
-		// "At least less than a cent" would say nothing.
+		// A lower bound of under a cent is shown as zero, since "≥<$0.01" would make no sense.
 		words = "≥" + strings.Replace(words, "<$0.01", "$0.00", 1)
 	}
 	if c.Estimated {
@@ -66,7 +66,8 @@ func valueWords(c *Cell, zone *time.Location) string {
 	}
 }
 
-// Active reports whether a terminal would act on r, or reorder the text around it, and not show it.
+// Active reports whether r is a control character: one that a terminal would obey, or that would
+// reorder the text around it.
 func Active(r rune) bool {
 	if r < 0x600 {
 		return unicode.IsControl(r)
@@ -106,7 +107,7 @@ func grouped(n int64) string {
 	return digits
 }
 
-// rounded keeps three figures of a large count.
+// rounded shortens a large count to three significant digits, as in 161M.
 func rounded(n int64) string {
 	const units = "KMBT"
 	if n > -10_000 && n < 10_000 {
@@ -123,7 +124,7 @@ func rounded(n int64) string {
 	return strconv.FormatFloat(value, 'f', decimals, 64) + units[unit:unit+1]
 }
 
-// dollars rounds half away from zero, but never shows a cost as nothing.
+// dollars rounds half away from zero, but never shows a cost above zero as $0.00.
 func dollars(nanos int64, decimals int) string {
 	sign, size := "", uint64(nanos)
 	if nanos < 0 {
@@ -156,7 +157,7 @@ func duration(ms int64) string {
 	}
 }
 
-// percent keeps 0% and 100% for nothing and everything.
+// percent shows 0% and 100% only for shares that are exactly that, and never rounds to them.
 func percent(share float64) string {
 	switch {
 	case share > 0 && share < 0.005:

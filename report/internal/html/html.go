@@ -1,4 +1,4 @@
-// Package html writes a document as one page, which runs no script and asks for nothing.
+// Package html writes a document as one page, which runs no script and loads nothing from the network.
 package html
 
 import (
@@ -29,13 +29,13 @@ type page struct {
 	Sections  []section
 }
 
-// A section is a card if it has a heading.
+// A section is a run of blocks. One with a heading is drawn as a card.
 type section struct {
 	Heading string
 	Blocks  []block
 }
 
-// A block is a [doc.Block] in words and sizes. One of its fields is set.
+// A block is a [doc.Block] with its text and sizes worked out for the template. One of its fields is set.
 type block struct {
 	Line   []cell
 	Quote  *cell
@@ -85,7 +85,7 @@ func (s setter) sections(blocks []doc.Block) []section {
 	return sections
 }
 
-// block reports false for a heading or a gap.
+// block converts one block. It reports false for a heading or a gap, which only divide sections.
 func (s setter) block(b *doc.Block) (set block, shown bool) {
 	switch {
 	case b.Line != nil:

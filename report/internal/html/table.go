@@ -83,7 +83,8 @@ func (s setter) table(t *doc.Table) *table {
 	return set
 }
 
-// dropClass lets the style leave out, as room runs short, the columns that a terminal would.
+// dropClass returns the CSS class that hides a column on a narrow screen. As in a terminal, the
+// highest Drop goes first.
 func dropClass(drop int) string {
 	switch {
 	case drop > 3:

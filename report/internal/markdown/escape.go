@@ -5,8 +5,8 @@ import (
 	"unicode"
 )
 
-// gap is a zero-width space. Forges find mentions, issue numbers and links after they have undone
-// every escape, so only a character in between stops them.
+// gap is a zero-width space. GitHub and GitLab look for mentions, issue numbers and links after
+// they have removed backslash escapes, so only a character inside one keeps it from being linked.
 const gap = '\u200b'
 
 // escape makes one line of text show as it is: no markup, HTML, link or mention.

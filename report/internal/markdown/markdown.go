@@ -72,7 +72,7 @@ func (p *printer) sentence(cells []doc.Cell) {
 	for i := range cells {
 		line.WriteString(p.cell(&cells[i]))
 	}
-	// An indent would begin a code block, and these signs a list or a rule.
+	// At the start of a line, an indent would begin a code block, and these signs would begin a list or a rule.
 	text := strings.TrimSpace(line.String())
 	if strings.IndexAny(text, "-+=") == 0 {
 		text = `\` + text

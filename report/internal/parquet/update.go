@@ -13,7 +13,7 @@ import (
 type update struct {
 	filter analyze.Filter
 	keys   map[string]bool
-	// moments has each new call by what stays the same if a later convo gives it another key.
+	// moments identifies each new call without its key, which a later release may work out differently.
 	moments map[moment]bool
 	uses    map[modelUse]useSummary
 }

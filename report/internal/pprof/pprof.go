@@ -18,7 +18,7 @@ func Write(w io.Writer, samples []analyze.Sample, comments []string) error {
 	b := builder{frames: map[string]*profile.Location{}, Profile: &profile.Profile{
 		SampleType:        []*profile.ValueType{{Type: "cost", Unit: "nanodollars"}, {Type: "tokens", Unit: "count"}},
 		DefaultSampleType: "cost",
-		// Without a mapping that says it has its names, pprof goes looking for a binary.
+		// Unless a mapping says that function names are present, pprof searches for a binary to take them from.
 		Mapping: []*profile.Mapping{{ID: 1, HasFunctions: true}},
 	}}
 	for _, comment := range comments {
@@ -35,8 +35,9 @@ func Write(w io.Writer, samples []analyze.Sample, comments []string) error {
 	return b.Write(w)
 }
 
-// stackOf names a sample's frames from the root. pprof merges frames of one name, so each says
-// what it is: a project called bash is not the bucket, nor is reading .go files editing them.
+// stackOf names a sample's frames from the root. pprof merges frames of one name, so each name
+// includes its kind. That keeps a project called bash apart from the bash bucket, and the label .go
+// under reading apart from .go under editing.
 func stackOf(s *analyze.Sample) []string {
 	const unknown = "(none)"
 	stack := []string{"project " + cmp.Or(s.Project, unknown), "session " + cmp.Or(s.Session, unknown)}

@@ -50,7 +50,7 @@ func (p *printer) blocks(blocks []doc.Block) {
 	}
 }
 
-// quote sets text behind a rule, so that none of it can pass for convo's own words.
+// quote draws a vertical line to the left of text, so that it cannot be mistaken for convo's own output.
 func (p *printer) quote(c *doc.Cell, indent int) {
 	indent = min(indent, p.Width/4)
 	margin, room := strings.Repeat(" ", indent)+p.paint("│", doc.Faint)+" ", max(1, p.Width-indent-widthOf("│ "))

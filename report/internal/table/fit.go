@@ -97,7 +97,8 @@ func fit(wanted []column, room int) []column {
 	return columns
 }
 
-// resize changes the columns that can change by one step each, in turn, until they span the room.
+// resize widens or narrows the columns in turn, one character at a time, until they fill the room
+// or none can change any more.
 func resize(columns []column, room, step int, can func(*column) bool) {
 	for changed := true; changed; {
 		changed = false

@@ -11,7 +11,7 @@ import (
 	"github.com/convo/convo/report/internal/doc"
 )
 
-// batch bounds the rows that tablewriter holds at once.
+// batch is the largest number of rows that tablewriter holds at once.
 const batch = 256
 
 func (p *printer) table(t *doc.Table) {

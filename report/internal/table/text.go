@@ -63,7 +63,7 @@ func (p *printer) paint(text string, tone doc.Tone) string {
 	return "\x1b[" + codes[tone] + "m" + text + resetColour
 }
 
-// eighths returns how many eighths of length characters a share fills. Anything fills one.
+// eighths returns how many eighths of length characters a share fills. Any share above zero fills at least one.
 func eighths(share float64, length int) int {
 	if !(share > 0) {
 		return 0
@@ -107,7 +107,7 @@ func (p *printer) wrap(cells []doc.Cell, hang int) {
 	p.line(line.String())
 }
 
-// breakLine returns what of text goes in the room left on a line, and what waits for the next.
+// breakLine splits text into the part that fits in the room left on a line, and the part for the next line.
 // Figures and commands are not prose: they stay whole even where they overflow.
 func breakLine(text string, room int, prose, lineBegun bool) (head, rest string) {
 	if prose {

@@ -18,7 +18,8 @@ type offer struct {
 // makers are the providers that sell their own models, as the catalogues name them.
 const makers = " anthropic openai google gemini deepseek x-ai xai moonshot moonshotai zai minimax mistral dashscope "
 
-// resold is true of a host's offer of another's model. Google also hosts Claude.
+// resold reports whether the provider sells a model that it did not make. Google is a maker, but
+// resells Claude.
 func (o *offer) resold() bool {
 	if o.provider == "" {
 		return false
@@ -29,7 +30,7 @@ func (o *offer) resold() bool {
 // priced is false for what is not billed by input and output tokens, and for a provider's row of
 // zeros, which more often means unknown than free.
 func (o *offer) priced() bool {
-	// An id that ends in a separator is only the start of a name.
+	// An id that ends in a separator, such as "gpt-4-", is a pattern for matching and not a model.
 	if strings.TrimRight(o.id, "-@:.") != o.id || o.id == "" {
 		return false
 	}
@@ -55,7 +56,7 @@ func (o *offer) name() string {
 }
 
 // choose keeps one offer for each model. The maker's price wins. In a catalogue that has makers,
-// a host's counts only if it is sound and no other host disagrees.
+// a reseller's counts only if its rates are valid and no other reseller's differ.
 func choose(offers []offer) Sheet {
 	offers = slices.DeleteFunc(offers, func(o offer) bool { return !o.priced() })
 	hasMakers := slices.ContainsFunc(offers, func(o offer) bool { return !o.resold() })

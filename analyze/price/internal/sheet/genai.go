@@ -132,7 +132,7 @@ func (g *genaiModel) model() (Model, error) {
 	var m Model
 	var newest genaiPrices
 	for _, c := range clauses {
-		// Prices that vary with the hour are not followed, so the plain one is only near.
+		// Prices that vary with the hour are not modelled, so the price without hours is an estimate.
 		if c.Constraint.StartTime != "" {
 			m.Estimated = new(true)
 			continue

@@ -84,7 +84,7 @@ type listedRow struct {
 	Discount float64 `json:"discount"`
 }
 
-// readListing takes the rows' discount off again, since it is applied anew to every price.
+// readListing undoes the discount in each row, which would otherwise be applied twice.
 func (d *Document) readListing() (Sheet, error) {
 	var listing struct{ Rows []json.RawMessage }
 	if err := d.decodeJSON(&listing); err != nil {

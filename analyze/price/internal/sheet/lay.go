@@ -15,7 +15,8 @@ func Lay(id string, base *Model, top Model) (*Model, error) {
 		base = &Model{Terms: rules.Terms}
 	}
 	cards := top.allCards()
-	// A source that knows of long prompts is believed when it says that a premium has ended.
+	// If top lists no rates for long prompts at all, base's premium stays. If it lists some, then a
+	// period without them means that the premium has ended.
 	keepLong := !slices.ContainsFunc(cards, func(c Card) bool { return c.Above > 0 })
 	laid := &Model{Terms: top.over(base.Terms)}
 	var previous []Card
@@ -167,7 +168,7 @@ func completed(c, like Card) Card {
 	return c
 }
 
-// withPremium raises each rate of c as long raises that of short.
+// withPremium multiplies each rate of c by the ratio of long's rate to short's.
 func withPremium(c, short, long Card) Card {
 	for i, rate := range c.Rates() {
 		*rate = inRatio(*rate, *short.Rates()[i], *long.Rates()[i])
@@ -175,7 +176,7 @@ func withPremium(c, short, long Card) Card {
 	return c
 }
 
-// inRatio returns what is to x as to is to from.
+// inRatio returns x × to / from, or x if from is 0.
 func inRatio(x, from, to *float64) *float64 {
 	switch {
 	case *x == *from:

@@ -21,7 +21,7 @@ type Model struct {
 	Terms
 	// Alias names the model that this id stands for.
 	Alias string `toml:"alias,omitempty" json:"alias"`
-	// Resold marks a host's price, which counts only for a model that has no other.
+	// Resold marks a reseller's price, which counts only for a model that has no other.
 	Resold bool `toml:"resold,omitempty" json:"-"`
 }
 
@@ -151,7 +151,7 @@ func (t *Terms) check() *fault {
 // within is false for NaN.
 func within(x, low, high float64) bool { return x >= low && x <= high }
 
-// scaled returns rate × by without the dust of binary fractions. It is nil if rate is.
+// scaled returns rate × by rounded to 14 digits to remove floating-point error. It is nil if rate is.
 func scaled(rate *float64, by float64) *float64 {
 	if rate == nil {
 		return nil
