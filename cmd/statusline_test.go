@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -87,6 +88,9 @@ func TestStatuslineOutlastsASilentInput(t *testing.T) {
 }
 
 func TestStatuslineWithALockedHistory(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the status line leaves a locked history open, and Windows could not then remove the folder")
+	}
 	t.Parallel()
 	env := Env{Home: t.TempDir()}
 	env.Getenv = variables("CONVO_DATA_DIR=" + env.Home)

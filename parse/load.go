@@ -1,6 +1,6 @@
 // Package parse finds the sessions that coding agents wrote, and reads them into transcripts.
 //
-// [Load] reads them once, [Watch] follows them as they change, and [Thread] reads a few again with
+// [Load] reads them once, a [Follower] follows them as they change, and [Thread] reads a few again with
 // their whole texts. With a [History], only what has changed since the last run is read, and
 // sessions outlive their files. A transcript that has been handed out is never changed.
 package parse

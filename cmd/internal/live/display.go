@@ -20,7 +20,7 @@ const refreshEvery = 10_000
 
 // A display turns each change into what the user is shown. It has either an output or a screen.
 type display struct {
-	*watch
+	*watcher
 
 	// The rest is set by the first result.
 	ledger *analyze.Ledger

@@ -14,6 +14,7 @@ import (
 	"github.com/convo/convo/cmd/internal/query"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse"
+	"github.com/convo/convo/parse/watch"
 	"github.com/convo/convo/report"
 )
 
@@ -24,8 +25,8 @@ const (
 	windDown = 2 * time.Second
 )
 
-// A watch follows the calls that a query picks.
-type watch struct {
+// A watcher follows the calls that a query picks.
+type watcher struct {
 	con    *console.Console
 	query  query.Query
 	reader *query.Reader
@@ -51,7 +52,7 @@ func Watch(ctx context.Context, con *console.Console, q query.Query, budget *Bud
 	// A reader that has stalled could keep the watch from ending, so signals get their usual effect
 	// back. That waits a little, since one Ctrl-C often arrives as two signals.
 	context.AfterFunc(ctx, func() { time.AfterFunc(windDown, stop) })
-	w := &watch{con: con, query: q, reader: reader, filter: filter, budget: budget}
+	w := &watcher{con: con, query: q, reader: reader, filter: filter, budget: budget}
 	w.announce()
 	progress, finish := con.StartProgress()
 	reader.Parse.Progress, w.endProgress = progress, sync.OnceFunc(finish)
@@ -62,7 +63,7 @@ func Watch(ctx context.Context, con *console.Console, q query.Query, budget *Bud
 }
 
 // announce says that the data is the sample, or names the paths or roots that do not exist yet.
-func (w *watch) announce() {
+func (w *watcher) announce() {
 	if w.query.Demo {
 		w.con.Remark(view.DemoNotice)
 		return
@@ -78,14 +79,14 @@ func (w *watch) announce() {
 	}
 }
 
-func (w *watch) style() report.Options { return w.con.Colored(w.query.Style(w.reader.Zone())) }
+func (w *watcher) style() report.Options { return w.con.Colored(w.query.Style(w.reader.Zone())) }
 
 // fullScreen reports whether the watch shows a dashboard, in place of a line for each event.
-func (w *watch) fullScreen() bool {
+func (w *watcher) fullScreen() bool {
 	return w.con.StdoutIsTerminal && w.style().Format == report.Terminal
 }
 
-func (w *watch) run(ctx context.Context) error {
+func (w *watcher) run(ctx context.Context) error {
 	reading, cancel := context.WithCancel(ctx)
 	defer cancel()
 	results, outcome := make(chan *parse.Result), make(chan error, 1)
@@ -93,7 +94,7 @@ func (w *watch) run(ctx context.Context) error {
 		defer close(results)
 		outcome <- w.read(reading, results)
 	}()
-	d := &display{watch: w}
+	d := &display{watcher: w}
 	drained, err := d.serve(results)
 	inputEnded := drained && ctx.Err() == nil && !w.query.Demo
 	cancel()
@@ -107,9 +108,9 @@ func (w *watch) run(ctx context.Context) error {
 }
 
 // read sends everything that the sources hold, and then each change, until ctx or the input ends.
-func (w *watch) read(ctx context.Context, results chan<- *parse.Result) error {
+func (w *watcher) read(ctx context.Context, results chan<- *parse.Result) error {
 	if !w.query.Demo {
-		return parse.Watch(ctx, w.reader.Parse, func(changed *parse.Result) error {
+		return watch.Run(ctx, w.reader.Parse, func(changed *parse.Result) error {
 			results <- changed
 			return nil
 		})

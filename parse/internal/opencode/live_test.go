@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/convo/convo/parse"
 	"github.com/convo/convo/parse/internal/formattest"
 	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/parse/watch"
 )
 
 // writerVariable makes the test binary stand in for opencode. SQLite's locks and shared memory
@@ -46,6 +48,9 @@ type writer struct {
 
 func startWriter(t *testing.T, path string) *writer {
 	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows does not let folderState read the bytes that another process has locked")
+	}
 	process := exec.Command(must(os.Executable()))
 	process.Env = []string{writerVariable + "=" + path, "GOCOVERDIR=" + t.TempDir()}
 	w := &writer{process: process, in: must(process.StdinPipe()), out: bufio.NewReader(must(process.StdoutPipe()))}
@@ -141,7 +146,7 @@ func TestWatchFollowsALiveLog(t *testing.T) {
 	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
 	defer stop()
 	var forkCalls, parts []int
-	check(t, parse.Watch(ctx, parse.Options{Paths: []string{filepath.Dir(path)}}, func(changed *parse.Result) error {
+	check(t, watch.Run(ctx, parse.Options{Paths: []string{filepath.Dir(path)}}, func(changed *parse.Result) error {
 		var threads []*transcript.Thread
 		for _, part := range changed.Transcripts {
 			equal(t, "problems", part.Problems, nil)

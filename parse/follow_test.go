@@ -1,46 +1,30 @@
 package parse
 
 import (
-	"context"
-	"errors"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 	"testing"
-	"time"
-
-	"github.com/fsnotify/fsnotify"
 
 	"github.com/convo/convo/parse/transcript"
 )
 
-// A follower is what a consumer of Watch knows. It reads transcripts while Watch goes on, so the
-// race detector sees any that is changed later.
+// A follower is what a user of a [Follower] knows from the changes that it was given.
 type follower struct {
-	t       *testing.T
-	results chan *Result
-	known   map[slot][]*transcript.Transcript
-	last    []*transcript.Transcript
+	*Follower
+	t     *testing.T
+	known map[slot][]*transcript.Transcript
+	last  []*transcript.Transcript
 }
 
 func follow(t *testing.T, opts Options) *follower {
-	f := &follower{t: t, results: make(chan *Result, 1000), known: map[slot][]*transcript.Transcript{}}
-	ended := make(chan error)
-	go func() {
-		ended <- Watch(t.Context(), opts, func(r *Result) error {
-			f.results <- r
-			return nil
-		})
-	}()
-	t.Cleanup(func() {
-		if err := <-ended; err != nil {
-			t.Error(err)
-		}
-	})
+	started, err := Follow(opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(started.Close)
+	f := &follower{Follower: started, t: t, known: map[slot][]*transcript.Transcript{}}
 	f.await("the first result", func([]*transcript.Transcript) bool { return true })
 	return f
 }
@@ -52,20 +36,15 @@ func (f *follower) all() []*transcript.Transcript {
 	return all
 }
 
+// await walks once, which must be enough to bring what is awaited.
 func (f *follower) await(what string, done func([]*transcript.Transcript) bool) {
 	f.t.Helper()
-	for {
-		select {
-		case r := <-f.results:
-			spell(f.all())
-			f.last = r.Transcripts
-			maps.Copy(f.known, bySlot(r.Transcripts))
-			if done(f.all()) {
-				return
-			}
-		case <-time.After(30 * time.Second):
-			f.t.Fatalf("%s never came", what)
-		}
+	if _, err := f.Walk(f.t.Context()); err != nil {
+		f.t.Fatal(err)
+	}
+	f.last = f.Changes().Transcripts
+	if maps.Copy(f.known, bySlot(f.last)); !done(f.all()) {
+		f.t.Fatalf("%s did not come", what)
 	}
 }
 
@@ -74,7 +53,7 @@ func (f *follower) awaitText(text string) {
 	f.await(text, func(all []*transcript.Transcript) bool { return mentions(all, text) })
 }
 
-func TestWatchFollowsAFolderThatDoesNotExistYet(t *testing.T) {
+func TestFollowerSeesAFolderThatDoesNotExistYet(t *testing.T) {
 	t.Parallel()
 	for name, byPath := range map[string]bool{"own folders": false, "a path": true} {
 		t.Run(name, func(t *testing.T) {
@@ -112,7 +91,7 @@ func TestWatchFollowsAFolderThatDoesNotExistYet(t *testing.T) {
 	}
 }
 
-func TestWatchSharesTheHistoryWithOtherRuns(t *testing.T) {
+func TestFollowerSharesTheHistoryWithOtherRuns(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.write(w.session("private"), exchanges("private", 1))
@@ -131,7 +110,7 @@ func TestWatchSharesTheHistoryWithOtherRuns(t *testing.T) {
 	assertSame(t, f.all(), w.load())
 }
 
-func TestWatchFollowsADatabasesLog(t *testing.T) {
+func TestFollowerSeesADatabasesLog(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "opencode-v1-fork")
 	db := w.openDatabase()
@@ -145,66 +124,20 @@ func TestWatchFollowsADatabasesLog(t *testing.T) {
 	assertSame(t, f.all(), w.fresh())
 }
 
-func TestWatchFollowsStandardInput(t *testing.T) {
-	t.Parallel()
-	stdin, feed := io.Pipe()
-	defer feed.Close()
-	f := follow(t, Options{Paths: []string{"-"}, Stdin: stdin})
-	for n := range 2 {
-		if _, err := io.WriteString(feed, exchanges("s", n)); err != nil {
-			t.Fatal(err)
-		}
-		f.await("a call", func(all []*transcript.Transcript) bool { return len(callsIn(all)) == n+1 })
-	}
-}
-
-func TestWatchEndsWithStandardInput(t *testing.T) {
-	t.Parallel()
-	calls := keySet{}
-	err := Watch(t.Context(), Options{Paths: []string{"-"}, Stdin: strings.NewReader(exchanges("s", 1, 2))}, func(r *Result) error {
-		maps.Copy(calls, callsIn(r.Transcripts))
-		return nil
-	})
-	if err != nil || len(calls) != 2 {
-		t.Errorf("got %d calls, %v; want 2", len(calls), err)
-	}
-}
-
-func TestWatchNeedsNoEvents(t *testing.T) {
+func TestFollowerRereadsOnlyWhatWasWritten(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.write(w.session("s"), exchanges("s", 1))
-	deaf, err := newWatcher(w.options(nil), newSignals("darwin"))
-	w.must(err)
-	defer deaf.close()
-	if !deaf.signals.isDeaf() {
-		t.Fatal("on macOS fsnotify would open every file in a folder")
+	w.write(w.session("a"), exchanges("a", 1))
+	w.write(w.session("b"), exchanges("b", 1))
+	f := follow(t, w.options(nil))
+	w.append(w.session("a"), exchanges("a", 2))
+	w.append(w.session("b"), exchanges("b", 2))
+	mustWalk, err := f.Reread(t.Context(), []string{w.session("a")})
+	if changed := f.Changes().Transcripts; mustWalk || err != nil || len(changed) != 1 || !mentions(changed, "question a 0002") {
+		t.Errorf("got %d transcripts, a walk %v, and %v", len(changed), mustWalk, err)
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
-	defer cancel()
-	errSeen := errors.New("seen")
-	err = deaf.run(ctx, func(r *Result) error {
-		if len(callsIn(r.Transcripts)) == 2 {
-			return errSeen
-		}
-		w.append(w.session("s"), exchanges("s", 2))
-		return nil
-	})
-	if !errors.Is(err, errSeen) {
-		t.Errorf("got %v, want the consumer's own error", err)
-	}
-}
-
-func TestOverflowAsksForAWalk(t *testing.T) {
-	t.Parallel()
-	s := newSignals(runtime.GOOS)
-	defer s.close()
-	if s.isDeaf() {
-		t.Skip("this system gives no events")
-	}
-	s.events.Errors <- fsnotify.ErrEventOverflow
-	<-s.ready
-	if _, walk := s.take(); !walk {
-		t.Error("lost events lead to no walk")
+	w.must(os.Remove(w.session("b")))
+	if mustWalk, err := f.Reread(t.Context(), []string{w.session("b")}); !mustWalk || err != nil {
+		t.Errorf("a deleted file asks for a walk: %v, with %v", mustWalk, err)
 	}
 }

@@ -1,4 +1,10 @@
-package parse
+// Package watch decides when to read transcripts again. The reading itself is a [parse.Follower]'s.
+//
+// Three things prompt a read: the system's file events, probes that poll a few files four times a
+// second, and a timer for a walk of all folders. Each only says "look again", so none has to be
+// complete or exact. Standard input and pipes are copied to a temporary file, which then grows as a
+// transcript does.
+package watch
 
 import (
 	"context"
@@ -9,6 +15,8 @@ import (
 	"runtime"
 	"slices"
 	"time"
+
+	"github.com/convo/convo/parse"
 )
 
 const (
@@ -24,12 +32,12 @@ const (
 	longestWalkWait                = time.Minute
 )
 
-// Watch reads sources over and over, until ctx ends, changed returns an error, or every path is
+// Run reads sources over and over, until ctx ends, changed returns an error, or every path is
 // standard input or a pipe and has ended. Paths need not exist yet.
 //
 // The first call of changed has all that the files hold, and nothing from standard input or a pipe.
-// Each later one has what differs, as [Follower.Changes] describes.
-func Watch(ctx context.Context, opts Options, changed func(*Result) error) error {
+// Each later one has what differs, as [parse.Follower.Changes] describes.
+func Run(ctx context.Context, opts parse.Options, changed func(*parse.Result) error) error {
 	w, err := newWatcher(opts, newSignals(runtime.GOOS))
 	if err != nil {
 		return err
@@ -43,7 +51,7 @@ func Watch(ctx context.Context, opts Options, changed func(*Result) error) error
 
 // A watcher decides when a follower reads, and how much.
 type watcher struct {
-	follower *Follower
+	follower *parse.Follower
 	signals  *signals
 	paths    []string
 	stdin    io.Reader
@@ -55,8 +63,8 @@ type watcher struct {
 	lastTook time.Duration
 }
 
-func newWatcher(opts Options, signals *signals) (*watcher, error) {
-	follower, err := Follow(opts)
+func newWatcher(opts parse.Options, signals *signals) (*watcher, error) {
+	follower, err := parse.Follow(opts)
 	if err != nil {
 		signals.close()
 		return nil, err
@@ -72,7 +80,7 @@ func (w *watcher) close() {
 	w.signals.close()
 }
 
-func (w *watcher) run(ctx context.Context, changed func(*Result) error) error {
+func (w *watcher) run(ctx context.Context, changed func(*parse.Result) error) error {
 	if err := w.walk(ctx); err != nil {
 		return err
 	}
@@ -195,7 +203,7 @@ func (w *watcher) walk(ctx context.Context) error {
 	for i := range w.probes {
 		// A change to a named file needs no walk.
 		path := filepath.Clean(w.probes[i].files[0])
-		if slices.ContainsFunc(layout.Files, func(f File) bool { return f.Path == path }) {
+		if slices.ContainsFunc(layout.Files, func(f parse.File) bool { return f.Path == path }) {
 			w.probes[i].source = path
 		}
 	}
@@ -213,7 +221,7 @@ func (w *watcher) walk(ctx context.Context) error {
 
 // planPolling makes up for the events that may not come. A file system that is slow to show a change
 // raises none for it either: NFS for another machine's writes, and NTFS while a file stays open.
-func (w *watcher) planPolling(layout *Layout, took time.Duration) {
+func (w *watcher) planPolling(layout *parse.Layout, took time.Duration) {
 	// The quicker of the last two walks is the cost of an idle one. The other may have had files to read.
 	cost := min(took, w.lastTook)
 	wait, polled := max(walkEvery, walkShare*cost), 0

@@ -1,13 +1,15 @@
-package parse
+package watch
 
 import (
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/convo/convo/parse"
 )
 
-// Where events cannot be relied on, so many of the files that changed last are polled.
+// polledFiles is how many of the most recently changed files are polled where events cannot be relied on.
 const polledFiles = 16
 
 // A probe polls some files for a change that no event announces.
@@ -22,7 +24,7 @@ type probe struct {
 // changed reports whether the files differ from the last time that it was asked.
 func (p *probe) changed() bool {
 	before := p.seen
-	p.seen = Fingerprint(p.files...)
+	p.seen = parse.Fingerprint(p.files...)
 	return p.seen != before
 }
 
@@ -30,17 +32,17 @@ func (p *probe) changed() bool {
 func probesOfPlaces(places []string) []probe {
 	probes := make([]probe, len(places))
 	for i, path := range places {
-		probes[i] = probe{files: []string{path}, seen: Fingerprint(path)}
+		probes[i] = probe{files: []string{path}, seen: parse.Fingerprint(path)}
 	}
 	return probes
 }
 
-// probesOfFiles polls every database, and the so many other files that changed last. The state of
-// those is not known, so the first poll has them looked at once more.
-func probesOfFiles(files []File, latest int) []probe {
+// probesOfFiles polls every database, and the given number of most recently changed files. The
+// latter start without a fingerprint, so the first poll has them looked at once more.
+func probesOfFiles(files []parse.File, latest int) []probe {
 	var probes []probe
 	if latest > 0 {
-		slices.SortFunc(files, func(a, b File) int { return b.Modified.Compare(a.Modified) })
+		slices.SortFunc(files, func(a, b parse.File) int { return b.Modified.Compare(a.Modified) })
 	}
 	for i, file := range files {
 		if len(file.Database) > 0 {
