@@ -56,7 +56,6 @@ func Open(ctx context.Context, opts Options) (*Corpus, error) {
 			continue
 		}
 		family := transcript.Family{Read: func() []*transcript.Transcript { return group }}
-		family.Skim = family.Read
 		for _, t := range group {
 			family.Add(new(transcript.OutlineOf(t.Threads)))
 		}

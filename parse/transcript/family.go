@@ -15,31 +15,6 @@ type Family struct {
 	// Read returns the family's transcripts, sorted by path and part. It may be called many times
 	// and from any goroutine. Each call may decode them anew.
 	Read func() []*Transcript
-	// Skim is like Read and far cheaper, but its threads may hold no more than [Thread.Skim] keeps.
-	Skim func() []*Transcript
-}
-
-// Skim returns the part of a thread that matters to sessions of other families: who it is, its
-// project, its pull requests and limits, and the MCP servers and skills that it used. It has no
-// calls, turns or texts. The history stores it apart, so raise [KeysVersion] if it keeps more.
-func (t *Thread) Skim() *Thread {
-	skim := &Thread{
-		Agent: t.Agent, ID: t.ID, Start: t.Start, End: t.End, Subagent: t.Subagent, Parent: t.Parent, Session: t.Session,
-		Forked: t.Forked, Drives: t.Drives, Sidecar: t.Sidecar, Log: t.Log,
-		CWD: t.CWD, Repository: t.Repository, PullRequests: t.PullRequests, Limits: t.Limits, Stamp: t.Stamp,
-	}
-	for _, kind := range t.Kinds {
-		// The many kinds of shell command and file are left out.
-		if kind.Subject != "" || kind.Program == "" && kind.Extension == "" {
-			skim.Kinds = append(skim.Kinds, kind)
-		}
-	}
-	for i := range t.Settings {
-		if skill := t.Settings[i].Skill; skill != "" {
-			skim.AddSetting(Setting{Skill: skill})
-		}
-	}
-	return skim
 }
 
 // A Source is what is known of one transcript without reading it.
@@ -55,8 +30,6 @@ type Source struct {
 type Outline struct {
 	// First and Last bound every time in the threads. They are 0 if there is none.
 	First, Last Time
-	// Heard is the latest End of any thread.
-	Heard Time
 	// Undated is true if some usage may have no time.
 	Undated bool
 	// Conversations has the agent and ID of each thread, and of each conversation that one names as
@@ -86,7 +59,6 @@ func OutlineOf(threads []*Thread) Outline {
 	var o Outline
 	for _, t := range threads {
 		o.Calls += len(t.Calls)
-		o.Heard = max(o.Heard, t.End)
 		o.addTimes(t)
 		o.addSubjects(t)
 		o.Projects = append(o.Projects, Spelling{Name: t.Project(), Typed: t.Repository == "" && t.OnWindows(), Since: t.Start})
@@ -153,7 +125,6 @@ func (o *Outline) include(at Time) {
 func (o *Outline) Add(other *Outline) {
 	o.include(other.First)
 	o.include(other.Last)
-	o.Heard = max(o.Heard, other.Heard)
 	o.Undated = o.Undated || other.Undated
 	o.Conversations = append(o.Conversations, other.Conversations...)
 	o.Calls += other.Calls
@@ -225,7 +196,7 @@ func (t *Thread) eachReadingKey(visit func(Key)) {
 	}
 }
 
-// KeysVersion is the version of [Thread.EachKey], [Thread.Skim] and [OutlineOf]. A history that was indexed by
+// KeysVersion is the version of [Thread.EachKey] and [OutlineOf]. A history that was indexed by
 // another version is indexed again.
 const KeysVersion = 1
 
