@@ -67,3 +67,9 @@ func TestAMissingRootIsWarnedOf(t *testing.T) {
 	// The roots are not read beside a path.
 	succeed(t, env, "stats", "--strict", bill)
 }
+
+func TestTheStatusLineTellsOfAWrongTZ(t *testing.T) {
+	if line := succeed(t, Env{Getenv: variables("TZ=Asia/Tokio")}, "statusline"); strings.Count(line, "\n") != 1 || !strings.Contains(line, "TZ") {
+		t.Errorf("the status line is %q, want one line that names TZ", line)
+	}
+}

@@ -8,11 +8,15 @@ import (
 	"github.com/convo/convo/report"
 )
 
-// Args returns the arguments of convo that ask the query, from the report's name to the paths.
+// Args returns the arguments of convo that ask the query, from the report's name to the paths. An
+// option that the report does not take has no effect on it, and is left out.
 func (q Query) Args() []string {
 	params := commonParams()
 	if r, err := Find(q.Report); err == nil {
 		params = r.Params()
+		if r.Operand == "" {
+			q.Operand = ""
+		}
 	}
 	if q.Format == report.Terminal {
 		q.Format = ""

@@ -23,8 +23,8 @@ type Filter struct {
 
 // Narrow returns the query with one value of a dimension, in place of any that it had.
 func (q Query) Narrow(dimension, value string) Query {
-	others := slices.DeleteFunc(slices.Clone(q.Where), func(c analyze.Condition) bool { return c.Dimension == dimension })
-	q.Where = append(others, analyze.Condition{Dimension: dimension, Value: value})
+	q.Where = slices.DeleteFunc(slices.Clone(q.Where), func(c analyze.Condition) bool { return c.Dimension == dimension })
+	q.Where = append(q.Where, analyze.Condition{Dimension: dimension, Value: value})
 	return q
 }
 

@@ -42,7 +42,7 @@ func SourceParams() []Param {
 
 // PricesParam returns the parameter that names price files.
 func PricesParam() Param {
-	return listParam("prices", "lay the prices in `FILE` over the built-in ones", func(q *Query) *[]string { return &q.PriceFiles })
+	return listParam("prices", "override built-in prices with those in `FILE`", func(q *Query) *[]string { return &q.PriceFiles })
 }
 
 // StrictParam returns the parameter that makes a warning a failure.
@@ -66,7 +66,7 @@ func usualFormats() []report.Format {
 func OrderParams() []Param {
 	return []Param{
 		textParam("sort", "order rows by `FIELD`, such as cost, tokens or time; add :asc or :desc", func(q *Query) *string { return &q.Order.Sort }, nil),
-		switchParam("reverse", "turn the order round", func(q *Query) *bool { return &q.Order.Reverse }),
+		switchParam("reverse", "reverse the order", func(q *Query) *bool { return &q.Order.Reverse }),
 		numberParam("top", "keep the first `N` rows, or \"all\" (tables show 20, other formats all)", func(q *Query) **int { return &q.Order.Top }, parseTop),
 	}
 }
