@@ -1,15 +1,14 @@
 package parse
 
 import (
+	"github.com/convo/convo/parse/internal/agents/gestura"
+	"github.com/convo/convo/parse/internal/agents/opencode"
+	"github.com/convo/convo/parse/internal/agents/openswarm"
+	"github.com/convo/convo/parse/internal/agents/pi"
 	"github.com/convo/convo/parse/internal/claude"
 	"github.com/convo/convo/parse/internal/codex"
 	"github.com/convo/convo/parse/internal/export"
 	"github.com/convo/convo/parse/internal/format"
-	"github.com/convo/convo/parse/internal/gestura"
-	"github.com/convo/convo/parse/internal/opencode"
-	"github.com/convo/convo/parse/internal/openswarm"
-	"github.com/convo/convo/parse/internal/pi"
-	"github.com/convo/convo/parse/internal/scan"
 )
 
 // agents is the one list of agents. Their formats are asked about a source in this order.
@@ -18,7 +17,7 @@ func agents() []format.Agent {
 		export.Agent(),
 		claude.Agent(),
 		codex.Agent(),
-		opencode.Agent(scan.Document),
+		opencode.Agent(),
 		pi.Agent(),
 		openswarm.Agent(),
 		gestura.Agent(),

@@ -8,6 +8,17 @@ import (
 // Buckets is an agent's table of tools, by name.
 type Buckets map[string]transcript.Bucket
 
+// BucketsOf makes the table from the tools of each bucket.
+func BucketsOf(tools map[transcript.Bucket][]string) Buckets {
+	table := Buckets{}
+	for bucket, names := range tools {
+		for _, name := range names {
+			table[name] = bucket
+		}
+	}
+	return table
+}
+
 // Of returns a tool's bucket. One that the table lacks is an MCP server's or else "other".
 func (b Buckets) Of(tool string) transcript.Bucket {
 	bucket, known := b[tool]

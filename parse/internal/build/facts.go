@@ -39,25 +39,33 @@ func (b *Builder) Extend(at transcript.Time, toolRunning bool) {
 }
 
 // AddCall adds a call to the latest turn, and returns its index. A call without a key gets that of id.
+// Usage that is known only for the whole session belongs to no turn.
 func (b *Builder) AddCall(call transcript.Call, id []byte, setting transcript.Setting) int32 {
-	call.Key, call.ID = keyOr(call.Key, id), b.IDs.Add(id)
+	b.identify(&call.Key, &call.ID, id)
 	call.Setting, call.Turn = b.AddSetting(setting), b.TurnIndex()
+	if call.Grain == transcript.GrainSession {
+		call.Turn = transcript.None
+	}
 	b.Calls = append(b.Calls, call)
 	return int32(len(b.Calls)) - 1
 }
 
 // AddTool adds a tool use to the latest turn, and returns its index. A use without a key gets that of id.
 func (b *Builder) AddTool(use transcript.ToolUse, id []byte) int32 {
-	use.Key, use.ID, use.Turn = keyOr(use.Key, id), b.IDs.Add(id), b.TurnIndex()
+	b.identify(&use.Key, &use.ID, id)
+	use.Turn = b.TurnIndex()
 	b.Tools = append(b.Tools, use)
 	return int32(len(b.Tools)) - 1
 }
 
-func keyOr(key transcript.Key, id []byte) transcript.Key {
-	if key.IsZero() && len(id) > 0 {
-		return transcript.KeyOf(id)
+// identify keeps a logged id, if one is given, and makes it the key unless there is one.
+func (b *Builder) identify(key *transcript.Key, ref *transcript.ID, id []byte) {
+	if len(id) == 0 {
+		return
 	}
-	return key
+	if *ref = b.IDs.Add(id); key.IsZero() {
+		*key = transcript.KeyOf(id)
+	}
 }
 
 // AddSpawn records that a tool use started a subagent. The spawn takes the use's turn and time, and

@@ -14,13 +14,9 @@ func extension(name string) string {
 	return ext
 }
 
-// isPlausible reports whether a walk should open a file. Saved output has looser names, and is
+// isPlausible reports whether a name has the extension of a transcript. Saved output has looser names, and is
 // looked for only in folders that the user named.
 func isPlausible(name string, inNamed bool) bool {
-	// macOS leaves these beside files that it copies to another file system.
-	if strings.HasPrefix(path.Base(name), "._") {
-		return false
-	}
 	switch extension(name) {
 	case ".jsonl", ".ndjson", ".json", ".record", ".db":
 		return true

@@ -3,6 +3,7 @@ package find
 import (
 	"context"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -37,7 +38,7 @@ func (w *walker) visit(ctx context.Context, at place) {
 	case err == nil && info.IsDir():
 		w.folder(ctx, at, info)
 	case at.top && isAbsent(err):
-	case at.top || isPlausible(at.full, at.inNamed):
+	case at.top || w.opens(at.full, at.inNamed):
 		w.file(at, info, err)
 	}
 }
@@ -87,7 +88,7 @@ func (w *walker) folder(ctx context.Context, at place, info fs.FileInfo) {
 	for _, entry := range entries {
 		name, kind := entry.Name(), entry.Type()
 		isFile := kind&(fs.ModeDir|fs.ModeSymlink|fs.ModeIrregular) == 0
-		if isFile && (!isPlausible(name, at.inNamed) || hasPlainTwin(name, entries)) || name == ".git" || name == "node_modules" {
+		if isFile && (!w.opens(name, at.inNamed) || hasPlainTwin(name, entries)) || name == ".git" || name == "node_modules" {
 			continue
 		}
 		if child := (place{path: pathPrefix + name, full: fullPrefix + name, inNamed: at.inNamed}); !w.isIgnored(child.full) {
@@ -120,9 +121,20 @@ func (w *walker) storeAt(at place) (*format.Agent, *format.Format) {
 	if _, onDisk := w.tree.(disk); !onDisk {
 		return nil, nil
 	}
-	return format.Find(w.agents, func(f *format.Format) bool {
-		return f.Store != nil && f.Recognises(format.Probe{Path: at.full, IsDir: true})
-	})
+	probe := format.Probe{Path: at.full, IsDir: true}
+	agent, f := format.Find(w.agents, func(f *format.Format) bool { return f.Store != nil && f.Recognises(probe) })
+	agent, f, _ = format.Attribute(w.agents, agent, f, probe)
+	return agent, f
+}
+
+// opens reports whether a walk should open the file at a path.
+func (w *walker) opens(file string, inNamed bool) bool {
+	name := path.Base(file)
+	// macOS leaves these beside files that it copies to another file system.
+	if strings.HasPrefix(name, "._") {
+		return false
+	}
+	return isPlausible(name, inNamed) || slices.ContainsFunc(w.agents, func(a format.Agent) bool { return a.Opens != nil && a.Opens(name) })
 }
 
 func (w *walker) isIgnored(full string) bool {

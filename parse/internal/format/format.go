@@ -3,6 +3,7 @@ package format
 
 import (
 	"context"
+	"io"
 
 	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
@@ -17,6 +18,9 @@ type Agent struct {
 	// Ignores, if set, names the agent's files and folders that a walk must not open: secrets,
 	// settings, temporary files, spilled tool output. The path has forward slashes.
 	Ignores func(path string) bool
+	// Opens, if set, names files that a walk is to open although their extension is none of JSON's
+	// or SQLite's. It is given only the file's name.
+	Opens func(name string) bool
 	// Classify gives a tool's bucket and label. It runs after loading, so that a better table
 	// also improves the history.
 	Classify func(transcript.ToolKind) (transcript.Bucket, string)
@@ -41,7 +45,7 @@ type Home struct {
 	Getenv func(name string) string
 }
 
-// A Format is one way in which an agent writes. Exactly one of Records and Store is set.
+// A Format is one way in which an agent writes. Exactly one of Records, Store and Text is set.
 type Format struct {
 	// Name is stored in the history, so it never changes.
 	Name string
@@ -51,8 +55,18 @@ type Format struct {
 	LocalTimes bool
 	// Recognises tells the format by content.
 	Recognises func(Probe) bool
-	Records    Records
-	Store      Store
+	// Dialect names the record format if several agents write it, and Claims tells this agent's
+	// sources from theirs. Both come from a [Writer].
+	Dialect string
+	Claims  func(Probe) Claim
+
+	// Records reads JSON.
+	Records Records
+	// Store reads a database or a tree of files.
+	Store Store
+	// Text reads any other text, such as CSV, after it was decompressed and made UTF-8. It warns of
+	// a bad line and goes on. An error says why it had to stop, and quotes none of the text.
+	Text func(src Source, text io.Reader, into *transcript.Transcript) error
 }
 
 // A Probe is the beginning of a file or, for a folder, just its path.

@@ -1,8 +1,10 @@
 package scan
 
 import (
+	"bytes"
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/jsonl"
+	"github.com/convo/convo/parse/internal/sqlite"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -84,9 +86,10 @@ func (d *detector) isRecord(record []byte) bool {
 // are too long to be read.
 func (s *Scanner) detect(path string, win *window, t *transcript.Transcript) *detector {
 	d := &detector{Result: Result{Transcript: t}, agents: s.agents, probe: format.Probe{Path: path}, line: 1}
-	d.probe.Head = win.data[:min(len(win.data), headSize)]
-	d.Agent, d.Format = format.Find(s.agents, func(f *format.Format) bool { return f.Store != nil && f.Recognises(d.probe) })
-	if d.Format != nil && win.recoded {
+	defer d.attribute(win)
+	d.probe.Head = bytes.TrimPrefix(win.data[:min(len(win.data), headSize)], []byte(byteOrderMark))
+	d.Agent, d.Format = format.Find(s.agents, func(f *format.Format) bool { return f.Records == nil && f.Recognises(d.probe) })
+	if d.Format != nil && d.Format.Store != nil && win.recoded {
 		d.Agent, d.Format = nil, nil
 		t.Problems = append(t.Problems, Unreadable(ErrPackedStore))
 		return d
@@ -94,7 +97,7 @@ func (s *Scanner) detect(path string, win *window, t *transcript.Transcript) *de
 	if d.Format != nil {
 		return d
 	}
-	if win.startsWith("SQLite format 3\x00") {
+	if sqlite.IsDatabase(win.data) {
 		// The rows of a database may look like records, but only some of them would be found.
 		d.Unrecognised = Database
 		return d
@@ -109,6 +112,14 @@ func (s *Scanner) detect(path string, win *window, t *transcript.Transcript) *de
 		d.explain(win, f)
 	}
 	return d
+}
+
+// attribute picks, among the agents that write the source's dialect, the one whose source it is.
+func (d *detector) attribute(win *window) {
+	probe := format.Probe{Path: d.probe.Path, Head: win.data[:min(len(win.data), format.ClaimReach)]}
+	var sure bool
+	d.Agent, d.Format, sure = format.Attribute(d.agents, d.Agent, d.Format, probe)
+	d.agentMayChange = !sure
 }
 
 func (d *detector) search(win *window) *framer {

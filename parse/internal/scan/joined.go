@@ -139,6 +139,7 @@ func (g *guard) otherFormat(c *jsonl.Cursor) (*format.Agent, *format.Format) {
 	if !g.format.Recognises(probe) {
 		// Without the path, a format that goes by a file's name does not claim the record.
 		if agent, f := recognise(g.agents, format.Probe{Record: probe.Record}); f != nil {
+			agent, f, _ = format.Attribute(g.agents, agent, f, format.Probe{Head: probe.Record})
 			return agent, f
 		}
 	}

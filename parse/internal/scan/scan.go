@@ -69,6 +69,8 @@ type Result struct {
 	// The caller should keep what an earlier read found, and try again later.
 	Incomplete bool
 	Checkpoint Checkpoint
+	// agentMayChange is true for a source that is too short so far to show whose it is.
+	agentMayChange bool
 }
 
 // A Checkpoint is the place from which to carry on once a source has grown.
@@ -96,6 +98,9 @@ func (s *Scanner) Read(ctx context.Context, src format.Source, r io.Reader) (_ R
 	win.unwrap(w)
 	t := &transcript.Transcript{Path: src.Path}
 	found := s.detect(src.Path, win, t)
+	if found.Format != nil && found.Format.Text != nil {
+		return readText(ctx, src, found.Result, win)
+	}
 	if found.Format == nil || found.Format.Records == nil {
 		return found.Result, ctx.Err()
 	}
@@ -189,7 +194,7 @@ func (s *Scanner) finish(res Result, parsers *router, win *window, f *framer) (R
 	res.Checkpoint = Checkpoint{Format: res.Format.Name, Version: res.Format.Version}
 	// A checkpoint holds the state of one parser only. Nor does it hold the indent, which the framer
 	// needs to tell where a damaged record ends.
-	if valid && !parsers.isJoined() && !win.recoded && !res.Incomplete && f.isRegular() && !f.provisional && f.indent == 0 {
+	if valid && !res.agentMayChange && !parsers.isJoined() && !win.recoded && !res.Incomplete && f.isRegular() && !f.provisional && f.indent == 0 {
 		res.Checkpoint.Resumable, res.Checkpoint.State = true, state
 		res.Checkpoint.Offset, res.Checkpoint.Line = win.offset, f.line
 	}
