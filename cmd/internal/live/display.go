@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/cmd/internal/exit"
@@ -26,7 +27,7 @@ type display struct {
 	ledger *analyze.Ledger
 	feed   *analyze.Feed
 	guard  *guard
-	output output
+	output *steadyOutput
 	screen *screen
 
 	board dashboard
@@ -86,9 +87,9 @@ func (d *display) begin(result *parse.Result) error {
 		d.screen = &screen{Out: d.con.Stdout, Style: style}
 		return d.tell(&news)
 	case style.Format == report.NDJSON:
-		d.output = &events{Out: d.con.Stdout, Style: style}
+		d.output = &steadyOutput{output: &events{Out: d.con.Stdout, Style: style}, now: time.Now}
 	default:
-		d.output = newEventLog(d.con.Stdout, d.reader.Now, d.ledger.IDs)
+		d.output = &steadyOutput{output: newEventLog(d.con.Stdout, d.reader.Now, d.ledger.IDs), now: time.Now}
 	}
 	if err := d.output.Ready(&totals); err != nil {
 		return err
@@ -145,6 +146,14 @@ func (d *display) hold(warnings []analyze.Warning) {
 	d.board.Notice = fmt.Sprintf("%s, listed on exit: %s", view.Counted(len(d.held), "warning"), warnings[len(warnings)-1].Message)
 }
 
+// tick does what time alone calls for.
+func (d *display) tick() error {
+	if d.output != nil {
+		return d.output.releaseDue()
+	}
+	return d.redraw(false)
+}
+
 // redraw brings the screen, if there is one, up to date with the ledger, the clock and its size.
 func (d *display) redraw(changed bool) error {
 	if d.screen == nil {
@@ -167,8 +176,12 @@ func (d *display) redraw(changed bool) error {
 	return d.screen.Draw(&d.board, size)
 }
 
-// finish restores the terminal, and leaves on it what would otherwise go with the screen.
+// finish writes what was held back, or restores the terminal and leaves on it what would otherwise
+// go with the screen.
 func (d *display) finish() error {
+	if d.output != nil {
+		return d.output.releaseAll()
+	}
 	if d.screen == nil {
 		return nil
 	}

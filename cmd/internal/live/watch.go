@@ -141,7 +141,7 @@ func (d *display) serve(results <-chan *parse.Result) (drained bool, err error) 
 			if hungUp(d.con.Stdout) {
 				return false, nil
 			}
-			err = d.redraw(false)
+			err = d.tick()
 		}
 	}
 	return false, err
