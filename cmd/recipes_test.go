@@ -31,7 +31,7 @@ func TestRecipes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	checks, recipes := recipeChecks(&bill), recipe.FindAllStringSubmatch(readText(t, filepath.Join(docsFolder, "json.md")), -1)
+	checks, recipes := recipeChecks(&bill.Totals), recipe.FindAllStringSubmatch(readText(t, filepath.Join(docsFolder, "json.md")), -1)
 	if len(recipes) != len(checks) {
 		t.Errorf("the page has %d recipes, and there are %d checks", len(recipes), len(checks))
 	}
