@@ -25,6 +25,7 @@ type Builder struct {
 	src                 format.Source
 	scratch             []byte
 	calls, tools, turns keyIndex
+	taken               [listCount]takenKeys
 }
 
 // New returns a builder that carries on from the end of t, which may be empty.
