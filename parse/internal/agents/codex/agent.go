@@ -44,8 +44,8 @@ func roots(home format.Home) []string {
 	}
 }
 
-// ignores names what lies beside the sessions in a Codex home. The home can be moved and renamed,
-// so its secrets are told by their names alone.
+// ignores names what lies beside the sessions in a Codex home. CODEX_HOME can give the home any name, so
+// files of secrets are ignored in every folder.
 func ignores(file string) bool {
 	dir, name := path.Split(file)
 	if name == "auth.json" || name == ".credentials.json" {

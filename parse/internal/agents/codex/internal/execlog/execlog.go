@@ -29,7 +29,7 @@ const (
 type record struct {
 	kind, threadID []byte
 	usage          wire.Counts
-	// whole stands before the record, and item before its item.
+	// whole is a cursor at the start of the record, and item at the start of its item.
 	whole, item jsonl.Cursor
 }
 
@@ -62,7 +62,8 @@ type state struct {
 	Open bool
 	// Tools is how many tool uses the thread had when the turn started.
 	Tools int
-	// Digest is a hash of what the turn has done, for want of an id.
+	// Digest is a hash of what the turn has done so far. A turn has no id, so this is its key until it
+	// ends.
 	Digest transcript.Key
 	// Searches counts the turn's web searches.
 	Searches int64
@@ -118,13 +119,13 @@ func (p *parser) Fold(r *record, line int) {
 		p.startTurn(line)
 	case "item.started":
 		p.needTurn(line)
-		p.noticeItem(r.item)
+		p.noticeSpawn(r.item)
 		p.startItem(r.item)
 	case "item.completed":
 		// A warning can come as an item, even before the turn.
 		if !r.item.Field("type").String().Is("error") {
 			p.needTurn(line)
-			p.noticeItem(r.item)
+			p.noticeSpawn(r.item)
 			p.foldItem(r.item)
 		}
 	case "turn.completed":
@@ -142,7 +143,7 @@ func (p *parser) Save() ([]byte, error) {
 	all := p.transcript
 	all.Problems = slices.DeleteFunc(all.Problems, func(problem transcript.Problem) bool { return problem.Kind == noResult })
 	for _, t := range all.Threads {
-		cause := whyShort(t)
+		cause := whyIncomplete(t)
 		if t.Incomplete != logSpawned {
 			t.Incomplete = cause
 		}
@@ -153,8 +154,8 @@ func (p *parser) Save() ([]byte, error) {
 	return format.SaveState(&p.state)
 }
 
-// whyShort says why a thread's last total lacks some of its usage, if it does.
-func whyShort(t *transcript.Thread) string {
+// whyIncomplete says why a thread's last total lacks some of its usage. It is empty if none is missing.
+func whyIncomplete(t *transcript.Thread) string {
 	if t.State == transcript.StateFinished {
 		return ""
 	}
@@ -175,7 +176,7 @@ func (p *parser) enterThread(id string) {
 	p.thread.Touch(format.UUIDTime(id))
 }
 
-// needTurn makes up for a log whose beginning is lost.
+// needTurn starts a turn if none is open, as in a log whose first lines are lost.
 func (p *parser) needTurn(line int) {
 	if !p.Open {
 		p.startTurn(line)
@@ -193,7 +194,7 @@ func (p *parser) startTurn(line int) {
 	t.AddTurn(transcript.Turn{Key: p.Digest})
 }
 
-// digest adds to what the open turn is known by.
+// digest mixes content into the open turn's key.
 func (p *parser) digest(content []byte) {
 	p.Digest = derive(p.Digest, content)
 	p.thread.Turn().Key = p.Digest
@@ -204,8 +205,8 @@ func derive(key transcript.Key, content []byte) transcript.Key {
 	return transcript.KeyOf(append(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, key.Hi), key.Lo), content...))
 }
 
-// endTurn settles the keys of the turn and its tools. Item ids restart with each run, so only the
-// way that a turn ended tells it from another run's.
+// endTurn gives the turn and its tools their final keys. Item ids restart with each run, so a tool's key
+// is derived from its turn's key and its place in the turn.
 func (p *parser) endTurn(key transcript.Key, outcome transcript.Outcome) {
 	t := p.thread
 	p.thread.Turn().Key, p.thread.Turn().Outcome, p.Open = key, outcome, false
@@ -248,8 +249,8 @@ func (p *parser) completeTurn(logged wire.Counts) {
 	t.State = transcript.StateFinished
 }
 
-// addTotal books the thread's running total. One that falls has begun again, as version 0.45's
-// does with each run, and then comes on top of what was used before.
+// addTotal adds the thread's running total. Version 0.45 restarts the count with each run. So a total
+// that falls is a new count, and is added to what was used before.
 func (p *parser) addTotal(logged transcript.Usage) {
 	t := p.thread
 	var before transcript.ModelTotal

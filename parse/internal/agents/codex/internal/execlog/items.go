@@ -8,8 +8,8 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// noticeItem takes what an item of a saved log shows as soon as it starts.
-func (p *parser) noticeItem(item jsonl.Cursor) {
+// noticeSpawn marks the log as incomplete as soon as it shows a subagent, whose usage it leaves out.
+func (p *parser) noticeSpawn(item jsonl.Cursor) {
 	spawns := item.Field("type").String().Is("collab_tool_call") && item.Field("tool").String().Is(toolcall.Spawn)
 	if spawns {
 		p.thread.Incomplete = logSpawned

@@ -29,7 +29,7 @@ type reply struct {
 	Skill, Branch string
 }
 
-// billing is what decides whether a line of usage is a new call.
+// billing is what the parser remembers to tell a new call from a repeated line of usage.
 type billing struct {
 	// Recorded is true from the file's first own token_usage_record on.
 	Recorded bool
@@ -37,11 +37,13 @@ type billing struct {
 	Last, Total wire.Counts
 	// Highest is the largest running total that a call has had. A higher one cannot be a repeat.
 	Highest int64
-	// Ready is the time of the last thing that the next request waits for.
+	// Ready is when the next request could be sent: the time of the latest prompt, result or call.
 	Ready transcript.Time
-	// AwaitsReply is true while model output belongs to the last call, whose usage came first.
+	// AwaitsReply is true after usage that was logged before its reply. The output that follows is that
+	// call's.
 	AwaitsReply bool
-	// MaySummarise is true while the last call could have been a compaction's.
+	// MaySummarise is true while the last call invoked no tool and nothing has followed it. If a
+	// compaction comes next, that call wrote its summary.
 	MaySummarise bool
 }
 
@@ -75,7 +77,7 @@ func (p *parser) foldUsageRecord(r *record) {
 
 func (p *parser) foldTokenCount(r *record) {
 	e, b := &r.event, &p.Billing
-	if !p.Inheriting && !p.Fork.OnTrial {
+	if !p.Inheriting && !p.Fork.Tentative {
 		p.noticeLimits(r)
 	}
 	if !e.counted {
@@ -128,7 +130,8 @@ func (p *parser) addCall(r *record, id []byte, key transcript.Key) {
 	p.extendTurn(r.time)
 }
 
-// timeReply sets the last call's duration. Usage that follows the results would count the tools in.
+// timeReply sets the last call's duration. Where usage is logged after the tools' results, the call
+// ended with its reply's last item, and not at the line of usage.
 func (p *parser) timeReply(logged transcript.Time) {
 	if p.Reply.Answered {
 		logged = p.Reply.End
@@ -136,7 +139,7 @@ func (p *parser) timeReply(logged transcript.Time) {
 	p.thread.Calls[len(p.thread.Calls)-1].Duration = transcript.Between(p.Reply.Asked, logged)
 }
 
-// billReply gives the open reply to the last call.
+// billReply ties the open reply, with its tool uses and messages, to the last call.
 func (p *parser) billReply() {
 	t, open := p.thread, p.closeReply()
 	index := int32(len(t.Calls) - 1)
@@ -162,14 +165,16 @@ func (p *parser) billReply() {
 	p.Setting.Skill = cmp.Or(open.Skill, p.Setting.Skill)
 }
 
-// dropReply closes a reply whose usage was never logged. Later calls still send it.
+// dropReply closes a reply whose usage was never logged. It has no call, but it stays in the context
+// that later calls send.
 func (p *parser) dropReply() {
 	size := p.closeReply().Bytes
 	p.Billing.AwaitsReply = false
 	p.thread.Arrive(transcript.PartReplies, "", size, 0)
 }
 
-// beginOutput makes room for an item of model output. endOutput follows once it has been added.
+// beginOutput opens a reply, unless one is open, for an item of model output. The caller adds the item
+// and then calls endOutput.
 func (p *parser) beginOutput(at transcript.Time) {
 	if p.Reply.Answered {
 		p.dropReply()

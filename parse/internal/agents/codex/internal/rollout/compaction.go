@@ -57,7 +57,7 @@ func (p *parser) foldCompaction(r *record) {
 
 func (p *parser) addCompaction(r *record, k *compacted) {
 	t := p.thread
-	if call := p.payer(k); call != nil {
+	if call := p.compactionCall(k); call != nil {
 		call.Purpose = transcript.PurposeCompaction
 		call.Flags &^= transcript.Background
 	}
@@ -76,8 +76,8 @@ func (p *parser) addCompaction(r *record, k *compacted) {
 	p.show(r, transcript.MessageCompaction, compaction.Trigger.String(), k.summary)
 }
 
-// trigger calls a compaction manual if nothing was being worked on. A prompt may yet follow in the
-// same task and make it automatic.
+// trigger infers what set off a compaction, which no field says: it is manual if no work was under way.
+// If a prompt follows in the same task, adoptTask makes it automatic.
 func (p *parser) trigger() transcript.Trigger {
 	working := p.Task.Prompted && (p.Task.Logged || p.thread.State == transcript.StateRunning)
 	if working || p.Task.Busy {
@@ -86,8 +86,8 @@ func (p *parser) trigger() transcript.Trigger {
 	return transcript.TriggerManual
 }
 
-// payer returns the call that paid for a compaction, or nil if it was not logged.
-func (p *parser) payer(k *compacted) *transcript.Call {
+// compactionCall returns the call that wrote a compaction, or nil if it was not logged.
+func (p *parser) compactionCall(k *compacted) *transcript.Call {
 	calls := p.thread.Calls
 	if len(calls) == 0 {
 		return nil
@@ -101,7 +101,7 @@ func (p *parser) payer(k *compacted) *transcript.Call {
 		// Only a usage record tells of a remote compaction's call, and it has no reply.
 		paid = paid && p.Billing.Recorded && last.ReplyBytes == 0
 	default:
-		// The summary holds the call's reply, where that was logged.
+		// The summary includes the text of the call's reply, so a longer reply was another call's.
 		paid = paid && int(last.ReplyBytes) <= k.summary.Size
 	}
 	if !paid {
@@ -110,7 +110,8 @@ func (p *parser) payer(k *compacted) *transcript.Call {
 	return last
 }
 
-// opening returns what was injected before the first prompt, which a compaction sends again.
+// opening returns what was injected before the first prompt. The client sends it again after a
+// compaction.
 func (p *parser) opening() []transcript.Arrival {
 	var opening []transcript.Arrival
 	for _, a := range p.thread.Arrivals {

@@ -37,7 +37,8 @@ func (p *parser) addSystem(size int) {
 	p.Context.System = size
 }
 
-// addDefinitions takes a list of tools. Any after the first is an update that is sent beside it.
+// addDefinitions adds a list of tool definitions. The first heads every prompt. A later one is an
+// update, which is sent as well.
 func (p *parser) addDefinitions(tools []byte) {
 	flags := transcript.Fixed
 	if p.Context.HasDefinitions {
@@ -83,12 +84,13 @@ func (p *parser) foldInput(r *record) {
 	case r.bare && isTyped(it):
 		p.addPrompt(r, it.parts, p.confirmPrompt(it.parts))
 	case in.Typed && t.Type == approvalReviewer && p.Task.Prompted:
-		// Its task has no event.
+		// No user_message event follows a reviewer's task, so this message is its prompt.
 		p.notePrompt(r, it.parts)
 	}
 }
 
-// noticeInjected takes the facts that only injected text states.
+// noticeInjected picks up what only injected text states: a skill that was loaded, or the working
+// directory of the oldest files.
 func (p *parser) noticeInjected(piece piece, text jsonl.String) {
 	switch {
 	case piece.part == transcript.PartSkills && piece.label != "" && !p.Inheriting:
@@ -141,8 +143,8 @@ func (p *parser) addListing(piece piece, text []byte) {
 	p.thread.Arrive(piece.part, "", rest, 0)
 }
 
-// confirmPrompt returns the point at which a prompt entered the context. If its message began with
-// a tag, it was taken for injected text, which is put right here.
+// confirmPrompt returns the point at which a prompt entered the context. A prompt that begins with a tag
+// looks like injected text until its event comes, so its arrivals are relabelled here.
 func (p *parser) confirmPrompt(prompt []wire.Part) transcript.Mark {
 	t, in := p.thread, p.Context.Input
 	p.Context.Input = input{}
@@ -188,16 +190,17 @@ func (p *parser) foldAgentMessage(r *record) {
 	}
 	p.thread.Arrive(transcript.PartPrompts, "", it.size(), 0)
 	if p.thread.Subagent && p.Task.Prompted {
-		// The first part is a header that names the task. The task itself may be sealed.
+		// The first part is a header that names the task. The task itself may be encrypted.
 		text := it.parts[len(it.parts)-1:]
-		if wire.IsSealed(text[0].Text) {
+		if wire.IsEncrypted(text[0].Text) {
 			text = []wire.Part{{Text: r.payload.Field("recipient").String()}}
 		}
 		p.notePrompt(r, text)
 	}
 }
 
-// forgetInherited drops inherited context from an arrival on, as the ancestor had already dropped it.
+// forgetInherited drops copied context from an arrival on, where the copy shows that the parent
+// compacted or rolled it back.
 func (p *parser) forgetInherited(from int) {
 	t := p.thread
 	kept := slices.DeleteFunc(t.Arrivals[from:], func(a transcript.Arrival) bool { return a.Flags&transcript.Fixed == 0 })

@@ -8,75 +8,79 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// fork is how far the search for a fork's first own turn has come.
+// fork is the state of the search for the line at which a fork's copy of its parent ends.
 //
-// A turn's id tells its age. Where it does not, the turn is on trial: it is folded as the thread's
-// own up to its first usage, and taken back unless that names the thread. So no call is ever
-// counted on a guess.
+// A turn's id holds the time at which it began, so a turn that is younger than the fork is the fork's
+// own. Migrated files have ids without a time. Such a turn is tentative: it is folded as the fork's own
+// until its first line of usage, and is undone unless that line names the fork. So no call is counted on
+// a guess.
 type fork struct {
-	OnTrial bool
+	Tentative bool
 	// Copied is true while the lines are known to be an ancestor's.
 	Copied bool
 	// Recorded is true for a client that gives each of its own calls a record.
 	Recorded bool
 	// Tools is the length of Thread.Tools when the last turn was taken for the thread's own.
 	Tools int
-	// Doubts counts the calls that were left out and that no later line has shown to be copies.
-	Doubts int
+	// Unclear counts the calls that were left out without proof that they are copies. The user is warned
+	// of them.
+	Unclear int
 }
 
 const (
-	doubtKind    = "unclear_fork"
-	doubtMessage = "a fork does not show whether some calls are its own or its parent's, so they are not counted in it"
+	unclearKind    = "unclear_fork"
+	unclearMessage = "a fork does not show whether some calls are its own or its parent's, so they are not counted in it"
 )
 
-// judgeFork takes each line, before it is folded, until the thread's own work is known to have begun.
-func (p *parser) judgeFork(r *record, line int) {
+// findOwnWork looks at each line of a fork, before it is folded, until the fork's own work is known to
+// have begun.
+func (p *parser) findOwnWork(r *record, line int) {
 	switch r.kind {
 	case recordUsage:
 		switch owner := r.payload.Field("thread_id").String(); {
 		case owner.IsZero():
-			p.doubt(line)
+			p.skipUnclearCall(line)
 		case owner.Is(p.thread.ID):
 			p.beginOwnWork(false)
 		default:
 			p.noticeCopy()
 		}
 	case recordContext:
-		p.judgeByAge(r.event.turnID)
+		p.placeTurn(r.event.turnID)
 	case recordCompacted:
-		p.failTrial()
+		p.undoTentative()
 	case recordEvent:
-		p.judgeForkEvent(&r.event, line)
+		p.findOwnWorkInEvent(&r.event, line)
 	}
 }
 
-func (p *parser) judgeForkEvent(e *event, line int) {
+func (p *parser) findOwnWorkInEvent(e *event, line int) {
 	switch e.kind {
 	case eventTaskStarted:
-		p.failTrial()
-		if !p.judgeByAge(e.turnID) {
-			// A fork that points at its base repeats nothing, so there is nothing to try.
+		p.undoTentative()
+		if !p.placeTurn(e.turnID) {
+			// A fork with a history_base copies no lines, so its first turn is surely its own.
 			p.beginOwnWork(p.thread.Base.Thread == "")
 		}
 	case eventReviewEntered:
-		p.failTrial()
-		p.judgeByAge(e.turnID)
+		p.undoTentative()
+		p.placeTurn(e.turnID)
 	case eventTaskComplete, eventTurnAborted, eventRolledBack:
-		p.failTrial()
+		p.undoTentative()
 	case eventTokenCount:
 		switch {
 		case !p.Billing.isCall(e):
 		case p.Fork.Recorded:
-			p.failTrial()
+			p.undoTentative()
 		default:
-			p.doubt(line)
+			p.skipUnclearCall(line)
 		}
 	}
 }
 
-// judgeByAge takes a turn for a copy if it is older than the thread, and reports whether its id told.
-func (p *parser) judgeByAge(turnID []byte) bool {
+// placeTurn takes a turn for a copy if it is older than the thread, and for the thread's own if not. It
+// reports false if the turn's id holds no time.
+func (p *parser) placeTurn(turnID []byte) bool {
 	switch started := format.UUIDTime(string(turnID)); {
 	case started == 0:
 		return false
@@ -88,12 +92,12 @@ func (p *parser) judgeByAge(turnID []byte) bool {
 	return true
 }
 
-func (p *parser) beginOwnWork(onTrial bool) {
+func (p *parser) beginOwnWork(tentative bool) {
 	if p.Inheriting {
 		p.answerInheritedTools()
 		p.Fork.Tools = len(p.thread.Tools)
 	}
-	p.Inheriting, p.Fork.OnTrial, p.Fork.Copied = false, onTrial, false
+	p.Inheriting, p.Fork.Tentative, p.Fork.Copied = false, tentative, false
 }
 
 // answerInheritedTools adds the result that the client makes up, and does not log, for the tools
@@ -105,9 +109,10 @@ func (p *parser) answerInheritedTools() {
 	}
 }
 
-// failTrial leaves of a turn on trial only what a copy gives: its context.
-func (p *parser) failTrial() {
-	if !p.Fork.OnTrial {
+// undoTentative turns a tentative turn into a copy: it stays in the context, and all else that it added
+// is removed.
+func (p *parser) undoTentative() {
+	if !p.Fork.Tentative {
 		return
 	}
 	t := p.thread
@@ -119,11 +124,11 @@ func (p *parser) failTrial() {
 		t.Tools[i].Turn = transcript.None
 		t.Tools[i].Flags |= transcript.Inherited
 	}
-	// Copies add none of these, so all are that turn's.
+	// Copied lines add none of these, so all that the thread has came from the tentative turn.
 	t.Turns, t.Spawns, t.Errors, t.Replies, t.Messages, t.Tasks = nil, nil, nil, nil, nil, nil
 	t.Title, t.Named, t.Description, t.State = 0, false, 0, transcript.StateUnknown
 	p.thread = build.New(p.src, t.Thread) // The old builder has indexed those lists.
-	p.Task, p.Review, p.Inheriting, p.Fork.OnTrial = task{}, reviewNone, true, false
+	p.Task, p.Review, p.Inheriting, p.Fork.Tentative = task{}, reviewNone, true, false
 }
 
 // inheritPrompt remembers where an ancestor's prompt entered the context, for a rollback.
@@ -132,23 +137,25 @@ func (p *parser) inheritPrompt(at transcript.Mark) {
 	p.InheritedTurns = append(p.InheritedTurns[max(0, len(p.InheritedTurns)-rememberedTurns):], at.Arrivals)
 }
 
-// doubt leaves out a call that does not say whose it is, and warns unless its turn is known to be a copy.
-func (p *parser) doubt(line int) {
-	p.failTrial()
+// skipUnclearCall leaves out a call that does not say whose it is. It warns, unless the turn is known to
+// be a copy.
+func (p *parser) skipUnclearCall(line int) {
+	p.undoTentative()
 	if !p.Fork.Copied {
-		p.Fork.Doubts++
-		p.transcript.Warn(doubtKind, doubtMessage, line)
+		p.Fork.Unclear++
+		p.transcript.Warn(unclearKind, unclearMessage, line)
 	}
 }
 
-// noticeCopy takes a line that is surely an ancestor's. Copies come first, so all before it were too.
+// noticeCopy handles a line that is surely the parent's. Copied lines come first in a file, so the
+// unclear calls before it were copies too, and their warning is withdrawn.
 func (p *parser) noticeCopy() {
-	p.failTrial()
+	p.undoTentative()
 	problems := p.transcript.Problems
-	if i := slices.IndexFunc(problems, func(problem transcript.Problem) bool { return problem.Kind == doubtKind }); i >= 0 {
-		if problems[i].Count -= p.Fork.Doubts; problems[i].Count <= 0 {
+	if i := slices.IndexFunc(problems, func(problem transcript.Problem) bool { return problem.Kind == unclearKind }); i >= 0 {
+		if problems[i].Count -= p.Fork.Unclear; problems[i].Count <= 0 {
 			p.transcript.Problems = slices.Delete(problems, i, i+1)
 		}
 	}
-	p.Fork.Copied, p.Fork.Doubts = true, 0
+	p.Fork.Copied, p.Fork.Unclear = true, 0
 }

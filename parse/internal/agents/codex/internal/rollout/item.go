@@ -15,7 +15,7 @@ type item struct {
 	callID     []byte
 	name       []byte
 	namespace  []byte
-	// text is a tool's arguments or input, or a compaction's sealed summary.
+	// text is a tool's arguments or input, or a compaction's encrypted summary.
 	text jsonl.String
 	// parts are a message's content, a tool's output or the summary of some reasoning.
 	parts []wire.Part

@@ -29,8 +29,8 @@ func isUUID(id []byte) bool {
 	return len(id) == uuidLength && id[8] == '-' && id[13] == '-' && id[18] == '-' && id[23] == '-'
 }
 
-// taskKey is what a parent and its subagent both know of the subagent. Every session has a
-// "/root/helper" of its own, so the parent is a part of it.
+// taskKey links a spawn to its subagent by the agent path that both sides log. A path such as
+// "/root/helper" recurs in other sessions, so the key includes the parent.
 func taskKey(parent, agentPath string) transcript.Key {
 	if agentPath == "" {
 		return transcript.Key{}
@@ -38,7 +38,7 @@ func taskKey(parent, agentPath string) transcript.Key {
 	return transcript.KeyOf([]byte(parent + ":" + agentPath))
 }
 
-// keyStem begins the key of a fact that has no id of its own.
+// keyStem begins the id of a fact that has none of its own, with the thread's id and the kind of fact.
 func (p *parser) keyStem(fact string) []byte {
 	p.id = append(append(append(p.id[:0], p.thread.ID...), ':'), fact...)
 	return p.id

@@ -23,10 +23,19 @@ type limitReading struct {
 
 func (p *parser) noticeLimits(r *record) {
 	object := r.event.limits
+	// A meter moves by whole points, so most readings repeat the one before.
+	if len(object) > 0 && bytes.Equal(object, p.limits.object) {
+		p.limits.time = r.time
+		return
+	}
 	if !bytes.Contains(object, []byte("used_percent")) {
 		return
 	}
-	if id := jsonl.NewCursor(object).Field("limit_id").Word(); string(id) != p.limits.id {
+	var id []byte
+	if bytes.Contains(object, []byte("limit_id")) {
+		id = jsonl.NewCursor(object).Field("limit_id").Word()
+	}
+	if string(id) != p.limits.id {
 		p.storeLimits()
 		p.limits.id = string(id)
 	}

@@ -154,8 +154,8 @@ func (p *parser) foldMeta(r *record, line int) {
 	}
 }
 
-// beginsAnotherFile tells the head of a second rollout, as when several are piped in together,
-// from the copies of a session_meta that one rollout holds.
+// beginsAnotherFile reports whether a session_meta starts a second rollout, as when several files are
+// piped in together. One rollout can also repeat its own session_meta, and a fork copies its parent's.
 func (p *parser) beginsAnotherFile(m *meta, at transcript.Time) bool {
 	t := p.thread
 	if !p.Described {
@@ -193,7 +193,7 @@ func (p *parser) describe(m *meta, at transcript.Time) {
 		t.Touch(p.Born)
 	}
 	if m.base.Thread != "" {
-		// The base file already gave what heads the prompt.
+		// The file named by history_base already holds the system prompt and the tool definitions.
 		p.Context.System, p.Context.HasDefinitions = m.instructions, true
 	} else {
 		p.addSystem(m.instructions)

@@ -99,7 +99,8 @@ func leadingTag(text []byte) []byte {
 	return text[:end]
 }
 
-// isTyped tells a prompt in the files that have no event for one. They inject only two things.
+// isTyped tells a prompt from injected text in the oldest files, which have no event for a prompt and
+// inject only two things.
 func isTyped(it *item) bool {
 	return it.role == roleUser && len(it.parts) > 0 &&
 		!it.parts[0].Text.HasPrefix("<user_instructions>") && !it.parts[0].Text.HasPrefix("<environment_context>")

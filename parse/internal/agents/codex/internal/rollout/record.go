@@ -12,7 +12,8 @@ type record struct {
 	time transcript.Time
 	// ordinal is the line's place in its thread, or 0 in a file that numbers none.
 	ordinal int64
-	// payload stands before the payload, so that a rare record can be read when it is folded.
+	// payload is a cursor at the start of the payload. Fields of rare records are read through it when
+	// they are folded.
 	payload jsonl.Cursor
 	// bare marks an item without an envelope, as version 0.29 wrote them.
 	bare  bool
@@ -122,7 +123,7 @@ func recognises(probe format.Probe) bool {
 	return enveloped && kind != recordOther || !typed && (state || id && timestamp && instructions)
 }
 
-// keyword is word for a string that is only compared, and so need not be valid UTF-8.
+// keyword is [jsonl.Cursor.Word] for a string that is only compared, and so need not be valid UTF-8.
 func keyword(c *jsonl.Cursor) []byte {
 	text := c.String()
 	if len(text.Raw) == text.Size {

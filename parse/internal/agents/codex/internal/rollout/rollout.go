@@ -44,7 +44,7 @@ type state struct {
 	// Described is true once the file's own session_meta has been read, and Opened is that line's time.
 	Described bool
 	Opened    transcript.Time
-	// Born is when the thread was made. Turns older than that are inherited.
+	// Born is when the thread was created. In a fork, turns that began before that are the parent's.
 	Born transcript.Time
 	// Inheriting is true while the lines are a copy of an ancestor's.
 	Inheriting bool
@@ -66,8 +66,9 @@ type state struct {
 	Running int
 	// Switching lists the task's tool uses whose command switches the branch.
 	Switching []int32
-	// Heard is the place in Thread.Tools after the last script of which a command has ended.
-	Heard int
+	// ScriptsReported is the index in Thread.Tools just after the last script for which a command has
+	// reported its end.
+	ScriptsReported int
 }
 
 // Format describes rollouts to package parse.
@@ -104,8 +105,8 @@ func (p *parser) Fold(r *record, line int) {
 		p.beginThread()
 	}
 	p.thread.Touch(r.time)
-	if p.Inheriting || p.Fork.OnTrial {
-		p.judgeFork(r, line)
+	if p.Inheriting || p.Fork.Tentative {
+		p.findOwnWork(r, line)
 	}
 	switch r.kind {
 	case recordItem:
@@ -146,7 +147,8 @@ func (p *parser) foldItem(r *record) {
 	}
 }
 
-// foldEvent takes the events that matter in inherited lines too, and hands on the rest.
+// foldEvent handles the events that also matter in a fork's copied lines, and passes the rest to
+// foldOwnEvent.
 func (p *parser) foldEvent(r *record) {
 	e := &r.event
 	if e.window > 0 {

@@ -9,12 +9,12 @@ import (
 // recentTools is how far back a script is looked for.
 const recentTools = 32
 
-// foldInnerEnd takes the end of a call that a script made. The event does not name its script, and
-// the script's own output does not tell of the call's failure.
+// foldInnerEnd handles the end of a tool call that a script made. The script's own output does not say
+// that such a call failed, and the event does not name its script, so the script must be worked out.
 func (p *parser) foldInnerEnd(r *record) {
 	e, script := &r.event, p.runningScript()
 	if e.failed || e.declined {
-		// What fails after its task has ended is a leftover that the client killed.
+		// A command that fails after its task has ended was left running, and the client killed it.
 		ended := p.Task.Logged && !p.Task.Busy || p.Task.ID != "" && len(e.turnID) > 0 && string(e.turnID) != p.Task.ID
 		if ended {
 			return
@@ -31,7 +31,7 @@ func (p *parser) foldInnerEnd(r *record) {
 		use.Flags |= transcript.Failed
 	}
 	if e.kind == eventCommandEnd {
-		p.Heard = max(p.Heard, int(script)+1)
+		p.ScriptsReported = max(p.ScriptsReported, int(script)+1)
 		p.nameScriptCommand(r, script)
 	}
 }
@@ -46,11 +46,12 @@ func (p *parser) scriptOf(r *record, running int32) int32 {
 	if r.event.kind != eventCommandEnd || running == transcript.None {
 		return running
 	}
-	// Without a time, a late command is known by an earlier script that spells it and has had none end.
+	// Without a start time, look for the latest script that runs the same program and for which no
+	// command has reported its end yet.
 	var in toolcall.Invocation
 	p.tools.ReadCommand(&in, r.body().Field("command"))
 	t := p.thread
-	for i := int(running); i >= max(p.Heard, len(t.Tools)-recentTools) && t.Tools[i].Turn == p.thread.TurnIndex(); i-- {
+	for i := int(running); i >= max(p.ScriptsReported, len(t.Tools)-recentTools) && t.Tools[i].Turn == p.thread.TurnIndex(); i-- {
 		if kind := &t.Kinds[t.Tools[i].Kind]; kind.Name == toolcall.Script && kind.Program != "" && kind.Program == in.Kind.Program {
 			return int32(i)
 		}
@@ -58,7 +59,7 @@ func (p *parser) scriptOf(r *record, running int32) int32 {
 	return running
 }
 
-// scriptAt is [parser.runningScript] for an earlier moment.
+// scriptAt returns the script that was running at a time, or None. See [parser.runningScript].
 func (p *parser) scriptAt(at transcript.Time) int32 {
 	t, found := p.thread, int32(transcript.None)
 	for i := len(t.Tools) - 1; i >= max(0, len(t.Tools)-recentTools) && t.Tools[i].Flags&transcript.Inherited == 0; i-- {
@@ -74,7 +75,7 @@ func (p *parser) scriptAt(at transcript.Time) int32 {
 	return found
 }
 
-// nameScriptCommand gives a command that a script ran to the script, if its text spelled none out.
+// nameScriptCommand describes a script by a command that it ran, if its text holds no literal command.
 func (p *parser) nameScriptCommand(r *record, index int32) {
 	t := p.thread
 	use := &t.Tools[index]

@@ -1,7 +1,6 @@
 package rollout
 
 import (
-
 	"github.com/convo/convo/parse/internal/agents/codex/internal/toolcall"
 	"github.com/convo/convo/parse/internal/agents/codex/internal/wire"
 	"github.com/convo/convo/parse/internal/format"
@@ -24,8 +23,8 @@ func (p *parser) addSpawn(r *record, tool int32) *transcript.Spawn {
 	return &t.Spawns[len(t.Spawns)-1]
 }
 
-// findSpawn returns the last spawn that matches, or nil. News comes of recent subagents, and a
-// search of them all would make a thread of endless spawns quadratic.
+// findSpawn returns the last spawn that matches, or nil. It looks only at recent ones, so that a thread
+// with very many spawns does not take quadratic time.
 func (p *parser) findSpawn(matches func(*transcript.Spawn) bool) *transcript.Spawn {
 	const reach = 1024
 	spawns := p.thread.Spawns
@@ -53,8 +52,9 @@ func (p *parser) enterReview(r *record) {
 	spawn.Description = p.thread.ExcerptJSON(r.body().Field("user_facing_hint").String(), format.SummaryLength)
 }
 
-// hearOfSubagents reads the result of a tool that starts subagents or waits for them.
-func (p *parser) hearOfSubagents(name string, tool int32, output jsonl.String) {
+// readSubagentResult updates the spawns from the result of a tool that starts subagents or waits for
+// them.
+func (p *parser) readSubagentResult(name string, tool int32, output jsonl.String) {
 	switch {
 	case name == toolcall.Spawn:
 		spawn := p.spawnOfTool(tool)
@@ -81,7 +81,7 @@ func (p *parser) hearOfSubagents(name string, tool int32, output jsonl.String) {
 	}
 }
 
-// foldActivity takes news of a subagent's start or end.
+// foldActivity handles the event that says that a subagent has started or ended.
 func (p *parser) foldActivity(r *record) {
 	body := r.body()
 	id, kind := body.Field("agent_thread_id").String().String(), wire.Variant(body.Field("kind"))

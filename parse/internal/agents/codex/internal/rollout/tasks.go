@@ -17,7 +17,8 @@ type task struct {
 	Logged bool
 	// Prompted is true while the task is working on the last turn.
 	Prompted bool
-	// Busy is true once the task has called a tool. One without a prompt is then more than a command.
+	// Busy is true once the task has called a tool or, at its end, made a call. A busy task without a
+	// prompt is background work for the last turn, and not a person's shell command.
 	Busy bool
 	// HasOutput is true once the model has said something, and Replied once that was an answer.
 	HasOutput, Replied bool
@@ -36,13 +37,14 @@ const (
 	reviewRunning
 )
 
-// inBackground reports whether the work in hand was set off by something other than a prompt.
+// inBackground reports whether the current task was set off by something other than a prompt, such as a
+// notification.
 func (p *parser) inBackground() bool {
 	return p.Task.Logged && !p.Task.Prompted && p.thread.Turn() != nil
 }
 
-// extendTurn counts a record's time into the turn. A task may yet turn out to be the next
-// prompt's, or only a command, so its records count once it is known to work for this turn.
+// extendTurn counts the time up to a record as part of the last turn. It does nothing at the start of a
+// task, which may yet turn out to serve the next prompt or to be only a shell command.
 func (p *parser) extendTurn(at transcript.Time) {
 	if p.Task.Prompted || p.Task.Busy {
 		p.thread.Extend(at, p.Running > 0)
@@ -56,7 +58,8 @@ func (p *parser) newTask(logged bool) task {
 
 func (p *parser) startTask(r *record) {
 	t, e := p.thread, &r.event
-	// The reviewer's own task is mirrored once. A second one shows that the review was cut short.
+	// During a review, the start of the reviewer's task is mirrored here once. A second start is this
+	// thread's own, and shows that the review was cut short.
 	if p.Review == reviewEntered {
 		p.Review = reviewRunning
 	} else {
@@ -77,7 +80,8 @@ func (p *parser) startTask(r *record) {
 	}
 }
 
-// leaveTask forgets the work in hand. A turn that is still open was cut off without a record.
+// leaveTask clears the state of the current task. If its turn is still open, the client stopped without
+// logging why, and the turn counts as interrupted.
 func (p *parser) leaveTask() {
 	p.dropReply()
 	if turn := p.thread.Turn(); turn != nil && turn.Outcome == transcript.OutcomeOpen {

@@ -122,7 +122,7 @@ func (p *parser) foldToolOutput(r *record) {
 	p.followSwitch(index, it.parts)
 	name := t.Kinds[use.Kind].Name
 	if len(t.Spawns) > 0 && len(it.parts) > 0 {
-		p.hearOfSubagents(name, index, it.parts[0].Text)
+		p.readSubagentResult(name, index, it.parts[0].Text)
 	}
 	p.showToolResult(r, name, index)
 }
@@ -145,7 +145,8 @@ func (p *parser) foldToolEnd(r *record) {
 	case e.declined:
 		use.Flags |= transcript.Failed | transcript.Denied
 	case e.kind == eventCommandEnd && use.Flags&transcript.Answered != 0:
-		// The command outlived its call. The poll that reports its exit is the one that failed.
+		// The command ran on after its tool had returned. The failure belongs to the later poll that
+		// reports the exit.
 	default:
 		use.Flags |= transcript.Failed
 	}

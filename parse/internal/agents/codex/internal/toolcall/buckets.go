@@ -7,7 +7,7 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// The tools that the parser treats apart.
+// The tools that need handling of their own.
 const (
 	Script = "exec"
 	Spawn  = "spawn_agent"

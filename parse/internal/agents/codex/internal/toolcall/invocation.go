@@ -20,7 +20,7 @@ type Invocation struct {
 	// Summary is the main argument: the command, path or query.
 	Summary []byte
 	target  uint32
-	// Skill is the one whose SKILL.md a command reads, which is how Codex loads a skill unasked.
+	// Skill is the skill whose SKILL.md a command reads. That is how the model loads a skill by itself.
 	Skill string
 	// Arguments is the JSON object that the tool was given, if any.
 	Arguments []byte
@@ -52,26 +52,26 @@ type Request struct {
 }
 
 // Read says what a request is about.
-func (v *Reader) Read(req *Request) Invocation {
+func (r *Reader) Read(req *Request) Invocation {
 	in := Invocation{Kind: transcript.ToolKind{Name: req.Name}, Arguments: req.Object}
 	in.Kind.Subject = ServerOf(req.Namespace, in.Kind.Name)
 	builtIn := in.Kind.Subject == ""
 	switch {
 	case !req.Freeform:
 		if in.Arguments == nil {
-			v.decoded = req.Text.Append(v.decoded[:0], -1)
-			in.Arguments = v.decoded
+			r.decoded = req.Text.Append(r.decoded[:0], -1)
+			in.Arguments = r.decoded
 		}
-		v.readArguments(&in, builtIn)
+		r.readArguments(&in, builtIn)
 	case builtIn && in.Kind.Name == Script:
-		v.decoded = req.Text.Append(v.decoded[:0], -1)
-		v.readScript(&in, v.decoded)
-		in.Code = v.decoded
+		r.decoded = req.Text.Append(r.decoded[:0], -1)
+		r.readScript(&in, r.decoded)
+		in.Code = r.decoded
 	default:
-		v.decoded = req.Text.Append(v.decoded[:0], argumentReach)
-		in.Summary = v.decoded
+		r.decoded = req.Text.Append(r.decoded[:0], argumentReach)
+		in.Summary = r.decoded
 		if buckets[in.Kind.Name] == transcript.BucketEdit {
-			in.SetFile(patchedFile(v.decoded))
+			in.SetFile(patchedFile(r.decoded))
 		}
 	}
 	if in.Kind.Name == Spawn && in.Kind.Subject == "" {
@@ -83,7 +83,7 @@ func (v *Reader) Read(req *Request) Invocation {
 // mainArguments lists the arguments that sum a call up, the best first.
 var mainArguments = []string{"cmd", "command", "path", "file_path", "dir_path", "input", "query", "url", "pattern", "message", "chars"}
 
-func (v *Reader) readArguments(in *Invocation, builtIn bool) {
+func (r *Reader) readArguments(in *Invocation, builtIn bool) {
 	var best jsonl.Cursor
 	rank := len(mainArguments)
 	c := jsonl.NewCursor(in.Arguments)
@@ -102,38 +102,38 @@ func (v *Reader) readArguments(in *Invocation, builtIn bool) {
 		bucket = buckets[in.Kind.Name]
 	}
 	if bucket == transcript.BucketBash {
-		v.ReadCommand(in, &best)
+		r.ReadCommand(in, &best)
 		in.Code = in.Arguments
 		return
 	}
 	text := best.String()
-	if text.IsZero() || wire.IsSealed(text) {
+	if text.IsZero() || wire.IsEncrypted(text) {
 		in.Summary = in.Arguments
 		if bucket == transcript.BucketAgent {
 			in.Summary = jsonl.NewCursor(in.Arguments).Field("task_name").Word()
 		}
 		return
 	}
-	v.argument = text.Append(v.argument[:0], argumentReach)
-	in.Summary = v.argument
+	r.argument = text.Append(r.argument[:0], argumentReach)
+	in.Summary = r.argument
 	switch bucket {
 	case transcript.BucketRead:
-		in.SetFile(v.argument)
+		in.SetFile(r.argument)
 	case transcript.BucketEdit:
-		in.SetFile(patchedFile(v.argument))
+		in.SetFile(patchedFile(r.argument))
 	}
 }
 
 // ReadCommand takes a command line, or a command already split into words.
-func (v *Reader) ReadCommand(in *Invocation, c *jsonl.Cursor) {
+func (r *Reader) ReadCommand(in *Invocation, c *jsonl.Cursor) {
 	if c.Peek() != jsonl.KindArray {
-		v.argument = c.String().Append(v.argument[:0], shell.Reach)
-		in.setCommand(v.argument)
+		r.argument = c.String().Append(r.argument[:0], shell.Reach)
+		in.setCommand(r.argument)
 		return
 	}
 	var argv []string
 	for range c.Items() {
-		argv = append(argv, string(c.String().Append(v.argument[:0], shell.Reach)))
+		argv = append(argv, string(c.String().Append(r.argument[:0], shell.Reach)))
 	}
 	in.Kind.Program = shell.ProgramOfArgv(argv)
 	if len(argv) == 3 && (argv[1] == "-lc" || argv[1] == "-c") {

@@ -23,17 +23,18 @@ func PlanOfArguments(arguments []byte) []transcript.Task {
 }
 
 // PlanOfScript reads the same plan where a script spells it out in JavaScript.
-func (v *Reader) PlanOfScript(call []byte) []transcript.Task {
+func (r *Reader) PlanOfScript(call []byte) []transcript.Task {
 	var tasks []transcript.Task
 	call, _, _ = bytes.Cut(call, []byte("})"))
 	for entry := range bytes.SplitSeq(call, []byte("}")) {
-		if step := string(v.property(entry, "step")); step != "" {
-			tasks = appendTask(tasks, step, string(v.property(entry, "status")))
+		if step := string(r.property(entry, "step")); step != "" {
+			tasks = appendTask(tasks, step, string(r.property(entry, "status")))
 		}
 	}
 	return tasks
 }
 
+// PlanOfItems reads the plan of a saved log: [{"text", "completed"}].
 func PlanOfItems(c *jsonl.Cursor) []transcript.Task {
 	var tasks []transcript.Task
 	for range c.Items() {

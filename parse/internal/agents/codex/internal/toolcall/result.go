@@ -8,7 +8,8 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// An output has no error flag, so these beginnings of its first line stand for one.
+// A tool's output has no error flag. These are the words with which the client begins a refusal or a
+// failure.
 var (
 	refusals = []string{
 		"exec command rejected", "patch rejected", "rejected by user", "user rejected", "user cancelled MCP tool call",
@@ -21,8 +22,9 @@ var (
 	}
 )
 
-// Verdict tells from a tool's output whether it failed or was refused. It reads the still escaped
-// text, and only the client's own framing: what a command printed is never taken for a failure.
+// Verdict tells from a tool's output whether it failed or was refused. It looks only at the header or
+// wrapper that the client adds, so what a command printed is never taken for a failure. It reads the
+// text still escaped.
 func Verdict(parts []wire.Part) transcript.ToolFlags {
 	const framing = 200
 	if len(parts) == 0 {

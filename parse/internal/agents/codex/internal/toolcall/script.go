@@ -14,7 +14,7 @@ import (
 //
 // It goes by the script's text because the events of the inner calls do not name their script,
 // and some inner tools, and some versions, leave none.
-func (v *Reader) readScript(in *Invocation, script []byte) {
+func (r *Reader) readScript(in *Invocation, script []byte) {
 	const mostTools = 16
 	var names []string
 	var calls [][]byte
@@ -39,20 +39,20 @@ func (v *Reader) readScript(in *Invocation, script []byte) {
 	case transcript.BucketBash:
 		// The command may be in a list of arguments that was written before the call.
 		for _, place := range [...][]byte{arguments, script} {
-			if command := v.property(place, "cmd", "command"); command != nil {
+			if command := r.property(place, "cmd", "command"); command != nil {
 				in.setCommand(command)
 				break
 			}
 		}
 	case transcript.BucketRead:
-		in.SetFile(v.property(arguments, "path"))
+		in.SetFile(r.property(arguments, "path"))
 	case transcript.BucketEdit:
 		if at := bytes.Index(script, []byte("*** Begin Patch")); at >= 0 {
-			v.argument = appendLiteral(v.argument[:0], script[at:], 0)
-			in.SetFile(patchedFile(v.argument))
+			r.argument = appendLiteral(r.argument[:0], script[at:], 0)
+			in.SetFile(patchedFile(r.argument))
 		}
 	case transcript.BucketAgent:
-		in.Kind.Subject = string(v.property(arguments, "agent_type"))
+		in.Kind.Subject = string(r.property(arguments, "agent_type"))
 	}
 }
 
@@ -80,15 +80,15 @@ func isWordByte(b byte) bool {
 }
 
 // property returns the first string literal that code gives to a property of one of these names, or nil.
-func (v *Reader) property(code []byte, names ...string) []byte {
+func (r *Reader) property(code []byte, names ...string) []byte {
 	for _, name := range names {
 		for rest, found := code, true; found; {
 			_, rest, found = bytes.Cut(rest, []byte(name))
 			value, assigned := bytes.CutPrefix(bytes.TrimLeft(rest, `"' `), []byte(":"))
 			value = bytes.TrimLeft(value, " \t\r\n")
 			if assigned && len(value) > 0 && strings.IndexByte("\"'`", value[0]) >= 0 {
-				v.argument = appendLiteral(v.argument[:0], value[1:], value[0])
-				return v.argument
+				r.argument = appendLiteral(r.argument[:0], value[1:], value[0])
+				return r.argument
 			}
 		}
 	}

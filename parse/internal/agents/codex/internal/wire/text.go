@@ -83,8 +83,8 @@ func endsLine(raw []byte) bool {
 	return ok && (len(rest)-len(bytes.TrimRight(rest, `\`)))%2 == 1
 }
 
-// IsSealed tells text that the server encrypted.
-func IsSealed(text jsonl.String) bool { return text.HasPrefix("gAAAAA") }
+// IsEncrypted reports whether the server encrypted a text, as it does the tasks of subagents.
+func IsEncrypted(text jsonl.String) bool { return text.HasPrefix("gAAAAA") }
 
 // LastIndex is bytes.LastIndex by way of bytes.Index, which is many times as fast on long texts.
 func LastIndex(text []byte, mark string) int {

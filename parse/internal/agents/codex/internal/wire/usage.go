@@ -10,7 +10,7 @@ import (
 )
 
 // ErrNoUsage refuses a record that should hold token counts and does not.
-var ErrNoUsage = errors.New("a usage record has no token Counts")
+var ErrNoUsage = errors.New("a usage record has no token counts")
 
 // Counts is usage as Codex logs it: Input includes Cached and Written, and Output includes Reasoning.
 type Counts struct {
