@@ -1,12 +1,12 @@
 package parse
 
 import (
+	"github.com/convo/convo/parse/internal/agents/claude"
 	"github.com/convo/convo/parse/internal/agents/codex"
 	"github.com/convo/convo/parse/internal/agents/gestura"
 	"github.com/convo/convo/parse/internal/agents/opencode"
 	"github.com/convo/convo/parse/internal/agents/openswarm"
 	"github.com/convo/convo/parse/internal/agents/pi"
-	"github.com/convo/convo/parse/internal/claude"
 	"github.com/convo/convo/parse/internal/export"
 	"github.com/convo/convo/parse/internal/format"
 )

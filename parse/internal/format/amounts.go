@@ -17,7 +17,7 @@ func Dollars(amount float64) transcript.Money {
 }
 
 // Size returns a count of bytes or lines as the model keeps it, capped so that it cannot overflow.
-func Size(n int) int32 { return int32(min(max(n, 0), math.MaxInt32)) }
+func Size[N int | int64](n N) int32 { return int32(min(max(n, 0), math.MaxInt32)) }
 
 // Measure returns the size of a tool's result in bytes and lines.
 func Measure(result string) (size, lines int32) {

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convo/convo/parse/internal/agents/claude"
 	"github.com/convo/convo/parse/internal/build"
-	"github.com/convo/convo/parse/internal/claude"
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/transcript"
 )

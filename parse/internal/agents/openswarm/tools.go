@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/convo/convo/parse/internal/agents/claude"
 	"github.com/convo/convo/parse/internal/arguments"
 	"github.com/convo/convo/parse/internal/build"
-	"github.com/convo/convo/parse/internal/claude"
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/transcript"
 )
