@@ -23,7 +23,9 @@ func BenchmarkWarmLoad(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		h := NewHistory(HistoryOptions{Dir: w.data})
-		w.loadWith(w.options(h))
+		for _, family := range w.open(w.options(h)).Families {
+			family.Read()
+		}
 		w.must(h.Close())
 	}
 }

@@ -1,81 +1,191 @@
 package parse
 
 import (
+	"cmp"
 	"context"
+	"os"
+	"slices"
+	"sync"
 
+	"github.com/convo/convo/parse/internal/find"
+	"github.com/convo/convo/parse/internal/index"
 	"github.com/convo/convo/parse/transcript"
 )
 
 // A Corpus is every transcript that some options lead to, sorted into families that are read one
 // at a time. With a history, only their outlines are in memory.
 type Corpus struct {
-	// Families are those that have any thread, in the order of their first paths.
+	// Families are in the order of their first paths.
 	Families []transcript.Family
 	// Searched lists the places that were looked in, whether or not they exist.
 	Searched []string
 
-	sources []*transcript.Transcript
+	tracker *tracker
+	// entries are sorted by path and part, and groups has those of each family.
+	entries []*index.Entry
+	groups  [][]*index.Entry
+
+	mu sync.Mutex
+	// warnings are about the history.
+	warnings []string
 }
 
 // Open brings the history up to date, and returns all that the options lead to. A damaged or
-// unreadable source is no error, but one of the corpus's problems. A path that does not exist is an error.
+// unreadable source is no error, but a problem of that source. A path that does not exist is an error.
 func Open(ctx context.Context, opts Options) (*Corpus, error) {
-	loaded, err := Load(ctx, opts)
+	t := newTracker(opts)
+	if err := t.scanAll(ctx); err != nil {
+		return nil, err
+	}
+	entries := t.visibleEntries()
+	if err := refuseNewerExports(entries); err != nil {
+		return nil, err
+	}
+	extra, err := t.readExtra(ctx)
 	if err != nil {
 		return nil, err
 	}
-	c := &Corpus{Searched: loaded.Searched, sources: loaded.Transcripts}
-	holders, leaders := make(map[transcript.Key]int), make([]int, len(c.sources))
-	root := func(i int) int {
-		for ; leaders[i] != i; i = leaders[i] {
-			leaders[i] = leaders[leaders[i]]
-		}
-		return i
+	return t.corpus(ctx, append(entries, extra...)), nil
+}
+
+// readExtra reads those of the extra sources that the scan did not find.
+func (t *tracker) readExtra(ctx context.Context) ([]*index.Entry, error) {
+	if len(t.opts.Extra) == 0 {
+		return nil, nil
 	}
-	for i, t := range c.sources {
-		leaders[i] = i
-		for _, thread := range t.Threads {
-			thread.EachKey(func(key transcript.Key) {
-				if other, held := holders[key]; held {
-					a, b := root(i), root(other)
-					leaders[max(a, b)] = min(a, b)
-				} else if !key.IsZero() {
-					holders[key] = i
-				}
-			})
-		}
+	found, err := find.Sources(ctx, find.Query{Agents: t.query.Agents, Roots: t.opts.Extra, FS: t.opts.FS})
+	if err != nil {
+		return nil, err
 	}
-	members := make([][]*transcript.Transcript, len(c.sources))
-	for i, t := range c.sources {
-		if len(t.Threads) > 0 {
-			members[root(i)] = append(members[root(i)], t)
+	return t.readUnstored(ctx, slices.DeleteFunc(found.Sources, func(extra find.Source) bool {
+		if file := t.files[fileKey(extra.Path)]; file != nil && file.found {
+			return true
 		}
+		return slices.ContainsFunc(t.found.Sources, func(s find.Source) bool {
+			return s.Full == extra.Full || os.SameFile(s.Info, extra.Info)
+		})
+	}))
+}
+
+// readUnstored reads sources as t would, but neither uses nor changes the history.
+func (t *tracker) readUnstored(ctx context.Context, sources []find.Source) ([]*index.Entry, error) {
+	if len(sources) == 0 {
+		return nil, nil
 	}
-	for _, group := range members {
-		if len(group) == 0 {
-			continue
-		}
-		family := transcript.Family{Read: func() []*transcript.Transcript { return group }}
-		for _, t := range group {
-			family.Add(new(transcript.OutlineOf(t.Threads)))
-		}
-		c.Families = append(c.Families, family)
+	opts := t.opts
+	opts.History, opts.Progress = nil, nil
+	plain := newTracker(opts)
+	plain.forgotten = t.forgotten
+	if err := plain.update(ctx, sources); err != nil {
+		return nil, err
 	}
-	return c, nil
+	return plain.visibleEntries(), nil
+}
+
+// corpus ends the work of a tracker that scans only once.
+func (t *tracker) corpus(ctx context.Context, entries []*index.Entry) *Corpus {
+	c := newCorpus(ctx, t, t.saver.DB(), entries)
+	c.Searched, c.warnings = slices.Concat(t.query.Paths, t.query.Roots), t.saver.TakeWarnings()
+	// These grow with the number of files, and the report can use the memory.
+	t.files, t.touched, t.unreconciled, t.found = nil, nil, nil, find.Found{}
+	return c
+}
+
+func newCorpus(ctx context.Context, t *tracker, db *index.DB, entries []*index.Entry) *Corpus {
+	slices.SortStableFunc(entries, func(a, b *index.Entry) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Part, b.Part))
+	})
+	c := &Corpus{tracker: t, entries: entries, groups: index.Families(ctx, db, entries)}
+	c.Families = make([]transcript.Family, len(c.groups))
+	readers, busySince := make([]familyReader, len(c.groups)), busySince(entries)
+	for i, group := range c.groups {
+		readers[i] = familyReader{corpus: c, entries: group, keeps: slices.ContainsFunc(group, busySince.includes)}
+		c.Families[i] = transcript.Family{Outline: outlineOf(group), Read: readers[i].read}
+	}
+	return c
+}
+
+func outlineOf(entries []*index.Entry) (outline transcript.Outline) {
+	if len(entries) == 1 {
+		return entries[0].Outline
+	}
+	for _, e := range entries {
+		outline.Add(&e.Outline)
+	}
+	return outline
 }
 
 // Sources lists every source, sorted by path and part. The history is one of them if it has
 // problems. Reading a family can reveal such a problem, so ask for them after reading.
 func (c *Corpus) Sources() []transcript.Source {
-	families := make(map[*transcript.Transcript]int)
-	for i := range c.Families {
-		for _, t := range c.Families[i].Read() {
-			families[t] = i + 1
+	sources := make([]transcript.Source, 0, len(c.entries)+1)
+	families := make(map[*index.Entry]int, len(c.entries))
+	for i, group := range c.groups {
+		for _, e := range group {
+			families[e] = i
 		}
 	}
-	sources := make([]transcript.Source, len(c.sources))
-	for i, t := range c.sources {
-		sources[i] = transcript.Source{Path: t.Path, Part: t.Part, Gone: t.Gone, Problems: t.Problems, Family: families[t] - 1}
+	for _, e := range c.entries {
+		source := transcript.Source{Path: e.Path, Part: e.Part, Gone: e.Gone, Problems: e.Problems, Family: transcript.None}
+		if e.Threads > 0 {
+			source.Family = families[e]
+		}
+		sources = append(sources, source)
 	}
-	return sources
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.warnings) == 0 {
+		return sources
+	}
+	own := transcript.Source{Path: c.tracker.opts.History.file.Path(), Problems: historyProblems(c.warnings), Family: transcript.None}
+	at, _ := slices.BinarySearchFunc(sources, own, func(a, b transcript.Source) int { return cmp.Compare(a.Path, b.Path) })
+	return slices.Insert(sources, at, own)
+}
+
+func (c *Corpus) warn(warning string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !slices.Contains(c.warnings, warning) {
+		c.warnings = append(c.warnings, warning)
+	}
+}
+
+// A Result is transcripts that are all in memory.
+type Result struct {
+	// Transcripts are sorted by path and part. A source that could not be read has only Problems,
+	// and so has the history if it could not be used.
+	Transcripts []*transcript.Transcript
+	// Searched lists the places that were looked in, whether or not they exist.
+	Searched []string
+}
+
+// ReadAll reads every family, for a caller that needs them all at once.
+func (c *Corpus) ReadAll() *Result {
+	result := &Result{Searched: c.Searched}
+	for i := range c.Families {
+		result.Transcripts = append(result.Transcripts, c.Families[i].Read()...)
+	}
+	for _, source := range c.Sources() {
+		if source.Family == transcript.None {
+			result.Transcripts = append(result.Transcripts,
+				&transcript.Transcript{Path: source.Path, Part: source.Part, Gone: source.Gone, Problems: source.Problems})
+		}
+	}
+	sortTranscripts(result.Transcripts)
+	return result
+}
+
+// Load is [Open] and then [Corpus.ReadAll].
+func Load(ctx context.Context, opts Options) (*Result, error) {
+	c, err := Open(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	return c.ReadAll(), nil
+}
+
+func sortTranscripts(transcripts []*transcript.Transcript) {
+	slices.SortStableFunc(transcripts, func(a, b *transcript.Transcript) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Part, b.Part))
+	})
 }

@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/convo/convo/parse/internal/export"
+	"github.com/convo/convo/parse/internal/index"
 	"github.com/convo/convo/parse/transcript"
 )
 
 // ExportOptions say whose work an export is, and how much it tells.
 type ExportOptions = export.Options
 
-// WriteExport streams threads to w as versioned NDJSON, which [Load] reads like any other source.
+// WriteExport streams threads to w as versioned NDJSON, which [Open] reads like any other source.
 func WriteExport(w io.Writer, threads iter.Seq[*transcript.Thread], opts ExportOptions) error {
 	return export.Write(w, threads, opts)
 }
@@ -23,11 +24,11 @@ func WriteExport(w io.Writer, threads iter.Seq[*transcript.Thread], opts ExportO
 func IsCarried(message string) bool { return strings.HasPrefix(message, export.CarriedPrefix) }
 
 // refuseNewerExports fails on an export that this release cannot read, since a total without it would be wrong.
-func refuseNewerExports(transcripts []*transcript.Transcript) error {
-	for _, t := range transcripts {
-		for _, p := range t.Problems {
+func refuseNewerExports(entries []*index.Entry) error {
+	for _, e := range entries {
+		for _, p := range e.Problems {
 			if p.Kind == export.TooNew {
-				return fmt.Errorf("%s:%d: %s", t.Path, p.Line, p.Message)
+				return fmt.Errorf("%s:%d: %s", e.Path, p.Line, p.Message)
 			}
 		}
 	}

@@ -168,6 +168,15 @@ func childWorld(t *testing.T) *world {
 	return nil
 }
 
+// awaitJournal waits a while for a transaction to begin. The journal exists only during one.
+func (w *world) awaitJournal() {
+	for deadline := time.Now().Add(time.Second); time.Now().Before(deadline); time.Sleep(50 * time.Microsecond) {
+		if _, err := os.Stat(w.historyPath() + "-journal"); err == nil {
+			return
+		}
+	}
+}
+
 // rewriteForEver replaces a file with new calls, stores them, and only then says so.
 func rewriteForEver(w *world) {
 	first, _ := strconv.Atoi(string(w.read(filepath.Join(w.home, "next"))))
@@ -193,12 +202,7 @@ func TestKillDuringWritesLosesNothing(t *testing.T) {
 			t.Fatal("the child stored nothing")
 		}
 		stored = append(stored, said.Text())
-		// The journal exists only while a transaction is being written.
-		for deadline := time.Now().Add(time.Second); time.Now().Before(deadline); time.Sleep(50 * time.Microsecond) {
-			if _, err := os.Stat(w.historyPath() + "-journal"); err == nil {
-				break
-			}
-		}
+		w.awaitJournal()
 		time.Sleep(time.Duration(trial) * 200 * time.Microsecond)
 		w.must(child.Process.Kill())
 		for said.Scan() {
@@ -211,7 +215,7 @@ func TestKillDuringWritesLosesNothing(t *testing.T) {
 	held, err := h.Inspect(t.Context())
 	w.must(err)
 	calls := map[string]int{}
-	for _, each := range held.Transcripts {
+	for _, each := range held.Corpus.ReadAll().Transcripts {
 		calls[each.Threads[0].ID] += len(each.Threads[0].Calls)
 	}
 	for _, n := range stored {

@@ -16,6 +16,10 @@ import (
 
 var errFollowFS = errors.New("only the disk can be watched")
 
+// hugeChange is the size from which storing an entry again costs more than reading an append:
+// about 3,000 calls.
+const hugeChange = 1 << 20
+
 // A Follower reads sources again and again, and says what has changed since it was last asked.
 // Its caller decides when it reads. It is for one goroutine.
 type Follower struct {
@@ -34,12 +38,13 @@ func Follow(opts Options) (*Follower, error) {
 	}
 	t := newTracker(opts)
 	t.lasting, t.awaitsPaths, t.streams = true, len(t.query.Paths) > 0, map[string]*stream{}
-	t.saver.postponed = postponeFrom(hugeChange)
+	t.touched = make(map[*trackedFile]bool)
+	t.saver.PostponeFrom(hugeChange)
 	return &Follower{tracker: t, paths: t.query.Paths}, nil
 }
 
 // Close stores the changes that were held back.
-func (f *Follower) Close() { f.tracker.saver.flushAll() }
+func (f *Follower) Close() { f.tracker.saver.FlushAll() }
 
 // Places returns the named paths and the agents' folders, whether or not they exist.
 func (f *Follower) Places() []string { return slices.Concat(f.paths, f.tracker.query.Roots) }
@@ -48,21 +53,12 @@ func (f *Follower) Places() []string { return slices.Concat(f.paths, f.tracker.q
 // Those that share a Path, Part and Gone come together and replace the earlier ones, and one without
 // threads or problems says that none is left. They may be kept, and used from any goroutine.
 func (f *Follower) Changes() *Result {
-	changes := f.tracker.news()
-	changes.Searched = f.Places()
-	return changes
+	return &Result{Transcripts: f.tracker.takeChanges(), Searched: f.Places()}
 }
 
 // StoreDue stores the changes that have been held back for long enough. It reports whether that
 // went wrong, so that a walk must catch up with the history or tell of the problem.
-func (f *Follower) StoreDue() (mustWalk bool) {
-	saver := &f.tracker.saver
-	if !saver.postponed.isDue() {
-		return false
-	}
-	saver.flushAll()
-	return saver.behind || len(saver.problems) > 0
-}
+func (f *Follower) StoreDue() (mustWalk bool) { return f.tracker.saver.FlushDue() }
 
 // A Layout says where the sources of a walk are, and so where to look for the next change.
 type Layout struct {
@@ -125,7 +121,7 @@ func (f *Follower) scanPresent(ctx context.Context) error {
 
 func (f *Follower) fileOf(source *find.Source) File {
 	file := File{Path: filepath.Clean(source.Path), Modified: source.Info.ModTime()}
-	if e := f.tracker.holding(fileKey(source.Path)).live(); e != nil {
+	if e := f.tracker.file(fileKey(source.Path)).live(); e != nil {
 		if _, format := f.tracker.scanner.Format(e.Format); format != nil && format.Store != nil {
 			file.Database, file.Digest = format.Store.Files(source.Full), e.Digest
 		}
@@ -137,9 +133,7 @@ func (f *Follower) fileOf(source *find.Source) File {
 // has gone, it reads nothing and reports that a walk is needed.
 func (f *Follower) Reread(ctx context.Context, written []string) (mustWalk bool, err error) {
 	// Catching up with another convo may replace a postponed entry with a shorter one.
-	for e := range f.tracker.saver.postponed.stored {
-		written = append(written, e.Transcript.Path)
-	}
+	written = append(written, f.tracker.saver.PostponedPaths()...)
 	var sources []find.Source
 	for _, path := range written {
 		known := f.sourceOf(filepath.Clean(path))
@@ -182,9 +176,9 @@ func (f *Follower) AddStream(path string, copied *os.File) {
 func (f *Follower) EndStream(path string) {
 	t := f.tracker
 	t.streams[path].ended = true
-	h := t.holding(fileKey(path))
-	if e := h.live(); e != nil && e.Format == "" && len(e.Transcript.Problems) == 0 {
-		t.retire(h, e, nil)
+	file := t.file(fileKey(path))
+	if e := file.live(); e != nil && e.Format == "" && len(e.Problems) == 0 {
+		t.retire(file, e)
 	}
 }
 

@@ -43,7 +43,12 @@ func (f *follower) await(what string, done func([]*transcript.Transcript) bool) 
 		f.t.Fatal(err)
 	}
 	f.last = f.Changes().Transcripts
-	if maps.Copy(f.known, bySlot(f.last)); !done(f.all()) {
+	changed := map[slot][]*transcript.Transcript{}
+	for _, t := range f.last {
+		at := slot{t.Path, t.Part, t.Gone}
+		changed[at] = append(changed[at], t)
+	}
+	if maps.Copy(f.known, changed); !done(f.all()) {
 		f.t.Fatalf("%s did not come", what)
 	}
 }

@@ -3,16 +3,14 @@ package parse
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"math"
 	"slices"
 
+	"github.com/convo/convo/parse/internal/history"
 	"github.com/convo/convo/parse/internal/index"
 	"github.com/convo/convo/parse/transcript"
 )
-
-var errContended = errors.New("other convos kept changing the history; try again")
 
 // Forget erases conversations from the history, with their subagents and sidecars, and keeps them
 // out of it even while their files exist or grow. Only a hash of each name remains. If it is cut
@@ -23,85 +21,53 @@ func (h *History) Forget(ctx context.Context, conversations []transcript.Convers
 		keys[i] = c.Key()
 	}
 	t := newTracker(Options{History: h, KeepWarnings: true})
-	// The list is written once the history exists, since a new history starts with an empty one.
-	if t.catchUp(ctx); t.saver.failure == nil {
-		if err := index.ListForgotten(h.path, keys); err != nil {
-			return h.explain(err)
+	if t.catchUp(ctx); t.saver.DB() != nil {
+		if err := h.file.PromiseToForget(keys); err != nil {
+			return err
 		}
 	}
 	err := t.persist(ctx, func() error {
 		t.erase(keys)
 		return nil
 	})
-	return cmp.Or(err, t.saver.outcome(ctx))
+	return cmp.Or(err, t.saver.Outcome(ctx))
 }
 
-// compareForgotten finds the conversations that only the list beside the history names, and adds to
-// the list those that it lacks.
-func (h *History) compareForgotten(l *loadedHistory) {
-	// The list is a second copy, so the history is used even if the list cannot be read or written.
-	listed, _ := index.ListedForgotten(h.path)
-	_ = index.ListForgotten(h.path, setOf(listed).lacking(l.Forgotten))
-	l.unerased = setOf(l.Forgotten).lacking(listed)
+func conversationKey(thread *transcript.Thread) transcript.Key {
+	return transcript.Conversation{Agent: thread.Agent, ID: thread.ID}.Key()
 }
 
-type keySet map[transcript.Key]bool
+// relatives are conversations that go with a forgotten one. For a transcript that forgotten sessions
+// drove, the time is the start of the oldest of those.
+type relatives map[transcript.Key]transcript.Time
 
-func setOf(keys []transcript.Key) keySet {
-	set := make(keySet, len(keys))
-	for _, key := range keys {
-		set[key] = true
-	}
-	return set
-}
-
-// lacking returns those of the keys that are not in the set.
-func (s keySet) lacking(keys []transcript.Key) []transcript.Key {
-	return slices.DeleteFunc(slices.Clone(keys), func(key transcript.Key) bool { return s[key] })
-}
-
-// claims are conversations, each with the start of the oldest forgotten one that drove it.
-type claims map[transcript.Key]transcript.Time
-
-func (c claims) add(key transcript.Key, since transcript.Time) {
-	if earlier, ok := c[key]; !ok || since < earlier {
-		c[key] = since
+func (r relatives) add(key transcript.Key, since transcript.Time) {
+	if earlier, ok := r[key]; !ok || since < earlier {
+		r[key] = since
 	}
 }
 
-func conversationKey(agent, id string) transcript.Key {
-	return transcript.Conversation{Agent: agent, ID: id}.Key()
-}
-
-// hides reports whether a set of forgotten conversations keeps a thread out.
-func (s keySet) hides(thread *transcript.Thread) bool {
-	has := func(agent, id string) bool { return id != "" && s[conversationKey(agent, id)] }
-	// A copy names its original's work at first, and is a session of its own all the same.
-	return s[conversationKey(thread.Agent, thread.ID)] || !thread.Forked && has(thread.Drives.Agent, thread.Drives.ID) ||
-		has(thread.Agent, thread.Parent) || has(thread.Agent, thread.Session)
-}
-
-// withoutForgotten returns the threads that may be kept, and notes the others in t.left.
+// withoutForgotten returns the threads that may be kept, and notes the others as relatives.
 func (t *tracker) withoutForgotten(threads []*transcript.Thread) []*transcript.Thread {
-	if len(t.forgotten) == 0 || !slices.ContainsFunc(threads, t.forgotten.hides) {
+	if len(t.forgotten) == 0 || !slices.ContainsFunc(threads, t.forgotten.Hides) {
 		return threads
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(threads), func(thread *transcript.Thread) bool {
-		if !t.forgotten.hides(thread) {
+		if !t.forgotten.Hides(thread) {
 			return false
 		}
-		t.left.add(conversationKey(thread.Agent, thread.ID), math.MaxInt64)
-		if drives := thread.Drives; drives.ID != "" {
-			t.left.add(conversationKey(drives.Agent, drives.ID), thread.Start)
+		t.relatives.add(conversationKey(thread), math.MaxInt64)
+		if thread.Drives.ID != "" {
+			t.relatives.add(thread.Drives.Key(), thread.Start)
 		}
 		return true
 	})
 }
 
-// censor returns e less its forgotten threads. If those were all, what is left only tells that the
-// file need not be read, and has not even a path.
+// censor returns an open entry less its forgotten threads. If those were all, what is left only tells
+// that the file need not be read, and has not even a path.
 func (t *tracker) censor(e *index.Entry) *index.Entry {
 	rest := *e.Transcript
 	rest.Threads = t.withoutForgotten(rest.Threads)
@@ -117,74 +83,79 @@ func (t *tracker) censor(e *index.Entry) *index.Entry {
 // erase forgets more conversations, and the relatives of all that were left out, in one change.
 func (t *tracker) erase(keys []transcript.Key) {
 	var change index.Change
-	before := make(map[*holding][]*index.Entry)
 	for {
-		if keys = t.forgotten.lacking(append(t.takeRelatives(), keys...)); len(keys) == 0 {
+		if keys = t.forgotten.Lacking(append(t.takeRelatives(), keys...)); len(keys) == 0 {
 			break
 		}
 		change.Forget = append(change.Forget, keys...)
-		t.forgotten = setOf(slices.AppendSeq(keys, maps.Keys(t.forgotten)))
-		t.censorAll(before)
+		t.forgotten = history.ForgottenOf(slices.AppendSeq(keys, maps.Keys(t.forgotten)))
+		for _, file := range t.files {
+			t.censorFile(file, &change)
+		}
 		keys = nil
-	}
-	if len(change.Forget) == 0 {
-		return
-	}
-	for h, was := range before {
-		t.touched[h] = true
-		change.Drop, change.Add = append(change.Drop, without(was, h.entries)...), append(change.Add, without(h.entries, was)...)
 	}
 	if len(change.Drop) > 0 {
 		change.Notes = []index.Note{{Kind: index.NoteErased}}
 	}
-	t.saver.save(change)
-	t.saver.flush()
+	if len(change.Forget) > 0 {
+		t.saver.Save(change)
+		t.saver.Flush()
+	}
 }
 
-func without(entries, others []*index.Entry) []*index.Entry {
-	return slices.DeleteFunc(slices.Clone(entries), func(e *index.Entry) bool { return slices.Contains(others, e) })
-}
-
-// censorAll takes the forgotten threads out of every entry in memory. It records in before what each
-// path held when it was first changed.
-func (t *tracker) censorAll(before map[*holding][]*index.Entry) {
-	for _, h := range t.holdings {
-		var change index.Change
-		for _, e := range h.entries {
-			if rest := t.censor(e); rest != e {
-				change.Drop = append(change.Drop, e)
-				if !rest.Transcript.Gone || len(rest.Transcript.Threads) > 0 {
-					change.Add = append(change.Add, rest)
-				}
+// censorFile takes the forgotten threads out of a file's entries, and adds that to a larger change.
+func (t *tracker) censorFile(file *trackedFile, whole *index.Change) {
+	var own index.Change
+	for _, e := range file.entries {
+		if e.Threads == 0 {
+			continue
+		}
+		// Dropping an entry that cannot be opened has the history refuse the change, which is then made again.
+		e, err := t.open(e)
+		if err != nil {
+			own.Drop = append(own.Drop, e)
+		} else if rest := t.censor(e); rest != e {
+			if own.Drop = append(own.Drop, e); !rest.Gone || rest.Threads > 0 {
+				own.Add = append(own.Add, rest)
 			}
 		}
-		if len(change.Drop) > 0 && before[h] == nil {
-			before[h] = slices.Clone(h.entries)
-		}
-		h.apply(change)
 	}
+	file.apply(own)
+	for _, e := range own.Drop {
+		t.touch(file)
+		// An entry that the same change was to add need not be stored at all.
+		if at := slices.Index(whole.Add, e); at >= 0 {
+			whole.Add = slices.Delete(whole.Add, at, at+1)
+		} else {
+			whole.Drop = append(whole.Drop, e)
+		}
+	}
+	whole.Add = append(whole.Add, own.Add...)
 }
 
 // takeRelatives returns the conversations that were left out for their parent's sake. They are
 // forgotten by their own names, so that their sidecars and subagents follow. It spares one that a
-// remembered session has too, as a fork has its ancestor's subagents. Driven work is the older driver's.
+// remembered session has too, as a fork has its ancestor's subagents. A transcript that several
+// sessions drove belongs to the oldest.
 func (t *tracker) takeRelatives() []transcript.Key {
-	relatives := t.left
-	if len(relatives) == 0 {
+	taken := t.relatives
+	t.relatives = make(relatives)
+	if maps.DeleteFunc(taken, func(key transcript.Key, _ transcript.Time) bool { return t.forgotten[key] }); len(taken) == 0 {
 		return nil
 	}
-	t.left = make(claims)
-	for _, h := range t.holdings {
-		for _, e := range h.entries {
-			for _, thread := range e.Transcript.Threads {
-				if driven := conversationKey(thread.Drives.Agent, thread.Drives.ID); thread.Start <= relatives[driven] {
-					delete(relatives, driven)
-				}
-				if thread.Subagent && !thread.Sidecar && cmp.Or(thread.Parent, thread.Session) != "" {
-					delete(relatives, conversationKey(thread.Agent, thread.ID))
-				}
+	for e := range t.allEntries {
+		e, err := t.open(e)
+		if err != nil {
+			continue
+		}
+		for _, thread := range e.Transcript.Threads {
+			if driven := thread.Drives.Key(); thread.Start <= taken[driven] {
+				delete(taken, driven)
+			}
+			if thread.Subagent && !thread.Sidecar && cmp.Or(thread.Parent, thread.Session) != "" {
+				delete(taken, conversationKey(thread))
 			}
 		}
 	}
-	return slices.Collect(maps.Keys(relatives))
+	return slices.Collect(maps.Keys(taken))
 }

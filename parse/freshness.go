@@ -26,7 +26,7 @@ func (t *tracker) isUnchanged(source *find.Source, e *index.Entry) bool {
 
 // isCurrent reports whether reading the same bytes again would give the same entry.
 func (t *tracker) isCurrent(e *index.Entry) bool {
-	if t.reread || e.NoExcerpts != t.saver.noExcerpts() {
+	if t.reread || e.NoExcerpts != t.saver.NoExcerpts() {
 		return false
 	}
 	if e.Format == "" {

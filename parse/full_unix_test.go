@@ -4,6 +4,7 @@ package parse
 
 import (
 	"os"
+	"slices"
 	"syscall"
 	"testing"
 
@@ -95,5 +96,26 @@ func TestExcerptsTurnedOffOnAFullDiskAreHiddenAndThenErased(t *testing.T) {
 		w.noExcerpts = true
 		assertCensus(t, w.load(), census{calls: 3, gone: 1})
 		w.assertErased("question")
+	}
+}
+
+func TestMigrationOnAFullDiskAnswersAndIsFinishedByTheNextRun(t *testing.T) {
+	prepare := func(w *world) {
+		w.must(os.RemoveAll(w.home))
+		w.putVersion1()
+	}
+	info, err := os.Stat(version1Dir + "/history.db")
+	if err != nil {
+		t.Fatal(err)
+	}
+	w, after := onFullDisk(t, uint64(info.Size()), prepare, func(w *world) {
+		got := w.load()
+		if !mentions(got, "could not be written") {
+			t.Error("there is no warning")
+		}
+		w.assertVersion1Facts(slices.DeleteFunc(got, func(each *transcript.Transcript) bool { return each.Path == w.historyPath() }))
+	})
+	if after {
+		w.assertVersion1Facts(w.load())
 	}
 }

@@ -201,13 +201,17 @@ func (w *world) editEntries(edit func(*index.Entry)) {
 	defer db.Close()
 	contents, err := db.Load(context.Background(), nil)
 	w.must(err)
-	change := index.Change{Drop: contents.Entries}
+	var change index.Change
 	for _, e := range contents.Entries {
+		e, err := e.Open()
+		w.must(err)
+		change.Drop = append(change.Drop, e)
 		next := e.Copy()
 		if state, ok := e.State(); ok {
 			next.SetState(state)
 		}
 		edit(next)
+		next.Describe()
 		change.Add = append(change.Add, next)
 	}
 	_, err = db.Write(context.Background(), []index.Change{change})

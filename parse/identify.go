@@ -12,6 +12,7 @@ import (
 	"github.com/convo/convo/parse/internal/export"
 	"github.com/convo/convo/parse/internal/find"
 	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/internal/history"
 	"github.com/convo/convo/parse/internal/scan"
 )
 
@@ -39,7 +40,7 @@ func Identify(path string, opts Options, historyDir string) FileKind {
 		path = abs
 	}
 	dir, name := filepath.Split(path)
-	if strings.HasPrefix(strings.ToLower(name), historyFile) && isSameFile(dir, historyDir) {
+	if strings.HasPrefix(strings.ToLower(name), history.FileName) && isSameFile(dir, historyDir) {
 		return HistoryFile
 	}
 	info, err := os.Stat(path)

@@ -11,7 +11,7 @@ func TestPostponedAppendsAreStoredAsOne(t *testing.T) {
 	const first, step, steps = 600, 400, 3
 	numbers := upTo(first + step*steps)
 	for name, finish := range map[string]func(*world, *tracker){
-		"at the end":         func(_ *world, tr *tracker) { tr.saver.flushAll() },
+		"at the end":         func(_ *world, tr *tracker) { tr.saver.FlushAll() },
 		"when the file goes": func(w *world, _ *tracker) { w.must(os.Remove(w.session("s"))) },
 		"by another convo":   func(w *world, _ *tracker) { w.load() },
 	} {
@@ -20,7 +20,8 @@ func TestPostponedAppendsAreStoredAsOne(t *testing.T) {
 			w := newWorld(t)
 			w.write(w.session("s"), exchanges("s", numbers[:first]...))
 			tr := newTracker(w.options(w.history()))
-			tr.saver.postponed = postponeFrom(1)
+			tr.touched = make(map[*trackedFile]bool)
+			tr.saver.PostponeFrom(1)
 			w.must(tr.scanAll(t.Context()))
 			before := w.read(w.historyPath())
 			for at := first; at < len(numbers); at += step {
@@ -31,7 +32,7 @@ func TestPostponedAppendsAreStoredAsOne(t *testing.T) {
 				t.Error("an append was stored at once")
 			}
 			want := w.fresh()
-			assertSame(t, tr.news().Transcripts, want)
+			assertSame(t, tr.takeChanges(), want)
 
 			finish(w, tr)
 			w.must(tr.scanAll(t.Context()))

@@ -137,6 +137,7 @@ func TestHistoryHoldsEachCallThatItSawOnce(t *testing.T) {
 		s := drawStory(t, trial)
 		seen := map[string]bool{}
 		for range 6 {
+			assertFamiliesApart(trial, s.open(s.options(s.history())))
 			maps.Copy(seen, billedIDs(trial, s.fresh()))
 			if held := billedIDs(trial, s.load()); !maps.Equal(held, seen) {
 				trial.Fatalf("the history holds\n%v\nbut saw\n%v", slices.Sorted(maps.Keys(held)), slices.Sorted(maps.Keys(seen)))

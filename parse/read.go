@@ -2,18 +2,15 @@ package parse
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
-	"slices"
 
 	"github.com/convo/convo/parse/internal/find"
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/index"
 	"github.com/convo/convo/parse/internal/scan"
-	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -23,11 +20,13 @@ var errNoStdin = errors.New("there is no standard input")
 type reading struct {
 	scan.Result
 	entry *index.Entry
+	// old is the open entry that was resumed, or nil.
+	old *index.Entry
 	// extends is true if the file still begins with all that its old entry was read from.
 	extends bool
 }
 
-// read brings a holding up to date with its source. If that fails, the holding keeps what it had.
+// read brings a tracked file up to date with its source. If that fails, the file keeps what it had.
 func (t *tracker) read(ctx context.Context, j job) {
 	defer j.meter.finish()
 	r, err := t.readFile(ctx, j)
@@ -39,7 +38,7 @@ func (t *tracker) read(ctx context.Context, j job) {
 		t.keep(j, r)
 	}
 	if err == nil {
-		j.holding.failure = nil
+		j.file.failure = nil
 		return
 	}
 	failure := &transcript.Transcript{Path: j.Path, Problems: []transcript.Problem{scan.Unreadable(err)}}
@@ -48,7 +47,7 @@ func (t *tracker) read(ctx context.Context, j job) {
 		t.adopt(failure, j.Source, r.Agent)
 		failure.Threads = t.withoutForgotten(failure.Threads)
 	}
-	j.holding.fail(failure)
+	j.file.fail(failure)
 }
 
 // readFile returns no reading for a file that turns out to be unchanged. With an error, it returns
@@ -57,7 +56,7 @@ func (t *tracker) readFile(ctx context.Context, j job) (*reading, error) {
 	if j.Err != nil || j.Format != nil {
 		return &reading{Result: scan.Result{Agent: j.Agent, Format: j.Format}}, j.Err
 	}
-	stream, err := t.open(j.Source)
+	stream, err := t.openSource(j.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +67,7 @@ func (t *tracker) readFile(ctx context.Context, j job) (*reading, error) {
 	return t.readWhole(ctx, j, stream)
 }
 
-func (t *tracker) open(source *find.Source) (io.ReadCloser, error) {
+func (t *tracker) openSource(source *find.Source) (io.ReadCloser, error) {
 	switch {
 	case t.streams[source.Path] != nil:
 		return t.streams[source.Path].open(), nil
@@ -93,7 +92,7 @@ func (t *tracker) revisit(ctx context.Context, j job, file revisitable) (*readin
 	if err != nil {
 		return nil, err
 	}
-	stat, old := statOf(info), j.holding.live()
+	stat, old := statOf(info), j.file.live()
 	if old != nil && old.Stat == stat && t.isCurrent(old) {
 		return nil, nil
 	}
@@ -136,6 +135,10 @@ func (t *tracker) resume(ctx context.Context, j job, file io.ReaderAt, size int6
 	if old.Offset == 0 {
 		return nil
 	}
+	old, err := t.open(old)
+	if err != nil {
+		return nil
+	}
 	state, ok := old.State()
 	if !ok {
 		return nil
@@ -150,7 +153,7 @@ func (t *tracker) resume(ctx context.Context, j job, file io.ReaderAt, size int6
 	if err != nil || tail.err != nil {
 		return nil
 	}
-	return &reading{Result: res, entry: next}
+	return &reading{Result: res, entry: next, old: old}
 }
 
 func (t *tracker) readWhole(ctx context.Context, j job, stream io.Reader) (*reading, error) {
@@ -159,7 +162,7 @@ func (t *tracker) readWhole(ctx context.Context, j job, stream io.Reader) (*read
 	if err != nil {
 		return nil, err
 	}
-	return &reading{Result: res, entry: &index.Entry{Transcript: res.Transcript}}, whole.err
+	return &reading{Result: res, entry: index.NewEntry(index.Source{}, res.Transcript)}, whole.err
 }
 
 func (t *tracker) describe(source *find.Source) format.Source {
@@ -180,68 +183,4 @@ func (t *tap) Read(p []byte) (int, error) {
 		t.err = err
 	}
 	return n, err
-}
-
-// keep makes a reading the live entry of its file.
-func (t *tracker) keep(j job, r *reading) {
-	e, at := r.entry, r.Checkpoint
-	t.warnUnrecognised(e.Transcript, j.Source, &r.Result)
-	t.adopt(e.Transcript, j.Source, r.Agent)
-	t.label(e, j.Source, r.Format, "")
-	if e.Offset, e.Line = 0, 0; at.Resumable && t.lasting {
-		e.Offset, e.Line = at.Offset, at.Line
-		e.SetState(append([]byte{}, at.State...))
-	}
-	j.holding.carryOver(e)
-	old := j.holding.live()
-	t.retireAll(j.holding, j.holding.liveParts())
-	t.replace(j.holding, old, e, r.extends)
-}
-
-// adopt fills in what a parser leaves to its caller.
-func (t *tracker) adopt(read *transcript.Transcript, source *find.Source, agent *format.Agent) {
-	read.Path = source.Path
-	for _, thread := range read.Threads {
-		thread.Agent = cmp.Or(thread.Agent, agent.Name)
-		mask.Fields(thread)
-		trim(&thread.Calls)
-		trim(&thread.Tools)
-		trim(&thread.Arrivals)
-		trim(&thread.Kinds)
-	}
-	classify(t.query.Agents, read)
-}
-
-// trim lets go of the room that a list grew into and did not fill, where that is worth a copy.
-func trim[T any](list *[]T) {
-	if cap(*list)-len(*list) > len(*list)/4 {
-		*list = slices.Clone(*list)
-	}
-}
-
-// label says of a new entry where it comes from and what read it.
-func (t *tracker) label(e *index.Entry, source *find.Source, f *format.Format, part string) {
-	e.Name, e.Root = index.NameOf(source.Path, part), rootOf(source.Path, t.query.Roots)
-	e.Format, e.Version, e.Zone, e.NoExcerpts = "", t.detectorVersion, 0, t.saver.noExcerpts()
-	e.Masking = masking
-	if f != nil {
-		e.Format, e.Version, e.Zone = f.Name, f.Version, t.zoneOf(f)
-	}
-}
-
-// replace puts next in the place of old, which may be nil. What only old knew is kept as gone,
-// unless next was read from the same content or from more of it. It returns next as it is kept.
-func (t *tracker) replace(h *holding, old, next *index.Entry, extends bool, needs ...*index.Entry) *index.Entry {
-	next = t.censor(next)
-	change := index.Change{Add: []*index.Entry{next}, Needs: needs}
-	if old != nil {
-		change.Drop = []*index.Entry{old}
-		if !extends && !covers(next, old) {
-			change.Add = append(change.Add, gone(old, old.Transcript.Threads))
-		} else {
-			next.Succeed(old)
-		}
-	}
-	t.commit(h, change)
-	return next
 }

@@ -40,8 +40,8 @@ func (t *tracker) readStore(ctx context.Context, j job, agent *format.Agent, f *
 	}
 	s := &storeReading{
 		tracker: t, job: j, agent: agent, format: f,
-		own:   &index.Entry{Transcript: &transcript.Transcript{Path: j.Path}},
-		unmet: j.holding.liveParts(), wanted: make(map[string]wantedPart),
+		own:   index.NewEntry(index.Source{}, &transcript.Transcript{Path: j.Path}),
+		unmet: j.file.liveParts(), wanted: make(map[string]wantedPart),
 	}
 	t.label(s.own, j.Source, f, "")
 	if t.lasting {
@@ -51,14 +51,14 @@ func (t *tracker) readStore(ctx context.Context, j job, agent *format.Agent, f *
 		}
 		s.own.Digest = digestOfFiles(files)
 	}
-	old := j.holding.live()
+	old := j.file.live()
 	if err := format.ReadStore(ctx, f.Store, t.describe(j.Source), s.want, s.take); err != nil {
 		return err
 	}
 	for part := range s.wanted {
 		s.take(&transcript.Transcript{Part: part})
 	}
-	t.retireAll(j.holding, s.unmet)
+	t.retireAll(j.file, s.unmet)
 	s.finish(old)
 	return nil
 }
@@ -92,7 +92,7 @@ func (s *storeReading) take(read *transcript.Transcript) {
 		s.own.Transcript.Problems = append(s.own.Transcript.Problems, read.Problems...)
 		return
 	}
-	e := &index.Entry{Transcript: read}
+	e := index.NewEntry(index.Source{}, read)
 	s.label(e, s.Source, s.format, read.Part)
 	if asked.old == nil {
 		asked.old = s.unmet[e.Name]
@@ -100,15 +100,15 @@ func (s *storeReading) take(read *transcript.Transcript) {
 	}
 	e.Digest = asked.token
 	same := asked.old != nil && asked.token != 0 && asked.old.Digest == asked.token
-	s.added = append(s.added, s.replace(s.job.holding, asked.old, e, same))
+	s.added = append(s.added, s.replace(s.job.file, asked.old, e, same))
 }
 
 // finish records the state of the store's files, provided that all its parts were stored.
 func (s *storeReading) finish(old *index.Entry) {
 	own := s.own.Transcript
-	if old != nil && old.Source == s.own.Source && len(old.Transcript.Threads)+len(own.Threads) == 0 &&
-		slices.Equal(old.Transcript.Problems, own.Problems) {
+	if old != nil && old.Source == s.own.Source && old.Threads+len(own.Threads) == 0 &&
+		slices.Equal(old.Problems, own.Problems) {
 		return
 	}
-	s.replace(s.job.holding, old, s.own, false, s.added...)
+	s.replace(s.job.file, old, s.own, false, s.added...)
 }

@@ -37,14 +37,14 @@ func Thread(ctx context.Context, opts Options, loaded []*transcript.Transcript) 
 		return nil, err
 	}
 
-	read := bySlot(t.news().Transcripts)
+	read := bySlot(t.visibleEntries())
 	detailed := slices.Clone(loaded)
 	for i, old := range loaded {
 		if old.Gone || !rereadable[old.Path] || len(old.Threads) == 0 {
 			continue
 		}
-		if now := read[slot{path: old.Path, part: old.Part}]; len(now) > 0 && len(now[0].Threads) > 0 {
-			detailed[i] = now[0]
+		if now := read[slot{path: old.Path, part: old.Part}]; len(now) > 0 && now[0].Threads > 0 {
+			detailed[i] = now[0].Transcript
 		} else {
 			detailed[i] = &transcript.Transcript{Path: old.Path, Part: old.Part, Gone: true, Threads: old.Threads}
 		}

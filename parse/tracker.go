@@ -3,20 +3,21 @@ package parse
 import (
 	"cmp"
 	"context"
+	"errors"
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/convo/convo/parse/internal/find"
+	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/internal/history"
 	"github.com/convo/convo/parse/internal/index"
 	"github.com/convo/convo/parse/internal/scan"
 	"github.com/convo/convo/parse/transcript"
 )
 
-// A tracker keeps what is known of the sources in step with them, and the history in step with it.
-// A load without a history is a tracker that starts from nothing and scans once.
+// A tracker keeps its entries in step with the sources, and the history in step with its entries.
 type tracker struct {
 	opts    Options
 	query   find.Query
@@ -36,54 +37,71 @@ type tracker struct {
 	// awaitsPaths is true while named paths are followed.
 	awaitsPaths bool
 
-	found    find.Found
-	walked   time.Time
-	holdings map[transcript.Key]*holding
-	// touched are the holdings that may have changed since the last news.
-	touched   map[*holding]bool
-	forgotten keySet
-	saver     saver
+	// found is the outcome of the last walk, which began at walked.
+	found     find.Found
+	walked    time.Time
+	files     map[transcript.Key]*trackedFile
+	forgotten history.Forgotten
+	saver     *history.Saver
 
 	// mu guards what the workers of one update share.
 	mu sync.Mutex
-	// recent are the conversations that this update has changed, and left those that it left out
-	// as forgotten.
-	recent keySet
-	left   claims
+	// touched are the files that may have changed since a [Follower] last asked. It is nil without one.
+	touched map[*trackedFile]bool
+	// unreconciled are the entries that have yet to be compared with the gone ones of their families.
+	unreconciled map[*index.Entry]bool
+	// relatives are the conversations that were left out for the sake of a forgotten one.
+	relatives relatives
 }
 
 func newTracker(opts Options) *tracker {
-	t := &tracker{opts: opts, query: opts.query(), workers: opts.Workers}
+	t := &tracker{opts: opts, query: opts.query(), workers: opts.Workers, saver: history.NewSaver(nil)}
 	if t.workers <= 0 {
 		t.workers = runtime.GOMAXPROCS(0)
 	}
 	t.scanner = scan.New(t.query.Agents, t.workers)
 	t.detectorVersion, t.localZone = versionOfAll(t.query.Agents), sync.OnceValue(digestOfLocalZone)
-	t.holdings, t.touched = make(map[transcript.Key]*holding), make(map[*holding]bool)
-	t.recent, t.left = keySet{}, claims{}
+	t.files, t.unreconciled, t.relatives = make(map[transcript.Key]*trackedFile), make(map[*index.Entry]bool), make(relatives)
 	if opts.History != nil && len(t.query.Paths) == 0 && !opts.Detail {
-		t.lasting, t.saver.history = true, opts.History
+		t.lasting, t.saver = true, history.NewSaver(opts.History.file)
 	}
 	return t
 }
 
-// plain returns a tracker that reads as t does, but knows and stores nothing.
-func (t *tracker) plain() *tracker {
-	opts := t.opts
-	opts.History, opts.Progress = nil, nil
-	return newTracker(opts)
-}
-
-func (t *tracker) holding(file transcript.Key) *holding {
-	h := t.holdings[file]
-	if h == nil {
-		h = new(holding)
-		t.holdings[file] = h
+func (t *tracker) file(key transcript.Key) *trackedFile {
+	file := t.files[key]
+	if file == nil {
+		file = new(trackedFile)
+		t.files[key] = file
 	}
-	return h
+	return file
 }
 
-func fileKey(path string) transcript.Key { return index.NameOf(path, "").File }
+func (t *tracker) touch(file *trackedFile) {
+	if t.touched != nil {
+		t.touched[file] = true
+	}
+}
+
+// allEntries yields every entry of every file.
+func (t *tracker) allEntries(yield func(*index.Entry) bool) {
+	for _, file := range t.files {
+		for _, e := range file.entries {
+			if !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+// visibleEntries returns those that reports should have.
+func (t *tracker) visibleEntries() []*index.Entry {
+	entries, scope := make([]*index.Entry, 0, len(t.files)), t.scope()
+	for _, file := range t.files {
+		entries = file.appendVisible(entries, scope)
+	}
+	return entries
+}
 
 // scanAll walks the folders and reads whatever has changed in them.
 func (t *tracker) scanAll(ctx context.Context) error {
@@ -99,13 +117,14 @@ func (t *tracker) scanAll(ctx context.Context) error {
 	found.Sources = slices.DeleteFunc(found.Sources, func(s find.Source) bool { return t.opts.History.isAt(&s) })
 	t.found = found
 	return t.persist(ctx, func() error {
-		for _, h := range t.holdings {
-			h.found, t.touched[h] = false, true
+		for _, file := range t.files {
+			file.found = false
+			t.touch(file)
 		}
 		if err := t.update(ctx, found.Sources); err != nil {
 			return err
 		}
-		t.saver.flush()
+		t.saver.Flush()
 		t.retireMissing()
 		return nil
 	})
@@ -117,133 +136,121 @@ func (t *tracker) scanSome(ctx context.Context, sources []find.Source) error {
 	return t.persist(ctx, func() error { return t.update(ctx, sources) })
 }
 
-// attempts is how often a change is tried while other convos keep getting in first.
-const attempts = 5
-
 // persist does some work and stores its changes. Where another convo was quicker, it starts again
 // from what that one stored. If it loses every time the answer is still right, and the source is
 // being stored by those who won.
 func (t *tracker) persist(ctx context.Context, work func() error) error {
 	for attempt := 1; ; attempt++ {
-		t.recent, t.left = keySet{}, claims{}
 		err := work()
-		t.saver.flush()
+		t.saver.Flush()
 		if err != nil {
 			return err
 		}
 		t.erase(nil)
-		t.rekeyGone()
-		t.dropRedundant()
-		t.saver.flush()
-		if !t.saver.behind || attempt == attempts {
+		t.reconcile(ctx)
+		if !t.saver.Behind() || attempt == history.Attempts {
 			return nil
 		}
 		t.catchUp(ctx)
 	}
 }
 
-// catchUp replaces what the tracker knows with what the history holds, if the two may differ.
+// catchUp replaces the tracker's entries with the history's, if the two may differ.
 func (t *tracker) catchUp(ctx context.Context) {
-	if !t.saver.mustLoad(ctx) {
+	if !t.saver.MustLoad(ctx) {
 		return
 	}
-	t.saver.flushAll()
-	known := make(map[*index.Entry]bool)
-	var entries []*index.Entry
-	for _, h := range t.holdings {
-		for _, e := range h.entries {
-			known[e], entries = true, append(entries, e)
-		}
-	}
-	contents := t.saver.load(ctx, entries, t.opts.KeepWarnings)
-	if contents == nil {
+	t.saver.FlushAll()
+	known := slices.Collect(t.allEntries)
+	loaded := t.saver.Load(ctx, known, t.opts.KeepWarnings)
+	if loaded == nil {
 		return
 	}
-	for _, h := range t.holdings {
-		h.entries, t.touched[h] = h.entries[:0], true
+	if len(t.files) == 0 {
+		t.files = make(map[transcript.Key]*trackedFile, len(loaded.Entries))
 	}
-	for _, e := range contents.Entries {
-		if !known[e] {
-			classify(t.query.Agents, e.Transcript)
+	for _, file := range t.files {
+		file.entries = file.entries[:0]
+		t.touch(file)
+	}
+	isKnown := make(map[*index.Entry]bool, len(known))
+	for _, e := range known {
+		isKnown[e] = true
+	}
+	for _, e := range loaded.Entries {
+		if !isKnown[e] {
+			t.classify(e)
 		}
-		h := t.holding(e.Name.File)
-		h.entries, t.touched[h] = append(h.entries, e), true
+		file := t.file(e.Name.File)
+		file.entries = append(file.entries, e)
+		t.touch(file)
 	}
-	t.forgotten = setOf(contents.Forgotten)
-	t.erase(contents.unerased)
+	t.noteUnreconciled(loaded)
+	t.forgotten = history.ForgottenOf(loaded.Forgotten)
+	t.erase(loaded.Unerased)
 }
 
-// A job is a source that must be read.
-type job struct {
-	*find.Source
-	holding *holding
-	meter   *meter
-	// buffer belongs to the worker that has the job.
-	buffer []byte
-}
-
-// update reads the sources that have changed. It starts with the largest, so that the workers
-// finish together.
-func (t *tracker) update(ctx context.Context, sources []find.Source) error {
-	var jobs []job
-	progress := &progress{tell: t.opts.Progress}
-	for i := range sources {
-		source := &sources[i]
-		h := t.holding(fileKey(source.Path))
-		h.found, t.touched[h] = true, true
-		if h.failure != nil || !t.isUnchanged(source, h.live()) {
-			jobs = append(jobs, job{Source: source, holding: h, meter: progress.meter(source.Size())})
-			progress.total += source.Size()
-		}
-	}
-	slices.SortStableFunc(jobs, func(a, b job) int { return cmp.Compare(b.Size(), a.Size()) })
-
-	t.saver.unread.Store(progress.total)
-	t.scanner.Lend(len(jobs) <= t.workers)
-	var workers sync.WaitGroup
-	var taken atomic.Int64
-	for range min(t.workers, len(jobs)) {
-		workers.Go(func() {
-			buffer := make([]byte, 64<<10)
-			for i := taken.Add(1) - 1; i < int64(len(jobs)) && ctx.Err() == nil; i = taken.Add(1) - 1 {
-				jobs[i].buffer = buffer
-				t.read(ctx, jobs[i])
-				t.saver.unread.Add(-jobs[i].Size())
-				// The saver loses its core at each wait for the disk, and would fall behind.
-				runtime.Gosched()
-			}
-			t.scanner.Lend(true)
-		})
-	}
-	workers.Wait()
-	return ctx.Err()
-}
-
-// commit makes a change to a holding and to the history. The entries that it adds belong to the
-// saver until that has been flushed.
-func (t *tracker) commit(h *holding, change index.Change) {
-	h.apply(change)
+// commit makes a change to a file and to the history. The bodies of the entries that it adds belong
+// to the saver until that has been flushed.
+func (t *tracker) commit(file *trackedFile, change index.Change) {
+	file.apply(change)
 	t.mu.Lock()
-	t.touched[h] = true
+	t.touch(file)
 	for _, e := range change.Add {
-		for _, thread := range e.Transcript.Threads {
-			if t.lasting {
-				t.recent[conversationKey(thread.Agent, thread.ID)] = true
-			}
+		if t.lasting {
+			t.unreconciled[e] = true
 		}
 	}
 	t.mu.Unlock()
-	t.saver.save(change)
+	t.saver.Save(change)
 }
 
-// news returns the transcripts that have changed since it was last called.
-func (t *tracker) news() *Result {
-	result := &Result{Searched: slices.Concat(t.query.Paths, t.query.Roots), Transcripts: t.saver.news()}
-	scope := t.scope()
-	for h := range t.touched {
-		result.Transcripts = append(result.Transcripts, h.news(scope.includes)...)
+// open returns e with its body. If that cannot be read, it returns e as it is. The history refuses
+// to drop such an entry, and so the work is done again after catching up.
+func (t *tracker) open(e *index.Entry) (*index.Entry, error) {
+	opened, err := e.Open()
+	if err != nil {
+		return e, err
 	}
-	clear(t.touched)
-	sortTranscripts(result.Transcripts)
-	return result
+	if opened != e {
+		t.classify(opened)
+	}
+	return opened, nil
+}
+
+// openAll returns the entries that can be opened, those that cannot, and the gravest cause.
+func (t *tracker) openAll(entries []*index.Entry) (opened, closed []*index.Entry, err error) {
+	opened = make([]*index.Entry, 0, len(entries))
+	for _, e := range entries {
+		e, cause := t.open(e)
+		if cause == nil {
+			opened = append(opened, e)
+			continue
+		}
+		if closed = append(closed, e); errors.Is(err, index.ErrReplaced) {
+			err = nil
+		}
+		err = cmp.Or(err, cause)
+	}
+	return opened, closed, err
+}
+
+// classify gives each kind of tool in an entry its bucket, if the entry is open. Buckets are not stored.
+func (t *tracker) classify(e *index.Entry) {
+	if e.Body != nil {
+		classify(t.query.Agents, e.Transcript)
+	}
+}
+
+func classify(agents []format.Agent, t *transcript.Transcript) {
+	for _, thread := range t.Threads {
+		i := slices.IndexFunc(agents, func(a format.Agent) bool { return a.Name == thread.Agent })
+		if i < 0 || agents[i].Classify == nil {
+			continue
+		}
+		for k := range thread.Kinds {
+			kind := &thread.Kinds[k]
+			kind.Bucket, kind.Label = agents[i].Classify(*kind)
+		}
+	}
 }

@@ -1,25 +1,21 @@
 package parse
 
 import (
-	"bytes"
 	"crypto/sha256"
-	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/goccy/go-json"
 
 	"github.com/convo/convo/analyze"
-	"github.com/convo/convo/parse/internal/index"
 	"github.com/convo/convo/parse/transcript"
 )
 
-var writeVersion1 = flag.Bool("write-v1", false, "write testdata/history/v1 anew; never once it has been released")
-
+// version1Dir has a history that the first release wrote.
 const version1Dir = "../testdata/history/v1"
 
 var version1Cases = []string{"claude-subagents", "codex-compact-local", "opencode-v1-tools", "pi-fork"}
@@ -34,37 +30,47 @@ func factsDigest(transcripts []*transcript.Transcript) string {
 	return fmt.Sprintf("%x\n", sha256.Sum256([]byte(strings.Join(stored, "\n"))))
 }
 
-func makeVersion1(t *testing.T) {
-	const neutralHome = "/nonexistent/home"
-	w := newWorld(t, version1Cases...)
-	w.load()
-	w.forget("claude", "forgotten")
-	neutral := func(path string) string { return filepath.ToSlash(strings.Replace(path, w.home, neutralHome, 1)) }
-	w.editEntries(func(e *index.Entry) {
-		e.Transcript.Path, e.Root, e.Stat = neutral(e.Transcript.Path), neutral(e.Root), index.Stat{Size: e.Stat.Size}
-		e.Name = index.NameOf(e.Transcript.Path, e.Transcript.Part)
-	})
-	w.forget("claude", "forgotten")
-	data := w.read(w.historyPath())
-	if bytes.Contains(data, []byte(w.home)) {
-		t.Fatal("the history holds a path of this machine")
-	}
-	w.write(filepath.Join(version1Dir, historyFile), string(data))
-	w.must(os.RemoveAll(w.home))
-	w.write(filepath.Join(version1Dir, "facts.sha256"), factsDigest(w.load()))
-}
-
 func TestVersion1HistoryOpens(t *testing.T) {
-	if *writeVersion1 {
-		makeVersion1(t)
-	}
 	t.Parallel()
 	w := newWorld(t)
-	w.write(w.historyPath(), string(w.read(filepath.Join(version1Dir, historyFile))))
+	w.putVersion1()
+	w.assertVersion1Facts(w.load())
+	held, err := w.history().Inspect(t.Context())
+	w.must(err)
+	if held.Version != 2 || len(held.Corpus.Families) < len(version1Cases) {
+		t.Errorf("got format %d with %d families, want format 2 with at least one for each agent", held.Version, len(held.Corpus.Families))
+	}
+	w.assertVersion1Facts(w.load())
+}
+
+func TestKillDuringAMigrationLosesNothing(t *testing.T) {
+	if w := childWorld(t); w != nil {
+		w.load()
+		return
+	}
+	t.Parallel()
+	for trial := range 6 {
+		w := newWorld(t)
+		w.putVersion1()
+		child, _ := startChild(t, w)
+		w.awaitJournal()
+		time.Sleep(time.Duration(trial*trial) * 500 * time.Microsecond)
+		_ = child.Process.Kill() // It may have finished.
+		_ = child.Wait()
+		w.assertVersion1Facts(w.load())
+	}
+}
+
+func (w *world) putVersion1() {
+	w.write(w.historyPath(), string(w.read(filepath.Join(version1Dir, "history.db"))))
 	w.write(w.session("forgotten"), exchanges("forgotten", 1))
-	held := w.load()
+}
+
+func (w *world) assertVersion1Facts(held []*transcript.Transcript) {
+	t := w.t
+	t.Helper()
 	if factsDigest(held) != string(w.read(filepath.Join(version1Dir, "facts.sha256"))) {
-		t.Error("the facts read differently from how they were stored")
+		t.Fatalf("the facts read differently from how they were stored")
 	}
 
 	type totals struct {
@@ -83,6 +89,6 @@ func TestVersion1HistoryOpens(t *testing.T) {
 	w.must(err)
 	all := view.Totals()
 	if got.Sessions, got.Calls, got.Tokens.Output = all.Sessions, all.Calls, all.Tokens.Output; got != want {
-		t.Errorf("got %+v, want %+v", got, want)
+		t.Fatalf("got %+v, want %+v", got, want)
 	}
 }

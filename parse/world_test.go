@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/convo/convo/parse/internal/history"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -50,7 +51,7 @@ func (w *world) must(err error) {
 	}
 }
 
-func (w *world) historyPath() string { return filepath.Join(w.data, historyFile) }
+func (w *world) historyPath() string { return filepath.Join(w.data, history.FileName) }
 
 func (w *world) history() *History {
 	h := NewHistory(HistoryOptions{Dir: w.data, NoExcerpts: w.noExcerpts})
@@ -134,8 +135,8 @@ func upTo(n int) (numbers []int) {
 }
 
 // callsIn returns the calls that transcripts hold, each once.
-func callsIn(transcripts []*transcript.Transcript) keySet {
-	calls := keySet{}
+func callsIn(transcripts []*transcript.Transcript) map[transcript.Key]bool {
+	calls := map[transcript.Key]bool{}
 	for _, t := range transcripts {
 		for _, thread := range t.Threads {
 			for _, call := range thread.Calls {

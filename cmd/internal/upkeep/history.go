@@ -41,7 +41,11 @@ func ShowHistory(ctx context.Context, con *console.Console, q query.Query) error
 // RebuildHistory reads every transcript again, and then prints what [ShowHistory] does.
 func RebuildHistory(ctx context.Context, con *console.Console, q query.Query) error {
 	return scanAndShow(ctx, con, q, func(ctx context.Context, options parse.Options) (*parse.Result, error) {
-		return options.History.Rebuild(ctx, options)
+		rebuilt, err := options.History.Rebuild(ctx, options)
+		if err != nil {
+			return nil, err
+		}
+		return rebuilt.ReadAll(), nil
 	})
 }
 
@@ -77,7 +81,7 @@ func readHistory(ctx context.Context, con *console.Console, q query.Query, scan 
 	if h.HistoryReport, err = options.History.Inspect(ctx); err != nil {
 		return nil, err
 	}
-	h.Selection, err = reader.DataOf(&parse.Result{Transcripts: h.Transcripts}).Select(q)
+	h.Selection, err = reader.DataOf(h.Corpus.ReadAll()).Select(q)
 	return h, err
 }
 

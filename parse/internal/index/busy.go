@@ -42,7 +42,7 @@ func (db *DB) patiently(work func() error) error {
 		began := time.Now()
 		err := classify(work())
 		switch {
-		case err != nil && db.unlocked:
+		case err != nil && db.unlocked && !errors.Is(err, errUnindexed) && !errors.Is(err, ErrReplaced):
 			return ErrBusy
 		case !errors.Is(err, ErrBusy) || try == busyTries || !db.writtenSince(began) && !db.committing():
 			return err

@@ -51,13 +51,18 @@ func encode[T any](value *T, fields func(*coder, *T), room []byte) []byte {
 
 func seal(body []byte) []byte { return binary.LittleEndian.AppendUint64(body, xxhash.Sum64(body)) }
 
+func isSealed(blob []byte) bool {
+	return len(blob) > checksumSize && checksumOf(blob) == xxhash.Sum64(blob[:len(blob)-checksumSize])
+}
+
+func checksumOf(blob []byte) uint64 { return binary.LittleEndian.Uint64(blob[len(blob)-checksumSize:]) }
+
 // decode fills value, which must be zero. It keeps no reference to blob.
 func decode[T any](blob []byte, value *T, fields func(*coder, *T)) error {
-	end := len(blob) - checksumSize
-	if end <= 0 || binary.LittleEndian.Uint64(blob[end:]) != xxhash.Sum64(blob[:end]) {
+	if !isSealed(blob) {
 		return errChecksum
 	}
-	c := coder{reading: true, data: blob, end: end, shared: new(shared)}
+	c := coder{reading: true, data: blob, end: len(blob) - checksumSize, shared: new(shared)}
 	size := c.size()
 	c.text = string(blob[c.at:][:size])
 	c.at += size

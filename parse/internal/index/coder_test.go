@@ -37,7 +37,7 @@ func fill(t testing.TB, v reflect.Value, next *int) {
 		fill(t, v.Index(1), next)
 	case reflect.Struct:
 		for field, value := range v.Fields() {
-			if !slices.Contains(notInBlob, v.Type().Name()+"."+field.Name) {
+			if field.IsExported() && !slices.Contains(notInBlob, v.Type().Name()+"."+field.Name) {
 				fill(t, value, next)
 			}
 		}
@@ -67,6 +67,9 @@ func firstDifference(name string, a, b reflect.Value) string {
 		}
 	case a.Kind() == reflect.Struct:
 		for i := range a.NumField() {
+			if !a.Type().Field(i).IsExported() {
+				continue
+			}
 			if found := firstDifference(name+"."+a.Type().Field(i).Name, a.Field(i), b.Field(i)); found != "" {
 				return found
 			}
@@ -88,7 +91,7 @@ func assertRoundTrip[T any](t *testing.T, want *T, fields func(*coder, *T)) {
 
 func TestEveryFieldIsStored(t *testing.T) {
 	assertRoundTrip(t, filled[transcript.Transcript](t), (*coder).transcript)
-	assertRoundTrip(t, filled[Source](t), (*coder).source)
+	assertRoundTrip(t, filled[Header](t), (*coder).header)
 }
 
 func TestLongTablesWithColumnsOfEveryWidth(t *testing.T) {

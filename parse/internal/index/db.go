@@ -1,7 +1,15 @@
-// Package index is the stored history: one SQLite file with an entry for each source.
+// Package index is the file of the history: one SQLite database with an entry for each source.
 //
-// It knows nothing of files or agents. Its rows are replaced and never changed, so a row's number
-// is also its revision, and convos that share a history need no lock beyond a short transaction.
+// An entry has three parts, so that a run reads no more than it needs:
+//
+//   - Its header says whether the source has changed, when its calls were made and to which family
+//     it belongs. Every run loads all the headers.
+//   - Its body holds the transcript's figures. It is fetched for the families that a report concerns.
+//   - Its pages hold ids and excerpts. One is fetched when a report shows a string from it.
+//
+// Each part has a checksum. The package knows nothing of files or agents. Entries are replaced and
+// never changed, so a row's number is also its revision, and convos that share a history need no
+// lock beyond a short transaction.
 package index
 
 import (
@@ -13,7 +21,9 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"modernc.org/sqlite"
@@ -22,7 +32,7 @@ import (
 
 const (
 	// Version is that of the format. It rises only when an older convo could not use the file.
-	Version = 1
+	Version = 2
 	// applicationID is "cnvo".
 	applicationID = 0x636e766f
 	// pieceSize is the most of an entry that one row holds. The rest is in pieces, since SQLite
@@ -34,6 +44,7 @@ const (
 // read-only folder, and leaves no second file that holds erased text.
 const settings = "mode=rw&_txlock=immediate&_pragma=secure_delete(1)&_pragma=temp_store(2)"
 
+// schema has the tables of format 1. Those of format 2 are in [indexSchema].
 const schema = `
 CREATE TABLE entries (id INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB UNIQUE, data BLOB NOT NULL);
 CREATE TABLE pieces (id INTEGER PRIMARY KEY, entry INTEGER NOT NULL, data BLOB NOT NULL);
@@ -53,7 +64,8 @@ var (
 	errForeign   = fmt.Errorf("%w: it is some other database", ErrDamaged)
 )
 
-// A DB is an open history. Pools may be read from any goroutine; its methods are for one at a time.
+// A DB is an open history. Entries may be opened, and pools read, from any goroutine. Its methods
+// are for one at a time.
 type DB struct {
 	path string
 	file fs.FileInfo
@@ -61,8 +73,13 @@ type DB struct {
 	// unlocked is true if the file is read without regard to locks.
 	unlocked bool
 
-	selectPage *sql.Stmt
-	// fault is the first failure to read a page.
+	// hasty has the connections that take no locks.
+	hasty          *sql.DB
+	hastyFetchers  func() (*fetchers, error)
+	lockedFetchers *fetchers
+	// edition is that of the index, as of the last Load.
+	edition int64
+	// fault is the first failure to read a body or a page.
 	fault atomic.Pointer[error]
 	// seen is SQLite's count of other connections' commits, as of the last Load.
 	seen int64
@@ -80,8 +97,8 @@ func New(path string) (*DB, error) {
 }
 
 func create(path string) error {
-	if _, err := os.Stat(path); err == nil {
-		return nil
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
@@ -112,25 +129,36 @@ func open(path, query string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query}
-	handle, err := sql.Open("sqlite", address.String())
-	if err != nil {
+	connect := func(query string) (*sql.DB, error) {
+		address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query}
+		return sql.Open("sqlite", address.String())
+	}
+	db := &DB{path: path, file: file}
+	if db.sql, err = connect(query); err != nil {
 		return nil, err
 	}
-	handle.SetMaxOpenConns(1)
-	return &DB{path: path, file: file, sql: handle}, nil
+	if db.hasty, err = connect(hastySettings); err != nil {
+		return nil, errors.Join(err, db.sql.Close())
+	}
+	db.sql.SetMaxOpenConns(1)
+	db.hasty.SetMaxOpenConns(runtime.GOMAXPROCS(0))
+	db.hastyFetchers = sync.OnceValues(func() (*fetchers, error) { return prepareFetchers(db.hasty) })
+	return db, nil
 }
 
 // prepare checks the format, and gives an empty file its tables.
 func (db *DB) prepare(ctx context.Context) error {
-	empty, err := checkFormat(ctx, db.sql)
-	if err == nil && empty {
+	version, err := checkFormat(ctx, db.sql)
+	if err == nil && version == 0 {
 		err = db.createTables(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	db.selectPage, err = db.sql.PrepareContext(ctx, "SELECT data FROM pages WHERE id = ?")
+	fetchers, err := prepareFetchers(db.sql)
+	if err == nil {
+		db.lockedFetchers = fetchers
+	}
 	return err
 }
 
@@ -138,26 +166,25 @@ type querier interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 }
 
-func checkFormat(ctx context.Context, q querier) (empty bool, err error) {
+// checkFormat returns the version of a history that this convo can read, or 0 for an empty file.
+func checkFormat(ctx context.Context, q querier) (version int, err error) {
 	// The version is read first and alone: a newer schema may be one that this SQLite cannot parse.
-	var version, application, changes int
 	if err := q.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
-		return false, err
+		return 0, err
 	}
 	if version > Version {
-		return false, fmt.Errorf("%w (format %d; this one knows %d)", ErrNewer, version, Version)
+		return 0, fmt.Errorf("%w (format %d; this one knows %d)", ErrNewer, version, Version)
 	}
+	var application, changes int
 	err = q.QueryRowContext(ctx, "SELECT * FROM pragma_user_version, pragma_application_id, pragma_schema_version").
 		Scan(&version, &application, &changes)
 	switch {
-	case err != nil:
-		return false, err
-	case changes == 0:
-		return true, nil
-	case version != Version || application != applicationID:
-		return false, errForeign
+	case err != nil, changes == 0:
+		return 0, err
+	case version < 1 || version > Version || application != applicationID:
+		return 0, errForeign
 	}
-	return false, nil
+	return version, nil
 }
 
 func (db *DB) createTables(ctx context.Context) error {
@@ -165,12 +192,33 @@ func (db *DB) createTables(ctx context.Context) error {
 		return err
 	}
 	return db.transact(ctx, nil, func(tx *sql.Tx) error {
-		if empty, err := checkFormat(ctx, tx); err != nil || !empty {
+		if version, err := checkFormat(ctx, tx); err != nil || version != 0 {
 			return err
 		}
-		_, err := tx.ExecContext(ctx,
-			fmt.Sprintf("%s PRAGMA application_id = %d; PRAGMA user_version = %d", schema, applicationID, Version))
-		return err
+		w := newWriter(db, tx)
+		_, w.err = tx.ExecContext(ctx, fmt.Sprintf("%s PRAGMA application_id = %d", schema, applicationID))
+		w.reindex(ctx)
+		return w.err
+	})
+}
+
+// view does some reading in one transaction.
+func (db *DB) view(ctx context.Context, work func(*sql.Tx) error) error {
+	return db.patiently(func() error { return db.transact(ctx, &sql.TxOptions{ReadOnly: true}, work) })
+}
+
+// update does some writing in one transaction.
+func (db *DB) update(ctx context.Context, work func(*writer)) error {
+	if db.unlocked {
+		return ErrBusy
+	}
+	defer db.forgetHasty()
+	return db.patiently(func() error {
+		return db.transact(ctx, nil, func(tx *sql.Tx) error {
+			w := newWriter(db, tx)
+			work(w)
+			return w.err
+		})
 	})
 }
 
@@ -200,13 +248,8 @@ func classify(err error) error {
 	return err
 }
 
-// Fault returns the first failure to read a page of a pool, whose strings were then empty.
-func (db *DB) Fault() error {
-	if err := db.fault.Load(); err != nil {
-		return *err
-	}
-	return nil
-}
+// Size returns the size of the file when it was opened.
+func (db *DB) Size() int64 { return db.file.Size() }
 
 // Replaced reports whether the path no longer names the file that is open.
 func (db *DB) Replaced() bool {
@@ -215,7 +258,7 @@ func (db *DB) Replaced() bool {
 }
 
 // Close closes the file. Pages that were not read by then are empty.
-func (db *DB) Close() error { return db.sql.Close() }
+func (db *DB) Close() error { return errors.Join(db.hasty.Close(), db.sql.Close()) }
 
 // A blob scans a column without database/sql's second copy. The driver makes a new slice for each
 // value; if it ever reused one, the checksums would tell.

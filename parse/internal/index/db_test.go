@@ -45,15 +45,21 @@ func addTools(thread *transcript.Thread, word string, count int) {
 func newEntry(path, word string, tools int) *Entry {
 	thread := &transcript.Thread{ID: path}
 	addTools(thread, word, tools)
-	return &Entry{
-		Source:     Source{Name: NameOf(path, "")},
-		Transcript: &transcript.Transcript{Path: path, Threads: []*transcript.Thread{thread}},
+	return NewEntry(Source{Name: NameOf(path, "")}, &transcript.Transcript{Path: path, Threads: []*transcript.Thread{thread}})
+}
+
+func opened(t *testing.T, e *Entry) *Entry {
+	t.Helper()
+	e, err := e.Open()
+	if err != nil {
+		t.Fatal(err)
 	}
+	return e
 }
 
 func assertTools(t *testing.T, e *Entry, word string, count int) {
 	t.Helper()
-	thread := e.Transcript.Threads[0]
+	thread := opened(t, e).Transcript.Threads[0]
 	if len(thread.Tools) != count {
 		t.Fatalf("got %d tools, want %d", len(thread.Tools), count)
 	}
@@ -73,7 +79,7 @@ func mustWrite(t *testing.T, db *DB, changes ...Change) {
 
 func grown(t *testing.T, e *Entry, tools int) *Entry {
 	t.Helper()
-	next := e.Copy()
+	next := opened(t, e).Copy()
 	addTools(next.Transcript.Threads[0], "first", tools)
 	return next
 }
@@ -92,7 +98,7 @@ func TestEntryComesBack(t *testing.T) {
 
 	_, entries := openAt(t, path)
 	assertTools(t, entries[0], "first", 2000)
-	if state, ok := entries[0].State(); string(state) != "state" || !ok {
+	if state, ok := opened(t, entries[0]).State(); string(state) != "state" || !ok {
 		t.Errorf("state is %q, %v", state, ok)
 	}
 	if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
@@ -107,10 +113,10 @@ func TestLargeEntryComesBackAndLeavesNoPieces(t *testing.T) {
 	want := strings.Repeat("0123456789", pieceSize/4)
 	e.Transcript.Threads[0].CWD = want
 	mustWrite(t, db, add(e))
-	if _, entries := openAt(t, path); entries[0].Transcript.Threads[0].CWD != want {
+	if _, entries := openAt(t, path); opened(t, entries[0]).Transcript.Threads[0].CWD != want {
 		t.Error("the entry was not put together as it was")
 	}
-	mustWrite(t, db, Change{Drop: []*Entry{e}})
+	mustWrite(t, db, Change{Drop: []*Entry{opened(t, e)}})
 	var left int
 	if err := db.sql.QueryRow("SELECT count(*) FROM pieces").Scan(&left); err != nil || left != 0 {
 		t.Errorf("%d pieces are left, %v", left, err)
@@ -123,7 +129,7 @@ func TestOnlyChangedPagesAreWritten(t *testing.T) {
 	mustWrite(t, db, add(e))
 
 	reread := newEntry("a", "first", 3001)
-	reread.Succeed(e)
+	reread.Succeed(opened(t, e))
 	for name, next := range map[string]*Entry{"resumed": grown(t, e, 1), "read again": reread} {
 		if writes := draftOf(next).writes; len(writes) != 1 || writes[0].page.row == 0 {
 			t.Errorf("%s: %d pages are written, want the last one lengthened", name, len(writes))
@@ -138,14 +144,16 @@ func TestPagesOutliveAnotherConvosWrites(t *testing.T) {
 	first := newEntry("a", "first", 1000)
 	mustWrite(t, writer, add(first))
 	reader, loaded := openAt(t, path)
+	inUse := opened(t, loaded[0])
 
 	longer := grown(t, first, 1000)
-	mustWrite(t, writer, replace(first, longer))
+	mustWrite(t, writer, replace(opened(t, first), longer))
+	longer = opened(t, longer)
 	rewritten := newEntry("a", "other", 1000)
 	rewritten.Succeed(longer)
 	mustWrite(t, writer, replace(longer, rewritten))
 
-	assertTools(t, loaded[0], "first", 1000)
+	assertTools(t, inUse, "first", 1000)
 	if !reader.Outdated(t.Context()) || writer.Outdated(t.Context()) {
 		t.Error("only the reader should be outdated")
 	}
@@ -160,7 +168,7 @@ func TestRetiredPagesAreCollected(t *testing.T) {
 	db, _ := openAt(t, tempPath(t))
 	e := newEntry("a", "first", 1000)
 	mustWrite(t, db, add(e))
-	mustWrite(t, db, Change{Drop: []*Entry{e}})
+	mustWrite(t, db, Change{Drop: []*Entry{opened(t, e)}})
 	if _, err := db.sql.Exec("UPDATE retired SET time = ?", time.Now().Add(-grace).Unix()); err != nil {
 		t.Fatal(err)
 	}
@@ -177,7 +185,8 @@ func TestChangesFromAnOldViewAreRefused(t *testing.T) {
 	first := newEntry("a", "first", 1)
 	mustWrite(t, winner, add(first))
 	loser, old := openAt(t, path)
-	mustWrite(t, winner, replace(first, grown(t, first, 1)), add(newEntry("b", "first", 1)))
+	old[0] = opened(t, old[0])
+	mustWrite(t, winner, replace(opened(t, first), grown(t, first, 1)), add(newEntry("b", "first", 1)))
 
 	assertRefused := func(name string, change Change) {
 		if refused, err := loser.Write(t.Context(), []Change{change}); !refused || err != nil || change.Add[0].Stored() {
@@ -203,7 +212,7 @@ func TestFullDiskKeepsWhatWasStored(t *testing.T) {
 		t.Fatal(err)
 	}
 	longer := grown(t, e, 5000)
-	if _, err := db.Write(t.Context(), []Change{replace(e, longer)}); err == nil || errors.Is(err, ErrDamaged) {
+	if _, err := db.Write(t.Context(), []Change{replace(opened(t, e), longer)}); err == nil || errors.Is(err, ErrDamaged) {
 		t.Fatalf("got %v, want an error that is not damage", err)
 	}
 	assertTools(t, longer, "first", 5010)
@@ -223,22 +232,33 @@ func TestSalvageKeepsSoundEntries(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// One row is changed, and the SQLite page that holds another is wiped.
-	data = bytes.ReplaceAll(data, []byte("source-007"), []byte("source-XXX"))
-	clear(data[bytes.Index(data, []byte("source-100"))&^16383:][:16384])
-	if err := os.WriteFile(path, data, 0o600); err != nil {
-		t.Fatal(err)
+	// One body is changed, and the SQLite page that holds another is wiped.
+	bodyOf := func(i int) int {
+		e := all.Add[i]
+		body, err := db.readBody(e)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return bytes.Index(data, body)
 	}
+	data[bodyOf(7)+20]++
+	clear(data[bodyOf(100)&^(sqlitePageSize-1):][:sqlitePageSize])
 	sound := 0
-	for i := range 200 {
-		if bytes.Contains(data, fmt.Appendf(nil, "source-%03d", i)) {
+	for i := range all.Add {
+		if bodyOf(i) >= 0 {
 			sound++
 		}
+	}
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		t.Fatal(err)
 	}
 
 	damaged, _ := New(path)
 	defer damaged.Close()
-	if _, err := damaged.Load(t.Context(), nil); !errors.Is(err, ErrDamaged) {
+	if _, err = damaged.Load(t.Context(), nil); err == nil {
+		err = damaged.Verify(t.Context())
+	}
+	if !errors.Is(err, ErrDamaged) {
 		t.Fatalf("got %v, want damage", err)
 	}
 	if err := damaged.SetAside(); err != nil {
@@ -285,4 +305,58 @@ func TestSalvageNeedsNoHeaderAndSurvivesAnyBytes(t *testing.T) {
 			t.Fatalf("a row of %d bytes is longer than its file", len(row.data))
 		}
 	}
+}
+
+func TestSumOfFormat1BecomesAnEarlierCost(t *testing.T) {
+	e := newEntry("a", "first", 0)
+	e.earlierSum, e.Transcript.Threads[0].Calls = 3, []transcript.Call{{Stated: 5}}
+	e.pools = make([]threadPages, 1)
+	got, err := decodeBody(encode(e, (*coder).entry, nil))
+	if err != nil || got.Transcript.Threads[0].Calls[0].Stated != 2 || !slices.Equal(got.EarlierCosts, []transcript.Money{3}) {
+		t.Errorf("got %+v, %v; want a reading of 2 after one of 3", got.Body, err)
+	}
+}
+
+func TestEntriesThatShareAKeyAreOneFamily(t *testing.T) {
+	withCalls := func(path string, from, to int) *Entry {
+		e := newEntry(path, "first", 0)
+		for n := from; n < to; n++ {
+			key := transcript.KeyOf(fmt.Append(nil, n))
+			e.Transcript.Threads[0].Calls = append(e.Transcript.Threads[0].Calls, transcript.Call{Key: key})
+		}
+		e.Describe()
+		return e
+	}
+	assertFamilies := func(db *DB, entries []*Entry, want string) {
+		t.Helper()
+		var got string
+		for _, family := range Families(t.Context(), db, entries) {
+			for _, e := range family {
+				got += e.Path
+			}
+			got += " "
+		}
+		if got != want {
+			t.Errorf("got families %q, want %q", got, want)
+		}
+	}
+	path := tempPath(t)
+	db, _ := openAt(t, path)
+	// The log gets long rows, and short ones that are added to.
+	mustWrite(t, db, add(withCalls("a", 0, 30_000), withCalls("b", 40_000, 40_010)))
+	mustWrite(t, db, add(withCalls("c", 50_000, 50_010)))
+	mustWrite(t, db, add(withCalls("d", 29_999, 30_010)))
+	db, entries := openAt(t, path)
+	assertFamilies(db, entries, "ad b c ")
+
+	bridge := withCalls("e", 40_009, 50_001)
+	assertFamilies(db, append(entries, bridge), "ad bce ")
+	mustWrite(t, db, add(bridge))
+	db, entries = openAt(t, path)
+	assertFamilies(db, entries, "ad bce ")
+	if err := db.Scrub(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	db, entries = openAt(t, path)
+	assertFamilies(db, entries, "ad bce ")
 }

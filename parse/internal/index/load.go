@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/convo/convo/parse/transcript"
 )
@@ -19,43 +17,61 @@ type Contents struct {
 	Entries []*Entry
 	// Forgotten has the keys of the conversations that must stay out of the history.
 	Forgotten []transcript.Key
+	// Unindexed is why an older history could not be brought up to date, such as a full disk. Its
+	// entries are then all open, and nothing can be written to it.
+	Unindexed error
 
 	notes []Note
 }
 
-// Load reads the history. Those of the known entries that it still holds are returned as they are,
-// and not read again.
-func (db *DB) Load(ctx context.Context, known []*Entry) (contents Contents, err error) {
-	err = db.patiently(func() (err error) {
-		contents, err = db.load(ctx, known)
-		return err
-	})
-	return contents, err
-}
-
-func (db *DB) load(ctx context.Context, known []*Entry) (Contents, error) {
-	if db.selectPage == nil {
-		if err := db.prepare(ctx); err != nil {
+// Load reads the history's headers. Those of the known entries that it still holds are returned as
+// they are, and not read again.
+func (db *DB) Load(ctx context.Context, known []*Entry) (Contents, error) {
+	if db.lockedFetchers == nil {
+		if err := db.patiently(func() error { return db.prepare(ctx) }); err != nil {
 			return Contents{}, err
 		}
 	}
-	var contents Contents
-	err := db.transact(ctx, &sql.TxOptions{ReadOnly: true}, func(tx *sql.Tx) (err error) {
+	headers := func(tx *sql.Tx) ([]*Entry, error) { return db.loadHeaders(ctx, tx, known) }
+	contents, err := db.load(ctx, headers)
+	if !errors.Is(err, errUnindexed) {
+		return contents, err
+	}
+	if err = db.ensureIndexed(ctx); err == nil {
+		contents, err = db.load(ctx, headers)
+	}
+	if err == nil || errors.Is(err, ErrDamaged) || errors.Is(err, ErrNewer) {
+		return contents, err
+	}
+	unindexed := err
+	contents, err = db.load(ctx, func(tx *sql.Tx) (entries []*Entry, err error) {
+		err = db.eachBody(ctx, tx, func(e *Entry) error {
+			entries = append(entries, e)
+			return nil
+		})
+		return entries, err
+	})
+	contents.Unindexed = unindexed
+	return contents, err
+}
+
+func (db *DB) load(ctx context.Context, entries func(*sql.Tx) ([]*Entry, error)) (contents Contents, err error) {
+	err = db.view(ctx, func(tx *sql.Tx) (err error) {
+		if contents.Entries, err = entries(tx); err != nil {
+			return err
+		}
 		if contents.Forgotten, db.forgets, err = loadForgotten(ctx, tx); err != nil {
 			return err
 		}
 		if contents.notes, err = loadNotes(ctx, tx); err != nil {
 			return err
 		}
-		if err = tx.QueryRowContext(ctx, "PRAGMA data_version").Scan(&db.seen); err != nil {
-			return err
-		}
-		contents.Entries, err = db.loadEntries(ctx, tx, known)
-		return err
+		return tx.QueryRowContext(ctx, "PRAGMA data_version").Scan(&db.seen)
 	})
 	if err != nil {
 		return Contents{}, err
 	}
+	db.forgetHasty()
 	return contents, nil
 }
 
@@ -104,123 +120,53 @@ func loadForgotten(ctx context.Context, tx *sql.Tx) (keys []transcript.Key, rows
 	return keys, rows, err
 }
 
-func (db *DB) loadEntries(ctx context.Context, tx *sql.Tx, known []*Entry) ([]*Entry, error) {
+func (db *DB) loadHeaders(ctx context.Context, tx *sql.Tx, known []*Entry) ([]*Entry, error) {
+	edition, err := indexEdition(ctx, tx)
+	if edition == 0 {
+		return nil, cmp.Or(err, errUnindexed)
+	}
 	byRow := make(map[int64]*Entry, len(known))
 	for _, e := range known {
-		if e.db == db {
+		// A new edition of the index has other families.
+		if e.db == db && e.Stored() && edition == db.edition {
 			byRow[e.row] = e
 		}
 	}
-	if len(byRow) == 0 {
-		return db.decodeRows(ctx, tx, "SELECT id, data FROM entries")
+	entries, err := db.loadUnknown(ctx, tx, byRow)
+	if err == nil {
+		db.edition = edition
+	}
+	return entries, err
+}
+
+func (db *DB) loadUnknown(ctx context.Context, tx *sql.Tx, known map[int64]*Entry) ([]*Entry, error) {
+	if len(known) == 0 {
+		return db.decodeHeaders(ctx, tx, "SELECT id, data FROM headers")
 	}
 	var entries []*Entry
 	wanted := []byte("[0")
 	err := eachRow(ctx, tx, func(row int64, _ blob) error {
-		if e := byRow[row]; e != nil {
+		if e := known[row]; e != nil {
 			entries = append(entries, e)
 		} else {
 			wanted = fmt.Appendf(wanted, ",%d", row)
 		}
 		return nil
-	}, "SELECT id, NULL FROM entries")
+	}, "SELECT id, NULL FROM headers")
 	if err != nil {
 		return nil, err
 	}
-	others, err := db.decodeRows(ctx, tx,
-		"SELECT id, data FROM entries WHERE id IN (SELECT value FROM json_each(?))", string(wanted)+"]")
+	others, err := db.decodeHeaders(ctx, tx, "SELECT id, data FROM headers WHERE id IN (SELECT value FROM json_each(?))", string(wanted)+"]")
 	entries = append(entries, others...)
 	slices.SortFunc(entries, func(a, b *Entry) int { return cmp.Compare(a.row, b.row) })
 	return entries, err
 }
 
-// withPieces returns the whole of an entry, given what its own row holds.
-func withPieces(ctx context.Context, tx *sql.Tx, row int64, first blob) (blob, error) {
-	if len(first) < pieceSize {
-		return first, nil
-	}
-	pieces := []blob{first}
-	err := eachRow(ctx, tx, func(_ int64, piece blob) error {
-		pieces = append(pieces, piece)
-		return nil
-	}, "SELECT id, data FROM pieces WHERE entry = ? ORDER BY id", row)
-	return slices.Concat(pieces...), err
-}
-
-// decodeRows decodes the rows of a query on all cores, while more are read.
-func (db *DB) decodeRows(ctx context.Context, tx *sql.Tx, query string, args ...any) ([]*Entry, error) {
-	const batchBytes = 128 << 10
-	type batch struct {
-		rows    []int64
-		blobs   []blob
-		size    int
-		entries []*Entry
-	}
-	var workers errgroup.Group
-	workers.SetLimit(2 * runtime.GOMAXPROCS(0))
-	start := func(b *batch) {
-		workers.Go(func() (err error) {
-			b.entries = make([]*Entry, len(b.rows))
-			for i := 0; i < len(b.rows) && err == nil; i++ {
-				b.entries[i], err = db.decodeEntry(b.rows[i], b.blobs[i])
-			}
-			b.blobs = nil
-			return err
-		})
-	}
-	batches := []*batch{{}}
-	err := eachRow(ctx, tx, func(row int64, data blob) error {
-		data, err := withPieces(ctx, tx, row, data)
-		if err != nil {
-			return err
-		}
-		b := batches[len(batches)-1]
-		b.rows, b.blobs, b.size = append(b.rows, row), append(b.blobs, data), b.size+len(data)
-		if b.size >= batchBytes {
-			start(b)
-			batches = append(batches, &batch{})
-		}
-		return ctx.Err()
+func (db *DB) decodeHeaders(ctx context.Context, tx *sql.Tx, query string, args ...any) (entries []*Entry, err error) {
+	err = eachRow(ctx, tx, func(row int64, data blob) error {
+		e := &Entry{db: db, row: row}
+		entries = append(entries, e)
+		return decode(data, &e.Header, (*coder).header)
 	}, query, args...)
-	start(batches[len(batches)-1])
-	if err := cmp.Or(err, workers.Wait()); err != nil {
-		return nil, err
-	}
-	var entries []*Entry
-	for _, b := range batches {
-		entries = append(entries, b.entries...)
-	}
-	return entries, nil
+	return entries, err
 }
-
-// Verify checks the whole file, with the pages that a load leaves unread.
-func (db *DB) Verify(ctx context.Context, entries []*Entry) error {
-	return db.patiently(func() error { return db.verify(ctx, entries) })
-}
-
-func (db *DB) verify(ctx context.Context, entries []*Entry) error {
-	var verdict string
-	if err := db.sql.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&verdict); err != nil {
-		return err
-	}
-	if verdict != "ok" {
-		return fmt.Errorf("%w: SQLite's integrity check fails", ErrDamaged)
-	}
-	return db.transact(ctx, &sql.TxOptions{ReadOnly: true}, func(tx *sql.Tx) error {
-		pages := make(map[int64]page)
-		for _, e := range entries {
-			for p := range e.poolPages {
-				pages[p.row] = p
-			}
-		}
-		return eachRow(ctx, tx, func(row int64, data blob) error {
-			if p, used := pages[row]; used && !p.begins(data) {
-				return errChecksum
-			}
-			return nil
-		}, "SELECT id, data FROM pages")
-	})
-}
-
-// Size returns the size of the file when it was opened.
-func (db *DB) Size() int64 { return db.file.Size() }

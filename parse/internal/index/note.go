@@ -3,7 +3,9 @@ package index
 import (
 	"context"
 	"database/sql"
+	"iter"
 	"slices"
+	"strconv"
 )
 
 // A Note is a message from one run to later ones. It is written in the same transaction as the
@@ -29,16 +31,40 @@ const (
 	NoteWarning
 	// NoteSalvaged names a damaged file whose contents were taken in. It is accepted only once.
 	NoteSalvaged
+	// noteIndexed names the version of the headers and the index of keys. It replaces the one before it.
+	noteIndexed
+	// noteReconciled has the row of the newest entry that was compared with the gone ones. It replaces
+	// the one before it.
+	noteReconciled
 )
-
-const createNotes = "CREATE TABLE IF NOT EXISTS notes (id INTEGER PRIMARY KEY AUTOINCREMENT, kind INTEGER NOT NULL, text TEXT NOT NULL)"
 
 // NotesOf returns the notes of one kind.
 func (c *Contents) NotesOf(kind NoteKind) []Note {
 	return slices.DeleteFunc(slices.Clone(c.notes), func(n Note) bool { return n.Kind != kind })
 }
 
+// Reconciled returns the change which records that the stored ones of some entries, and all that were
+// stored before them, have been compared with the gone entries of their families.
+func Reconciled(entries iter.Seq[*Entry]) Change {
+	var newest int64
+	for e := range entries {
+		newest = max(newest, e.row)
+	}
+	return Change{Notes: []Note{{Kind: noteReconciled, Text: strconv.FormatInt(newest, 10)}}}
+}
+
+// Unreconciled returns the entries that no [Reconciled] change covers.
+func (c *Contents) Unreconciled() []*Entry {
+	var newest int64
+	for _, note := range c.NotesOf(noteReconciled) {
+		// A note that cannot be read only makes for more work.
+		newest, _ = strconv.ParseInt(note.Text, 10, 64)
+	}
+	return slices.DeleteFunc(slices.Clone(c.Entries), func(e *Entry) bool { return e.Stored() && e.row <= newest })
+}
+
 func loadNotes(ctx context.Context, tx *sql.Tx) (notes []Note, err error) {
+	// Format 1 has no such table.
 	var tables int
 	if err := tx.QueryRowContext(ctx, "SELECT count(*) FROM sqlite_schema WHERE name = 'notes'").Scan(&tables); err != nil || tables == 0 {
 		return nil, err
@@ -75,6 +101,9 @@ func (w *writer) applyNotes(ctx context.Context, change Change) {
 		w.exec(ctx, "DELETE FROM notes WHERE id = ?", n.row)
 	}
 	for _, n := range change.Notes {
+		if n.Kind == noteReconciled || n.Kind == noteIndexed {
+			w.exec(ctx, "DELETE FROM notes WHERE kind = ?", n.Kind)
+		}
 		w.exec(ctx, "INSERT INTO notes (kind, text) VALUES (?, ?)", n.Kind, n.Text)
 	}
 }

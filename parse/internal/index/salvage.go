@@ -9,9 +9,6 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// Outdated is a [Source.Version] that no parser has, so that the source is read again.
-const Outdated = -1
-
 // Salvaged is what is sound in a damaged history.
 type Salvaged struct {
 	// Entries are stored nowhere, and hold their texts in memory. They are [Outdated], since some
@@ -47,8 +44,7 @@ func Salvage(path string) (Salvaged, error) {
 		}
 	}
 	for _, head := range slices.Backward(heads) {
-		e := new(Entry)
-		if decode(append(slices.Clip(head.data), slices.Concat(pieces[head.id]...)...), e, (*coder).entry) == nil {
+		if e, err := decodeBody(append(slices.Clip(head.data), slices.Concat(pieces[head.id]...)...)); err == nil {
 			saved.add(e, pages)
 		}
 	}
@@ -66,7 +62,7 @@ func forgottenIn(data []byte) []transcript.Key {
 
 func (s *Salvaged) add(e *Entry, pages rawPages) {
 	threads := e.Transcript.Threads
-	if len(threads) == 0 || len(e.pools) != len(threads) {
+	if len(threads) == 0 {
 		s.HadForgotten = s.HadForgotten || e.Transcript.Path == ""
 		return
 	}
@@ -74,8 +70,8 @@ func (s *Salvaged) add(e *Entry, pages rawPages) {
 		thread.IDs = rawPool[transcript.ID](pages, e.pools[i].ids)
 		thread.Texts = rawPool[transcript.Text](pages, e.pools[i].texts)
 	}
-	saved := &Entry{Source: e.Source, Transcript: e.Transcript}
-	saved.Version, saved.Offset, saved.Line = Outdated, 0, 0
+	saved := NewEntry(e.Source, e.Transcript)
+	saved.Version, saved.Offset, saved.Line, saved.EarlierCosts = Outdated, 0, 0, e.EarlierCosts
 	s.Entries = append(s.Entries, saved)
 }
 

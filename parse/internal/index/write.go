@@ -17,7 +17,8 @@ const grace = 10 * time.Minute
 
 // A Change replaces some entries with others, wholly or not at all. It is refused if another
 // convo has dropped an entry that it drops or needs, has added a source that it adds, or has
-// forgotten something.
+// forgotten something. It is also refused if it drops an entry that is not open, since whoever
+// could not read an entry cannot know what would be lost with it.
 type Change struct {
 	Drop, Add []*Entry
 	// Needs are the entries whose presence makes the change right.
@@ -28,8 +29,11 @@ type Change struct {
 	Notes, Dismiss []Note
 }
 
+// Erases reports whether the change leaves a [NoteErased].
+func (c Change) Erases() bool { return slices.Contains(c.Notes, Note{Kind: NoteErased}) }
+
 // Size is roughly how many bytes the change writes.
-func (c *Change) Size() int {
+func (c Change) Size() int {
 	size := 0
 	for _, e := range c.Add {
 		size += 4 * encodedSize(e.Transcript)
@@ -38,40 +42,27 @@ func (c *Change) Size() int {
 }
 
 // Write applies changes in one transaction, and reports whether it refused any. A change cannot
-// drop an entry that is added in the same call.
+// drop an entry that is added in the same call. The entries that it adds are closed.
 func (db *DB) Write(ctx context.Context, changes []Change) (refused bool, err error) {
-	err = db.patiently(func() (err error) {
-		refused, err = db.write(ctx, changes)
-		return err
-	})
-	return refused, err
-}
-
-func (db *DB) write(ctx context.Context, changes []Change) (refused bool, err error) {
-	if db.unlocked {
-		return false, ErrBusy
-	}
-	drafts := make(map[*Entry]*draft, len(changes))
-	for _, change := range changes {
-		for _, e := range change.Add {
-			drafts[e] = draftOf(e)
-		}
-	}
-	w := writer{db: db, drafts: drafts, forgets: db.forgets, statements: make(map[string]*sql.Stmt)}
 	// A context that could end would cost a goroutine for each statement.
 	ctx = context.WithoutCancel(ctx)
-	err = db.transact(ctx, nil, func(tx *sql.Tx) error {
-		w.tx = tx
+	var done *writer
+	drafts := draftsOf(changes)
+	err = db.update(ctx, func(w *writer) {
+		// The rows of an attempt that met a lock were never stored.
+		for _, d := range drafts {
+			d.row = 0
+		}
+		done, w.drafts = w, drafts
 		refused = w.applyAll(ctx, changes)
-		return w.err
 	})
 	if err != nil {
 		return false, err
 	}
-	db.forgets = w.forgets
+	db.forgets = done.forgets
 	for e, d := range drafts {
 		if d.row != 0 {
-			d.settle(db, e)
+			d.markStored(db, e)
 		}
 	}
 	return refused, nil
@@ -83,11 +74,17 @@ type writer struct {
 	tx         *sql.Tx
 	statements map[string]*sql.Stmt
 	drafts     map[*Entry]*draft
+	// inserted are the entries whose headers are still to be written.
+	inserted   []*Entry
 	forgets    int
 	noExcerpts bool
 	// blob is reused from one entry to the next.
 	blob []byte
 	err  error
+}
+
+func newWriter(db *DB, tx *sql.Tx) *writer {
+	return &writer{db: db, tx: tx, forgets: db.forgets, statements: make(map[string]*sql.Stmt)}
 }
 
 func (w *writer) statement(ctx context.Context, query string) *sql.Stmt {
@@ -118,13 +115,11 @@ func (w *writer) number(ctx context.Context, query string, args ...any) (value i
 }
 
 func (w *writer) applyAll(ctx context.Context, changes []Change) (refused bool) {
-	if _, w.err = checkFormat(ctx, w.tx); w.err != nil {
-		return false
-	}
-	if w.number(ctx, "SELECT count(*) FROM forgotten") != int64(w.forgets) {
+	var edition int64
+	edition, w.err = indexEdition(ctx, w.tx)
+	if edition == 0 || edition != w.db.edition || w.number(ctx, "SELECT count(*) FROM forgotten") != int64(w.forgets) {
 		return true
 	}
-	w.exec(ctx, createNotes)
 	w.noExcerpts = w.hasNote(ctx, Note{Kind: NoteNoExcerpts})
 	now := time.Now()
 	w.collect(ctx, now.Add(-grace).Unix())
@@ -135,6 +130,7 @@ func (w *writer) applyAll(ctx context.Context, changes []Change) (refused bool) 
 			refused = true
 		}
 	}
+	w.index(ctx, w.inserted)
 	return refused
 }
 
@@ -145,6 +141,9 @@ func (w *writer) collect(ctx context.Context, by int64) {
 }
 
 func (w *writer) allows(ctx context.Context, change Change) bool {
+	if slices.ContainsFunc(change.Drop, func(e *Entry) bool { return e.Body == nil }) {
+		return false
+	}
 	for _, e := range slices.Concat(change.Drop, change.Needs) {
 		if d := w.drafts[e]; d != nil && d.row != 0 {
 			continue
@@ -164,7 +163,7 @@ func (w *writer) allows(ctx context.Context, change Change) bool {
 
 // uniqueName is nil for facts that are gone, of which a source may have many.
 func (e *Entry) uniqueName() []byte {
-	if e.Transcript.Gone {
+	if e.Gone {
 		return nil
 	}
 	name := make([]byte, 0, 32)
@@ -178,6 +177,7 @@ func (w *writer) apply(ctx context.Context, change Change, now time.Time) {
 	unused := make(map[int64]bool)
 	for _, e := range change.Drop {
 		w.exec(ctx, "DELETE FROM entries WHERE id = ?", e.row)
+		w.exec(ctx, "DELETE FROM headers WHERE id = ?", e.row)
 		w.exec(ctx, "DELETE FROM pieces WHERE entry = ?", e.row)
 		w.exec(ctx, "DELETE FROM pages WHERE id = ?", e.statePage.row)
 		for p := range e.poolPages {
@@ -195,7 +195,7 @@ func (w *writer) apply(ctx context.Context, change Change, now time.Time) {
 		w.exec(ctx, "INSERT OR REPLACE INTO retired VALUES (?, ?)", row, now.Unix())
 	}
 	// Erased text gets no grace. That includes the text of earlier versions of these entries.
-	if slices.Contains(change.Notes, Note{Kind: NoteErased}) {
+	if change.Erases() {
 		w.collect(ctx, math.MaxInt64)
 	}
 	w.applyNotes(ctx, change)
@@ -207,14 +207,15 @@ func (w *writer) apply(ctx context.Context, change Change, now time.Time) {
 
 func (w *writer) insert(ctx context.Context, d *draft) {
 	for _, write := range d.writes {
-		if write.page.row == 0 {
+		if write.isNew {
 			write.page.row = w.exec(ctx, "INSERT INTO pages (data) VALUES (?)", write.data)
 		} else {
 			w.exec(ctx, "UPDATE pages SET data = ? WHERE id = ?", write.data, write.page.row)
 		}
 	}
 	data := encode(&d.Entry, (*coder).entry, slices.Grow(w.blob[:0], encodedSize(d.Transcript)))
-	w.blob = data
+	w.blob, w.inserted = data, append(w.inserted, &d.Entry)
+	d.bodySize, d.bodySum = len(data), checksumOf(data)
 	first := min(len(data), pieceSize)
 	d.row = w.exec(ctx, "INSERT INTO entries (name, data) VALUES (?, ?)", d.uniqueName(), data[:first])
 	for piece := range slices.Chunk(data[first:], pieceSize) {
@@ -222,19 +223,20 @@ func (w *writer) insert(ctx context.Context, d *draft) {
 	}
 }
 
-// Scrub erases at once the text of every entry that was dropped, and rewrites the file so that no
-// free space holds any of it.
+// Scrub erases at once the text and the keys of every entry that was dropped, and rewrites the file
+// so that no free space holds any of it. The history must be loaded again before it is written.
 func (db *DB) Scrub(ctx context.Context) error {
-	return db.patiently(func() error { return db.scrub(ctx) })
-}
-
-func (db *DB) scrub(ctx context.Context) error {
-	err := db.transact(ctx, nil, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, "DELETE FROM pages WHERE id IN (SELECT page FROM retired); DELETE FROM retired")
+	err := db.update(ctx, func(w *writer) {
+		_, w.err = checkFormat(ctx, w.tx)
+		w.collect(ctx, math.MaxInt64)
+		w.reindex(ctx)
+	})
+	if err != nil {
+		return err
+	}
+	defer db.forgetHasty()
+	return db.patiently(func() error {
+		_, err := db.sql.ExecContext(ctx, "VACUUM")
 		return err
 	})
-	if err == nil {
-		_, err = db.sql.ExecContext(ctx, "VACUUM")
-	}
-	return err
 }

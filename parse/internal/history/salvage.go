@@ -1,4 +1,4 @@
-package parse
+package history
 
 import (
 	"cmp"
@@ -14,7 +14,7 @@ import (
 
 // setAside renames a damaged history, and reads the empty one that takes its place. If it cannot be
 // renamed, what is sound in it is used where it lies.
-func (h *History) setAside(ctx context.Context, l *loadedHistory, damage error) (err error) {
+func (h *History) setAside(ctx context.Context, l *Loaded, damage error) (err error) {
 	err = cmp.Or(h.closeEarlier(), h.db.SetAside())
 	h.db, h.damage = nil, nil
 	if err == nil {
@@ -32,7 +32,7 @@ func (h *History) setAside(ctx context.Context, l *loadedHistory, damage error) 
 
 // salvage adds what is sound in a file that was set aside to the history, in one transaction. Until
 // that succeeds, every run uses those entries from memory and tries again.
-func (h *History) salvage(ctx context.Context, l *loadedHistory, aside string) {
+func (h *History) salvage(ctx context.Context, l *Loaded, aside string) {
 	name := filepath.Base(index.SalvagedName(aside))
 	isDone := func() bool {
 		return slices.ContainsFunc(l.NotesOf(index.NoteSalvaged), func(n index.Note) bool { return n.Text == name })
@@ -60,7 +60,7 @@ func (h *History) salvage(ctx context.Context, l *loadedHistory, aside string) {
 		for _, e := range change.Add {
 			e.NoExcerpts = e.NoExcerpts || len(l.NotesOf(index.NoteNoExcerpts)) > 0
 		}
-		if !h.store(ctx, l, change) && attempt == attempts {
+		if !h.store(ctx, l, change) && attempt == Attempts {
 			l.writeError = cmp.Or(l.writeError, errContended)
 		}
 		if l.writeError != nil {
@@ -87,9 +87,10 @@ func (h *History) salvageWarning(name string, saved *index.Salvaged) string {
 func withoutClashes(salvaged, present []*index.Entry) []*index.Entry {
 	taken := make(map[index.Name]bool)
 	for _, e := range slices.Concat(present, salvaged) {
-		if t := e.Transcript; !t.Gone && taken[e.Name] {
-			t.Gone, t.Problems = true, nil
-		} else if !t.Gone {
+		if !e.Gone && taken[e.Name] {
+			e.Transcript.Gone, e.Transcript.Problems = true, nil
+			e.Describe()
+		} else if !e.Gone {
 			taken[e.Name] = true
 		}
 	}

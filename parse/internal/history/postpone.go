@@ -1,4 +1,4 @@
-package parse
+package history
 
 import (
 	"slices"
@@ -7,13 +7,8 @@ import (
 	"github.com/convo/convo/parse/internal/index"
 )
 
-const (
-	// hugeChange is the size from which storing an entry again costs more than reading an append:
-	// about 3,000 calls.
-	hugeChange = 1 << 20
-	// postponeFor is how long a watch keeps the growth of such an entry in memory alone.
-	postponeFor = 10 * time.Second
-)
+// postponeFor is how long the growth of a huge entry is kept in memory alone.
+const postponeFor = 10 * time.Second
 
 // postponed holds back the changes that replace one huge entry with another, so that a watch stores
 // many appends as one. If it is killed meanwhile, the next run reads them from the file.
@@ -25,8 +20,26 @@ type postponed struct {
 	due    time.Time
 }
 
-func postponeFrom(size int) postponed {
-	return postponed{from: size, stored: make(map[*index.Entry]*index.Entry)}
+// PostponeFrom has the saver hold back the growth of entries whose [index.Change.Size] is at least size.
+func (s *Saver) PostponeFrom(size int) {
+	s.postponed = postponed{from: size, stored: make(map[*index.Entry]*index.Entry)}
+}
+
+// PostponedPaths lists the sources whose growth is held back.
+func (s *Saver) PostponedPaths() (paths []string) {
+	for e := range s.postponed.stored {
+		paths = append(paths, e.Path)
+	}
+	return paths
+}
+
+// FlushDue stores the changes that have been held back for long enough, and reports whether that went wrong.
+func (s *Saver) FlushDue() (failed bool) {
+	if len(s.postponed.stored) == 0 || time.Now().Before(s.postponed.due) {
+		return false
+	}
+	s.FlushAll()
+	return s.behind || len(s.warnings) > 0
 }
 
 // admit returns what is to be written now, given one more change.
@@ -73,5 +86,3 @@ func (p *postponed) takeAll() (changes []index.Change) {
 	}
 	return changes
 }
-
-func (p *postponed) isDue() bool { return len(p.stored) > 0 && time.Now().After(p.due) }

@@ -1,9 +1,10 @@
-package parse
+package reconcile
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/convo/convo/parse/internal/index"
 	"github.com/convo/convo/parse/transcript"
@@ -83,7 +84,7 @@ func mayBeSame(a, b placedCall) bool {
 func matchCalls(gone *transcript.Thread, live []*transcript.Thread) []placedCall {
 	// Among a great many calls that are all alike only the first few are tried, to bound the work.
 	const mostTried = 64
-	matches, taken := make([]placedCall, len(gone.Calls)), make(keySet)
+	matches, taken := make([]placedCall, len(gone.Calls)), make(map[transcript.Key]bool)
 	for _, rule := range matchRules() {
 		if len(taken) == len(matches) {
 			break
@@ -109,7 +110,7 @@ func matchCalls(gone *transcript.Thread, live []*transcript.Thread) []placedCall
 
 // candidates lists the live calls that are still free. Those of another conversation, such as a
 // fork, can match only by their key or within a turn that both threads have.
-func (r matchRule) candidates(gone *transcript.Thread, live []*transcript.Thread, taken keySet) map[likeness][]placedCall {
+func (r matchRule) candidates(gone *transcript.Thread, live []*transcript.Thread, taken map[transcript.Key]bool) map[likeness][]placedCall {
 	candidates := make(map[likeness][]placedCall)
 	for _, thread := range live {
 		if thread.ID != gone.ID && !r.key && !r.turn {
@@ -129,7 +130,7 @@ func (r matchRule) candidates(gone *transcript.Thread, live []*transcript.Thread
 // reports whether anything changed. If an older parser read it, it takes their counts too.
 func rekey(gone *transcript.Thread, live []*transcript.Thread, olderParser bool) (changed bool) {
 	matches := matchCalls(gone, live)
-	matched := make(keySet, len(matches))
+	matched := make(map[transcript.Key]bool, len(matches))
 	for _, match := range matches {
 		if match.Call != nil {
 			matched[match.Key] = true
@@ -171,8 +172,8 @@ func rekeyTurns(gone *transcript.Thread, live []*transcript.Thread, matches []pl
 	return changed
 }
 
-func turnKeys(threads ...*transcript.Thread) keySet {
-	keys := make(keySet)
+func turnKeys(threads ...*transcript.Thread) map[transcript.Key]bool {
+	keys := make(map[transcript.Key]bool)
 	for _, thread := range threads {
 		for i := range thread.Turns {
 			keys[thread.Turns[i].Key] = true
@@ -208,41 +209,40 @@ func (l *liveThreads) copiesOf(e *index.Entry, gone *transcript.Thread, olderPar
 	return copies
 }
 
-// rekeyGone brings the gone entries in step with the live threads that this update has changed.
-func (t *tracker) rekeyGone() {
-	if len(t.recent) == 0 || !t.hasGone() {
-		return
-	}
+// Rekey returns the changes that bring the keys of gone entries in step with the live ones.
+func (f Family) Rekey() (changes []index.Change) {
 	live := liveThreads{make(map[role][]*transcript.Thread), make(map[transcript.Key][]*transcript.Thread)}
-	var gone []*index.Entry
-	for _, h := range t.holdings {
-		for _, e := range h.entries {
-			if e.Transcript.Gone {
-				gone = append(gone, e)
-				continue
-			}
+	for _, e := range f.Entries {
+		if !e.Gone && !f.HasOlderParser(e) {
 			for _, thread := range e.Transcript.Threads {
-				if t.recent[conversationKey(thread.Agent, thread.ID)] && !t.hasOlderParser(e) {
-					live.add(e, thread)
-				}
+				live.add(e, thread)
 			}
 		}
 	}
-	for _, e := range gone {
-		var next *index.Entry
-		changed, older := false, t.hasOlderParser(e)
-		for i, thread := range e.Transcript.Threads {
-			if copies := live.copiesOf(e, thread, older); len(copies) > 0 {
-				if next == nil {
-					next = e.Copy()
-				}
-				changed = rekey(next.Transcript.Threads[i], copies, older) || changed
-			}
+	for _, e := range f.Entries {
+		if !e.Gone {
+			continue
 		}
-		if changed {
-			classify(t.query.Agents, next.Transcript)
-			t.commit(t.holdings[e.Name.File], index.Change{Drop: []*index.Entry{e}, Add: []*index.Entry{next}})
+		if next := live.rekeyed(e, f.HasOlderParser(e)); next != nil {
+			changes = append(changes, index.Change{Drop: []*index.Entry{e}, Add: []*index.Entry{next}})
 		}
 	}
-	t.saver.flush()
+	return changes
+}
+
+// rekeyed returns the successor to a gone entry, or nil if it needs none.
+func (l *liveThreads) rekeyed(e *index.Entry, olderParser bool) *index.Entry {
+	copied, changed := sync.OnceValue(e.Copy), false
+	for i, thread := range e.Transcript.Threads {
+		if live := l.copiesOf(e, thread, olderParser); len(live) > 0 {
+			changed = rekey(copied().Transcript.Threads[i], live, olderParser) || changed
+		}
+	}
+	if !changed {
+		return nil
+	}
+	for i, thread := range copied().Transcript.Threads {
+		thread.Kinds = e.Transcript.Threads[i].Kinds
+	}
+	return copied()
 }

@@ -1,4 +1,4 @@
-package parse
+package history
 
 import (
 	"cmp"
@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/convo/convo/parse/internal/index"
-	"github.com/convo/convo/parse/transcript"
 )
 
 const (
@@ -19,15 +18,18 @@ const (
 	batchBytes = 4 << 20
 	// leastBatch is what batches shrink to as reading ends, since nothing runs beside the last one.
 	leastBatch = batchBytes / 8
-	// mostPending is how much may wait for a slow disk before reading does too.
+	// mostPending is how much may wait for a slow disk before reading waits too.
 	mostPending = 3 * batchBytes
 	// retryAfter is how long a watch does without a history that has failed it.
 	retryAfter = 5 * time.Minute
 )
 
-// A saver writes a tracker's changes to the history while sources are still being read. A failure
-// never stops the tracker: it becomes a warning, and the rest is kept in memory.
-type saver struct {
+// A Saver writes changes to a history while sources are still being read. A failure never stops
+// its user: it becomes a warning, and the entries that were not stored stay open in memory.
+type Saver struct {
+	// Unread is how many bytes of sources the user has yet to finish.
+	Unread atomic.Int64
+
 	// history is nil if nothing is stored.
 	history *History
 	db      *index.DB
@@ -36,11 +38,8 @@ type saver struct {
 	// failure is why the history is not being written, since failed.
 	failure error
 	failed  time.Time
-	// problems have not been handed out yet.
-	problems []transcript.Problem
-
-	// unread is how many bytes of sources the current update has yet to finish.
-	unread atomic.Int64
+	// warnings have not been taken yet.
+	warnings []string
 
 	mu        sync.Mutex
 	pending   []index.Change
@@ -51,9 +50,20 @@ type saver struct {
 	turn sync.Mutex
 }
 
-func (s *saver) noExcerpts() bool { return s.history != nil && s.history.noExcerpts }
+// NewSaver returns a saver for a history. With nil, it stores nothing.
+func NewSaver(h *History) *Saver { return &Saver{history: h} }
 
-func (s *saver) mustLoad(ctx context.Context) bool {
+// NoExcerpts reports whether excerpts are turned off, as of the last load.
+func (s *Saver) NoExcerpts() bool { return s.history != nil && s.history.noExcerpts }
+
+// DB returns the file as of the last load, or nil.
+func (s *Saver) DB() *index.DB { return s.db }
+
+// Behind reports whether the history must be loaded, and the last changes worked out again.
+func (s *Saver) Behind() bool { return s.behind }
+
+// MustLoad reports whether the history may differ from what the saver's user knows of it.
+func (s *Saver) MustLoad(ctx context.Context) bool {
 	switch {
 	case s.history == nil:
 		return false
@@ -65,15 +75,16 @@ func (s *saver) mustLoad(ctx context.Context) bool {
 	return s.db.Replaced() || s.db.Outdated(ctx) || errors.Is(s.db.Fault(), index.ErrDamaged)
 }
 
-// load returns nil if the history cannot be used.
-func (s *saver) load(ctx context.Context, known []*index.Entry, keepWarnings bool) *loadedHistory {
+// Load returns what the history holds, or nil if it cannot be used. Those of the known entries that
+// it still has come back as they are. keepWarnings leaves its stored warnings for a later run too.
+func (s *Saver) Load(ctx context.Context, known []*index.Entry, keepWarnings bool) *Loaded {
 	loaded, err := s.history.load(ctx, known)
 	for _, warning := range s.history.takeWarnings(ctx, loaded, keepWarnings) {
-		if problem := historyProblem(warning); !slices.Contains(s.problems, problem) {
-			s.problems = append(s.problems, problem)
+		if !slices.Contains(s.warnings, warning) {
+			s.warnings = append(s.warnings, warning)
 		}
 	}
-	s.db, s.behind, s.failure = loaded.db, false, nil
+	s.db, s.behind, s.failure = loaded.DB, false, nil
 	switch {
 	case errors.Is(err, index.ErrNewer):
 		s.fail("the history is left untouched and not used", err)
@@ -88,13 +99,21 @@ func (s *saver) load(ctx context.Context, known []*index.Entry, keepWarnings boo
 	return loaded
 }
 
-func (s *saver) fail(what string, err error) {
+func (s *Saver) fail(what string, err error) {
 	s.failure, s.failed, s.behind = err, time.Now(), false
-	s.problems = append(s.problems, historyProblem(what+": "+err.Error()))
+	s.warnings = append(s.warnings, what+": "+err.Error())
 }
 
-// save queues a change, and starts to write a full batch unless one is being written.
-func (s *saver) save(change index.Change) {
+// TakeWarnings returns what has gone wrong since it was last called.
+func (s *Saver) TakeWarnings() []string {
+	warnings := s.warnings
+	s.warnings = nil
+	return warnings
+}
+
+// Save queues a change, and starts to write a full batch unless one is being written. Until the next
+// Flush, the bodies of the entries that it adds belong to the saver. Calls may overlap.
+func (s *Saver) Save(change index.Change) {
 	if s.history == nil {
 		return
 	}
@@ -104,7 +123,7 @@ func (s *saver) save(change index.Change) {
 		s.pending, s.size = append(s.pending, change), s.size+change.Size()
 	}
 	// A batch is written in about the time that sixteen times its size takes to read.
-	full := min(max(s.unread.Load()/16, leastBatch), batchBytes)
+	full := min(max(s.Unread.Load()/16, leastBatch), batchBytes)
 	if s.size >= mostPending {
 		s.turn.Lock()
 	} else if int64(s.size) < full || !s.turn.TryLock() {
@@ -118,8 +137,8 @@ func (s *saver) save(change index.Change) {
 	})
 }
 
-// flush returns once every change has been written, given up or postponed. No save may run beside it.
-func (s *saver) flush() {
+// Flush returns once every change has been written, given up or postponed. No Save may run beside it.
+func (s *Saver) Flush() {
 	s.writing.Wait()
 	if len(s.pending) > 0 {
 		s.write(s.pending)
@@ -127,14 +146,14 @@ func (s *saver) flush() {
 	s.pending, s.size = nil, 0
 }
 
-// flushAll is flush for the postponed changes too.
-func (s *saver) flushAll() {
+// FlushAll is Flush for the postponed changes too.
+func (s *Saver) FlushAll() {
 	s.pending = append(s.pending, s.postponed.takeAll()...)
-	s.flush()
+	s.Flush()
 }
 
 // write takes no context: what has been read is worth storing even when the run is cut short.
-func (s *saver) write(batch []index.Change) {
+func (s *Saver) write(batch []index.Change) {
 	if s.failure != nil || s.db == nil {
 		return
 	}
@@ -142,19 +161,19 @@ func (s *saver) write(batch []index.Change) {
 	s.history.writeError = err
 	switch {
 	case errors.Is(err, index.ErrDamaged):
-		s.history.condemn(s.db, err)
+		s.history.markDamaged(s.db, err)
 		s.db, s.behind = nil, true
 	case err != nil && s.db.Replaced():
 		s.db, s.behind = nil, true
 	case err != nil:
 		s.fail("the history could not be written, so it lacks what is new", err)
-	case refused, slices.ContainsFunc(batch, func(c index.Change) bool { return len(c.Notes) > 0 }):
+	case refused, slices.ContainsFunc(batch, index.Change.Erases):
 		s.behind = true
 	}
 }
 
-// outcome returns why the changes so far have not all been stored, or nil.
-func (s *saver) outcome(ctx context.Context) error {
+// Outcome returns why the changes that were flushed have not all been stored, or nil.
+func (s *Saver) Outcome(ctx context.Context) error {
 	err := cmp.Or(s.failure, ctx.Err())
 	if err == nil && s.behind {
 		err = errContended
@@ -162,11 +181,11 @@ func (s *saver) outcome(ctx context.Context) error {
 	return s.history.explain(err)
 }
 
-func (s *saver) news() []*transcript.Transcript {
-	if len(s.problems) == 0 {
-		return nil
+// Compact is Outcome, and then makes the file as small as it can be.
+func (s *Saver) Compact(ctx context.Context) error {
+	if err := s.Outcome(ctx); err != nil {
+		return err
 	}
-	t := &transcript.Transcript{Path: s.history.path, Problems: s.problems}
-	s.problems = nil
-	return []*transcript.Transcript{t}
+	s.behind = true
+	return s.history.explain(s.db.Scrub(ctx))
 }

@@ -1,4 +1,4 @@
-package parse
+package history
 
 import (
 	"cmp"
@@ -12,12 +12,13 @@ import (
 // smallHistory is the size up to which checking every page on opening costs next to nothing.
 const smallHistory = 2 << 20
 
-// A loadedHistory is what a history holds, once any work that an earlier run left unfinished is done.
-type loadedHistory struct {
+// Loaded is what a history holds, once any work that an earlier run left unfinished is done.
+type Loaded struct {
 	index.Contents
-	db *index.DB
-	// unerased are forgotten conversations that the entries may still hold.
-	unerased []transcript.Key
+	// DB is nil if no file could be opened.
+	DB *index.DB
+	// Unerased are forgotten conversations that the entries may still hold.
+	Unerased []transcript.Key
 	// warnings are those that are not stored as notes.
 	warnings []string
 	// writeError is why the unfinished work could not be stored. The contents are then what they
@@ -26,7 +27,7 @@ type loadedHistory struct {
 }
 
 // load reads the history. Those of the known entries that it still holds are not read again.
-func (h *History) load(ctx context.Context, known []*index.Entry) (*loadedHistory, error) {
+func (h *History) load(ctx context.Context, known []*index.Entry) (*Loaded, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	l, err := h.loadOnce(ctx, known)
@@ -35,13 +36,13 @@ func (h *History) load(ctx context.Context, known []*index.Entry) (*loadedHistor
 		h.damage = l.writeError
 		l, err = h.loadOnce(ctx, nil)
 	}
-	l.db = h.db
+	l.DB = h.db
 	h.writeError = cmp.Or(l.writeError, h.writeError)
 	return l, err
 }
 
-func (h *History) loadOnce(ctx context.Context, known []*index.Entry) (*loadedHistory, error) {
-	l := new(loadedHistory)
+func (h *History) loadOnce(ctx context.Context, known []*index.Entry) (*Loaded, error) {
+	l := new(Loaded)
 	if h.path == "" {
 		return l, errNoDataDir
 	}
@@ -56,19 +57,19 @@ func (h *History) loadOnce(ctx context.Context, known []*index.Entry) (*loadedHi
 	if err != nil && (len(unsalvaged) == 0 || errors.Is(err, index.ErrNewer)) {
 		return l, err
 	}
-	l.writeError = cmp.Or(l.writeError, err)
+	l.writeError = cmp.Or(l.writeError, err, l.Unindexed)
 	for _, aside := range unsalvaged {
 		h.salvage(ctx, l, aside)
 	}
 	h.compareForgotten(l)
-	h.settleExcerpts(ctx, l)
+	h.agreeOnExcerpts(ctx, l)
 	h.redactEntries(ctx, l)
 	h.finishErasure(ctx, l)
 	return l, ctx.Err()
 }
 
 // store writes changes unless that has failed before, and reports whether the history accepted them all.
-func (h *History) store(ctx context.Context, l *loadedHistory, changes ...index.Change) bool {
+func (h *History) store(ctx context.Context, l *Loaded, changes ...index.Change) bool {
 	if l.writeError != nil {
 		return false
 	}
@@ -78,19 +79,19 @@ func (h *History) store(ctx context.Context, l *loadedHistory, changes ...index.
 }
 
 // reload brings l up to date with what was stored, unless some of that failed.
-func (h *History) reload(ctx context.Context, l *loadedHistory) {
+func (h *History) reload(ctx context.Context, l *Loaded) {
 	if l.writeError != nil {
 		return
 	}
 	var contents index.Contents
 	if contents, l.writeError = h.db.Load(ctx, l.Entries); l.writeError == nil {
-		l.Contents = contents
+		l.Contents, l.writeError = contents, contents.Unindexed
 	}
 }
 
 // takeWarnings returns the history's warnings. They are given once, unless keep asks that a later
 // run give them too.
-func (h *History) takeWarnings(ctx context.Context, l *loadedHistory, keep bool) []string {
+func (h *History) takeWarnings(ctx context.Context, l *Loaded, keep bool) []string {
 	warnings, notes := l.warnings, l.NotesOf(index.NoteWarning)
 	for _, note := range notes {
 		warnings = append(warnings, note.Text)
@@ -103,7 +104,7 @@ func (h *History) takeWarnings(ctx context.Context, l *loadedHistory, keep bool)
 
 func (h *History) read(ctx context.Context, known []*index.Entry) (contents index.Contents, err error) {
 	if h.db != nil && (h.db.Replaced() || h.db.Unlocked()) {
-		h.retire()
+		h.reopen()
 	}
 	opening := h.db == nil
 	switch {
@@ -116,7 +117,7 @@ func (h *History) read(ctx context.Context, known []*index.Entry) (contents inde
 	}
 	contents, err = h.db.Load(ctx, known)
 	if err == nil && opening && h.db.Size() <= smallHistory {
-		err = h.db.Verify(ctx, contents.Entries)
+		err = h.db.Verify(ctx)
 	}
 	if err != nil {
 		return index.Contents{}, err
@@ -126,15 +127,15 @@ func (h *History) read(ctx context.Context, known []*index.Entry) (contents inde
 
 // readUnlocked reads past a lock, so that sessions without a file still count.
 func (h *History) readUnlocked(ctx context.Context) (contents index.Contents, err error) {
-	h.retire()
+	h.reopen()
 	if h.db, err = index.NewUnlocked(h.path); err != nil {
 		return contents, err
 	}
 	return h.db.Load(ctx, nil)
 }
 
-// condemn has the next load set a file aside.
-func (h *History) condemn(db *index.DB, damage error) {
+// markDamaged has the next load set a file aside.
+func (h *History) markDamaged(db *index.DB, damage error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if db == h.db {
@@ -142,8 +143,8 @@ func (h *History) condemn(db *index.DB, damage error) {
 	}
 }
 
-// retire has the next read open the file anew. The old handle stays open for transcripts that use it.
-func (h *History) retire() {
+// reopen has the next read open the file anew. The old handle stays open for transcripts that use it.
+func (h *History) reopen() {
 	if h.db != nil {
 		h.earlier = append(h.earlier, h.db)
 	}
