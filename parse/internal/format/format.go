@@ -55,6 +55,9 @@ type Format struct {
 	LocalTimes bool
 	// Recognises tells the format by content.
 	Recognises func(Probe) bool
+	// Continues, if set, tells records that stay with this format once a source is known to be in it,
+	// although by themselves they look like another format's.
+	Continues func(record []byte) bool
 	// Dialect names the record format if several agents write it, and Claims tells this agent's
 	// sources from theirs. Both come from a [Writer].
 	Dialect string

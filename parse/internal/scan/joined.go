@@ -136,7 +136,7 @@ func (g *guard) otherFormat(c *jsonl.Cursor) (*format.Agent, *format.Format) {
 	if probe.Record == nil {
 		return nil, nil
 	}
-	if !g.format.Recognises(probe) {
+	if !g.format.Recognises(probe) && (g.format.Continues == nil || !g.format.Continues(probe.Record)) {
 		// Without the path, a format that goes by a file's name does not claim the record.
 		if agent, f := recognise(g.agents, format.Probe{Record: probe.Record}); f != nil {
 			agent, f, _ = format.Attribute(g.agents, agent, f, format.Probe{Head: probe.Record})
