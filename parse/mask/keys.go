@@ -68,7 +68,7 @@ func (s *scanner) keyAt(from int) span {
 	}
 	const shortestBody = 10
 	for _, prefix := range keyPrefixes[s.text[from]] {
-		if !s.hasAt(from, prefix.text) {
+		if prefix.text[1] != s.at(from+1) || !s.hasAt(from, prefix.text) {
 			continue
 		}
 		body := span{from + len(prefix.text), s.endOfKey(from+len(prefix.text), prefix.also)}

@@ -79,8 +79,13 @@ func (s *scanner) appendMasked(dst []byte, limit int) (masked []byte, done int) 
 			at++
 			continue
 		}
-		word := span{at, s.skip(at, inWord)}
-		at = word.to
+		word, held := span{from: at}, byteClass(0)
+		for ; at < len(text) && classes[text[at]]&inWord != 0; at++ {
+			held |= classes[text[at]]
+		}
+		if word.to = at; held&joiner == 0 && s.isPlain(word) {
+			continue
+		}
 		if secret := s.secretAt(word); secret.found() && secret.from < limit {
 			dst = append(dst, text[done:secret.from]...)
 			dst = append(dst, mark[:min(len(mark), min(secret.to, limit)-secret.from)]...)
@@ -90,8 +95,26 @@ func (s *scanner) appendMasked(dst []byte, limit int) (masked []byte, done int) 
 	return dst, done
 }
 
+// isPlain is a quick test that passes over most words of a sentence or a path: those that are too
+// short to be a key, have nothing assigned to them, and are no name for a secret.
+func (s *scanner) isPlain(word span) bool {
+	if word.to-word.from >= shortestKey || word.to+1 >= len(s.text) {
+		return false
+	}
+	switch s.text[word.to] {
+	case ' ':
+		return classes[s.text[word.to+1]]&(inWord|base64Sign|dot) != 0 && !mayNameSecret(s.of(word))
+	case '/':
+		return s.at(word.from-1) == '/' && !isWebhookFolder(s.of(word))
+	case ',', '\n', '(', ')':
+		return true
+	}
+	return false
+}
+
 // secretAt returns the credential that a word is, or that it announces.
 func (s *scanner) secretAt(word span) span {
+	// A key may go on past a dot or a slash, so there the word's own length says nothing.
 	if word.to-word.from >= shortestKey || s.isCutAt(word.to) || classes[s.at(word.to)]&(dot|base64Sign) != 0 {
 		if key := s.keyIn(word); key.found() {
 			return key

@@ -241,11 +241,14 @@ func (s *scanner) urlPassword(from int) span {
 
 // webhookSecret finds the rest of a Slack or Discord webhook's URL, with which anyone can post.
 func (s *scanner) webhookSecret(word span) span {
-	if word.to-word.from != len("services") || !s.follows(span{from: word.to}, "hooks.slack.com/services") &&
-		!s.follows(span{from: word.to}, "discord.com/api/webhooks") {
+	if !isWebhookFolder(s.of(word)) || !s.follows(word, "hooks.slack.com/") && !s.follows(word, "discord.com/api/") {
 		return span{}
 	}
 	return span{word.to + 1, s.skip(word.to, inWord|base64Sign)}
+}
+
+func isWebhookFolder(word []byte) bool {
+	return string(word) == "services" || string(word) == "webhooks"
 }
 
 // afterDashes returns the secret that follows a flag, or the first line of a private key.
