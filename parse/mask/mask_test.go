@@ -29,6 +29,7 @@ func secrets() []string {
 		"DB_PASSWORD=«hunter» make", "PGPASSWORD='«two words»' psql", "export STRIPE_KEY=«abcdef»; ls", "AWS_SECRET_ACCESS_KEY=«ab/cd+ef»",
 		"SECRET_KEY_BASE=«0123456789abcdef0123»", `$env:API_TOKEN = "«abcdef»"`, `{\"password\":\"«hunter»\",\"a\":1}`, "password: «hunter»\nuser: me",
 		`apiKey := "«abcdef»"`, "Server=db;Pwd=«hunter»;", "//registry/:_authToken=«abcdef»", "DB_PASS=«pässwörd» x",
+		"X-Auth-Token: «abcdefghij»", `setx OPENAI_API_KEY "«abcdef123456»"`, "DB_PASSWORD=«ab&cd» && x", "API_KEY=«12345»",
 		"my password is «hunter2».", "the API key is «0123456789abcdef0123456789abcdef»", "aws configure set aws_secret_access_key «abcdefghij0123456789»",
 	}
 	for i, line := range lines {
@@ -61,7 +62,7 @@ func TestOrdinaryTextStays(t *testing.T) {
 		"git show 3f786850e387550fdab836ed7e6dc881de23001b", "session 550e8400-e29b-41d4-a716-446655440000", "toolu_01" + random,
 		"sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08", "TestParseHTTP2ResponseWithTrailersAndBody",
 		"pip install sk-learn-pipeline-helpers", "npm_config_registry_url", "hf_hub_download_with_retry", "task-management-system-2024-v2",
-		"max_tokens=4096", "token_count: 12", "TOKEN=$GITHUB_TOKEN", `PASSWORD="${DB_PASSWORD}"`, "API_KEY=<your key>", "TOKEN_FILE=/run/token", "PWD=/w/shop",
+		"max_tokens=4096", "MAX_TOKEN=128000", "set GITHUB_TOKEN in the workflow", "API_KEY: missing", "token_count: 12", "TOKEN=$GITHUB_TOKEN", `PASSWORD="${DB_PASSWORD}"`, "API_KEY=<your key>", "TOKEN_FILE=/run/token", "PWD=/w/shop",
 		"token = getToken()", "apiKey: process.env.API_KEY,", "password: string;", "if token == other", "Token::new", "sort_key=name", "key=value",
 		"Fix the password reset page", "the token is expired", "Unexpected token: SyntaxError", "The password: it is never checked", "Bearer tokens expire",
 		"add a --password flag", "gh auth login --with-token file", "docker login --password-stdin host", "mkdir -p src/a", "mysql -p shop",

@@ -21,6 +21,8 @@ func secrecyOf(name []byte) secrecy {
 	_, before := cutLastWord(rest)
 	isVariable := len(rest) > 0 && classesIn(name)&lower == 0
 	switch {
+	case isOneOf(before, "max", "min", "per"):
+		return public
 	case endsWith(last, "password"), endsWith(last, "passwd"), endsWith(last, "passphrase"),
 		isOneOf(last, "pass", "pwd", "pw") && isVariable, isOneOf(last, "pgpass", "sshpass"):
 		return password
@@ -55,6 +57,12 @@ func secrecyOfKey(kind []byte, isVariable bool) secrecy {
 	default:
 		return doubtful
 	}
+}
+
+// isSettingName tells a header such as X-Api-Key and a variable such as API_KEY from a word of a
+// sentence or a name in code.
+func isSettingName(name []byte) bool {
+	return bytes.IndexByte(name, '-') > 0 || classesIn(name)&(lower|joiner) == joiner
 }
 
 // cutLastWord splits a name before its last word. Words are parted by - or _, or begin with a capital.

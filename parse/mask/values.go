@@ -49,8 +49,8 @@ func (s *scanner) valueAfter(word span) span {
 	}
 }
 
-// assigned returns the value that begins at an offset, if its name makes it a secret. Only a tight
-// NAME=value is sure to be a setting: with spaces or a colon it may be code or a sentence.
+// assigned returns the value that begins at an offset, if its name makes it a secret. tight is true
+// for NAME=value, which is sure to be a setting. With spaces or a colon it may be code or a sentence.
 func (s *scanner) assigned(name span, from int, tight bool) span {
 	start := s.skip(from, blank)
 	if isOneOf(s.of(name), "cookie", "set-cookie") {
@@ -64,7 +64,14 @@ func (s *scanner) assigned(name span, from int, tight bool) span {
 	if rest, ok := s.afterScheme(v); ok {
 		v, tight, kind = rest, true, max(kind, token)
 	}
-	if s.isSecret(v, kind, tight || v.quoted) {
+	if before := s.at(name.from - 1); tight && !v.quoted && before != '?' && before != '&' {
+		// Outside a URL's query, an ampersand in the middle is a part of the value.
+		for s.at(v.to) == '&' && classes[s.at(v.to+1)]&inValue != 0 {
+			v.to = s.skip(v.to+1, inValue)
+		}
+	}
+	const shortestHeader = 8
+	if s.isSecret(v, kind, tight || v.quoted || isSettingName(s.of(name)) && v.to-v.from >= shortestHeader) {
 		return v.span
 	}
 	return span{}
@@ -90,7 +97,7 @@ func (s *scanner) isSecret(v value, kind secrecy, sure bool) bool {
 	case kind == doubtful:
 		return held&blank == 0 && (looksRandom(text) || cut && held&digit != 0)
 	case sure || cut:
-		return kind == password || held&^digit != 0 || len(text) >= 8
+		return kind == password || held&^digit != 0 || len(text) >= 5
 	case kind == password:
 		return held&(digit|symbol|joiner) != 0 || s.at(v.to) < ' ' && held&dot == 0 || s.isEscapedSpace(v.to)
 	default:
@@ -182,7 +189,7 @@ func (s *scanner) inSentence(word span) span {
 	mixed := held&digit != 0 && held&letter != 0 && held&(blank|dot) == 0
 	switch {
 	case !v.found() || isPlaceholder(text) || isPath(text):
-	case kind == password && (v.quoted && held&blank == 0 || mixed && len(text) >= 6 && held&base64Sign == 0),
+	case (kind == password || kind == token && isSettingName(s.of(word))) && (v.quoted || mixed && len(text) >= 6 && held&base64Sign == 0),
 		held&blank == 0 && looksRandom(text) && (kind != doubtful || held&letter == letter || endsWith(s.of(word), "bearer") || s.follows(word, "api ")),
 		mixed && s.isCutAt(v.to):
 		return v.span

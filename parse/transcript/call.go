@@ -164,8 +164,8 @@ type Total struct {
 	// Subagents is true when the total covers the conversation's subagents.
 	Subagents bool
 	Models    []ModelTotal
-	// LastTurn is how many of its tokens were used since the total before it, at least, or 0. It tells
-	// a count that went on from one that began anew.
+	// LastTurn is a lower bound on the tokens used since the previous total, or 0. If the total grew
+	// by less than that, the client must have started its count again from zero.
 	LastTurn int64
 }
 

@@ -42,7 +42,7 @@ func wordsOf(block []byte) (first, second uint64) {
 	return binary.LittleEndian.Uint64(block), binary.LittleEndian.Uint64(block[8:])
 }
 
-// tailOf returns what follows the whole blocks, padded with zeros. Copying those bytes would take
+// tailOf returns the bytes after the last whole block, padded with zeros. Copying those bytes would take
 // as long as the rest of the hash, so they are shifted into place.
 func tailOf(id []byte) (first, second uint64) {
 	if len(id) < blockSize {

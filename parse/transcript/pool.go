@@ -43,7 +43,8 @@ func (p *Pool[R]) Add(s []byte) R {
 	}
 	s = s[:min(len(s), longestRef)]
 	last := len(p.pages) - 1
-	// A stored page that comes back empty is left so: older references still point into it.
+	// A stored page that could not be fetched reads as empty. Nothing is added to it, since older
+	// references into it would then read the new strings.
 	if last < 0 || len(p.Page(last)) == 0 || len(p.pages[last])+len(s) > longestRef {
 		p.pages, last = append(p.pages, nil), last+1
 	}

@@ -1,4 +1,9 @@
 // Package format says what an agent's package gives to package parse, and holds what parsers share.
+//
+// An [Agent] has folders, a table of tools, and a [Format] for each way in which it writes. A format
+// recognises a source from a [Probe] of its beginning, and reads it as JSON [Records], as a [Store]
+// or as other text. Where several agents write the same records, one package reads that dialect for
+// them all, and [Attribute] decides whose a source is.
 package format
 
 import (
@@ -18,8 +23,8 @@ type Agent struct {
 	// Ignores, if set, names the agent's files and folders that a walk must not open: secrets,
 	// settings, temporary files, spilled tool output. The path has forward slashes.
 	Ignores func(path string) bool
-	// Opens, if set, names files that a walk is to open although their extension is none of JSON's
-	// or SQLite's. It is given only the file's name.
+	// Opens, if set, names files that a walk is to open although their extension is not one of the usual
+	// ones, such as .jsonl and .db. It is given only the file's name.
 	Opens func(name string) bool
 	// Classify gives a tool's bucket and label. It runs after loading, so that a better table
 	// also improves the history.
@@ -95,12 +100,13 @@ type Source struct {
 	Shorten func(transcript.Message) string
 }
 
-// Kept returns a message with as much of its text as the reader wants.
+// Kept returns a message with as much of its text as the caller of package parse wants.
 func (s Source) Kept(m transcript.Message) transcript.Message {
 	if s.Shorten == nil {
 		return m
 	}
-	// A credential is masked before it can be cut. Most of a long text is let go, and is not searched.
+	// A credential must be masked before it can be cut. Only the part that is kept, and a little more,
+	// is searched, since most of a long text is dropped anyway.
 	const margin = 256
 	kept := s.Shorten(m)
 	if head := m.Text[:min(len(m.Text), len(kept)+margin)]; kept != m.Text && mask.Text(head) != head {

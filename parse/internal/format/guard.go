@@ -16,7 +16,7 @@ var ErrParser = errors.New("a fault in convo, which is worth reporting")
 // Unreadable is the kind of the problem of a source that could not be read, or not all of it.
 const Unreadable = "unreadable"
 
-// Recover, when it is deferred, turns a parser's panic into an error about the source.
+// Recover turns a parser's panic into an error about the source. It must be deferred.
 func Recover(err *error) {
 	switch cause := recover().(type) {
 	case nil:

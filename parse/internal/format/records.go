@@ -7,13 +7,13 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// ErrStaleState says that a source must be read whole, as a parser cannot carry on from its saved state.
+// ErrStaleState says that a source must be read whole, as a parser cannot resume from its saved state.
 var ErrStaleState = errors.New("the saved state does not fit the transcript")
 
 // Records reads a format made of JSON records: lines, the elements of an array, or one document.
 // Build one with [Parse].
 type Records interface {
-	// Begin returns a reader that adds to t. To carry on where an earlier reader stopped, pass the
+	// Begin returns a reader that adds to t. To resume where an earlier reader stopped, pass the
 	// transcript that it made and its saved state; otherwise state is nil.
 	Begin(src Source, t *transcript.Transcript, state []byte) (Reader, error)
 }

@@ -6,6 +6,10 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
+// MaxTokens is the largest token count that one record may state. It is far above any real total
+// and low enough that no price overflows. A record past it, or with a negative count, is refused.
+const MaxTokens = 100_000_000_000
+
 var (
 	errNegativeTokens = errors.New("a token count is negative")
 	errHugeTokens     = errors.New("a token count is above the limit of 100 billion")

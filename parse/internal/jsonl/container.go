@@ -77,7 +77,7 @@ func (c *Cursor) enter(opening, closing byte) bool {
 		c.Skip()
 		return false
 	}
-	if c.depth == MaxDepth {
+	if c.depth == maxDepth {
 		c.stop(c.pos, ErrTooDeep)
 		return false
 	}
@@ -148,7 +148,8 @@ func (c *Cursor) skipFields(value int) {
 	}
 }
 
-// key consumes a key and its colon. Nearly all keys are short, plain and tightly set.
+// key consumes a key and its colon. Nearly all keys are short, have no escapes and have no space
+// around them, so that case is tried first.
 func (c *Cursor) key() []byte {
 	const reach = 1 + keyReach + len(`": `)
 	if rest := c.data[c.pos:]; len(rest) >= reach && rest[0] == '"' {
@@ -183,8 +184,9 @@ func (c *Cursor) anyKey() []byte {
 // Since returns what was consumed after an offset.
 func (c *Cursor) Since(offset int) []byte { return c.data[offset:c.pos] }
 
-// SkipKnown consumes known if it comes next. The caller vouches that it is sound JSON at this place,
-// with no line break, no open bracket and no number at its end.
+// SkipKnown consumes known if it comes next. Its grammar is not checked, so the caller must know that
+// it is valid JSON at this place, holds no line break, closes every bracket that it opens, and does
+// not end in a number, which more digits could follow.
 func (c *Cursor) SkipKnown(known []byte) bool {
 	if len(known) == 0 || !bytes.HasPrefix(c.data[c.pos:], known) {
 		return false

@@ -9,15 +9,15 @@ import (
 	"fmt"
 )
 
-// MaxDepth is how deeply arrays and objects may nest.
-const MaxDepth = 1000
+// maxDepth is how deeply arrays and objects may nest.
+const maxDepth = 1000
 
 // The texts of faults hold no offset and no content, so that repeats fold into one warning.
 var (
 	// ErrUnfinished means that the data ended inside a value that was valid so far.
 	ErrUnfinished = errors.New("not valid JSON: the record is cut short")
-	// ErrTooDeep means that a value nests deeper than [MaxDepth].
-	ErrTooDeep = fmt.Errorf("the record nests deeper than the limit of %d levels", MaxDepth)
+	// ErrTooDeep means that a value nests deeper than maxDepth.
+	ErrTooDeep = fmt.Errorf("the record nests deeper than the limit of %d levels", maxDepth)
 
 	errValue      = errors.New("not valid JSON: a value was expected")
 	errKey        = errors.New("not valid JSON: a quoted key was expected")
@@ -52,7 +52,8 @@ var kindOf = [256]Kind{
 // A Cursor stands before a JSON value. Every method but Peek consumes that value. After a fault,
 // all of them return zero values.
 type Cursor struct {
-	// data is cut off at a fault, so that no method needs to look at err.
+	// At a fault, data is shortened to end there. Every method then finds nothing more to read, and
+	// so none needs to check err.
 	data    []byte
 	pos     int
 	depth   int
@@ -118,7 +119,8 @@ func (c *Cursor) skipSpace() byte {
 	return 0
 }
 
-// fail records a fault of grammar at an offset. At the end of the data, more could have mended it.
+// fail records a fault of grammar at an offset. At the end of the data the fault is
+// [ErrUnfinished], since more data could still make the value valid.
 func (c *Cursor) fail(at int, err error) {
 	if at >= len(c.data) {
 		at, err = len(c.data), ErrUnfinished

@@ -41,8 +41,8 @@ func TestFaults(t *testing.T) {
 		`{"a":trux}`: errValue, `[1,]`: errValue, `{"a":1,}`: errKey, `{a:1}`: errKey, `{"a" 1}`: errColon,
 		`[1.2.3]`: errComma, `[01]`: errComma, `[1}`: errComma, `[-]`: errNumber, `[1e+]`: errNumber,
 		`"\q"`: errEscape, `"\u12g4"`: errEscape, "\"a\tb\"": errControl, "\"a\n\"": errOpenString,
-		strings.Repeat("[", MaxDepth) + strings.Repeat("]", MaxDepth): nil,
-		strings.Repeat("[", MaxDepth+1):                               ErrTooDeep,
+		strings.Repeat("[", maxDepth) + strings.Repeat("]", maxDepth): nil,
+		strings.Repeat("[", maxDepth+1):                               ErrTooDeep,
 	} {
 		c := NewCursor([]byte(text))
 		if c.Skip(); !errors.Is(c.Err(), want) {

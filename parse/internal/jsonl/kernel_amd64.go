@@ -12,7 +12,7 @@ var hasKernel = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86
 //go:noescape
 func measureBlocks(b []byte) (n, escapes, newlines int)
 
-// plainKey is plainWords without a branch. It needs only what every amd64 processor has.
+// plainKey is plainWords without a branch. It uses only SSE2, which every amd64 processor has.
 //
 //go:noescape
 func plainKey(b *[keyReach]byte) int

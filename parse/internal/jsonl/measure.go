@@ -19,7 +19,8 @@ func (c *Cursor) String() String {
 		c.Skip()
 		return String{}
 	}
-	// This is measure by hand: most strings are so short that one more call would show.
+	// The function measure is written out here: most strings are so short that calling it would cost
+	// a noticeable share of the time.
 	rest := c.data[c.pos+1:]
 	var n, saved, newlines int
 	if hasKernel && len(rest) >= kernelReach {
@@ -50,8 +51,8 @@ func (c *Cursor) skipString() {
 	c.restOfText(n, 0, 0)
 }
 
-// restOfText carries on n bytes into a string, where measuring stopped short of a quote. Escapes
-// have so far made the text shorter by saved bytes.
+// restOfText finishes measuring a string whose first n bytes were measured without reaching its
+// closing quote. saved is how many bytes shorter the escapes among them make the decoded text.
 func (c *Cursor) restOfText(n, saved, newlines int) String {
 	start := c.pos + 1
 	rest := c.data[start:]
@@ -162,15 +163,16 @@ func isShortASCII(b []byte) bool {
 	return seen&highBits == 0
 }
 
-// Text is examined a word at a time, with one flag in the high bit of each byte.
+// Text is examined eight bytes at a time, as one 64-bit word. A test sets the high bit of each byte
+// that passes it, and that bit is called the byte's flag.
 const (
 	wordSize = 8
 	lowBits  = 0x0101010101010101
 	highBits = 0x8080808080808080
 )
 
-// special flags quotes, backslashes and control characters. Only the first flag is sure, as a
-// borrow may raise later ones.
+// special flags quotes, backslashes and control characters. Only the first flag can be trusted:
+// the subtraction that sets it may borrow from the next byte, and so flag that one too.
 func special(word uint64) uint64 {
 	// Flipping bit 1 turns a quote into a space and leaves control characters below it.
 	return ((word ^ lowBits*0x02) - lowBits*0x21 | ((word ^ lowBits*'\\') - lowBits)) &^ word & highBits

@@ -36,7 +36,7 @@ func (s *Scanner) grow(src format.Source, data []byte, sizes []int) (res Result,
 	for _, size := range append(sizes[:len(sizes):len(sizes)], len(data)) {
 		from := res.Checkpoint
 		res, err = s.Resume(context.Background(), src, bytes.NewReader(data[from.Offset:size]), res.Transcript, from)
-		if errors.Is(err, ErrStale) {
+		if errors.Is(err, errStale) {
 			res, err = s.Read(context.Background(), src, bytes.NewReader(data[:size]))
 		}
 		if err != nil {

@@ -104,7 +104,7 @@ func (f *framer) text(data []byte) int {
 }
 
 // badLine warns of a line that is not valid, and saves the whole records at its end: a writer
-// that dies in the middle of a line leaves the next one to carry on from there.
+// that dies in the middle of a line leaves no line feed, so its next record follows on the same line.
 func (f *framer) badLine(line []byte, closed bool) {
 	line = trimFiller(line)
 	c := &f.cursor

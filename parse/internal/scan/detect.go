@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/jsonl"
 	"github.com/convo/convo/parse/internal/sqlite"

@@ -26,8 +26,8 @@ const (
 	KindNotTranscript = "not_transcript"
 )
 
-// ErrStale means that a checkpoint cannot be used, so the source must be read from its start.
-var ErrStale = errors.New("the checkpoint does not fit the parser")
+// errStale means that a checkpoint cannot be used, so the source must be read from its start.
+var errStale = errors.New("the checkpoint does not fit the parser")
 
 // ErrPackedStore is why a store cannot be read from a stream.
 var ErrPackedStore = errors.New("a database must be given as an uncompressed file on disk")
@@ -73,7 +73,7 @@ type Result struct {
 	agentMayChange bool
 }
 
-// A Checkpoint is the place from which to carry on once a source has grown.
+// A Checkpoint is the place from which to resume once a source has grown.
 type Checkpoint struct {
 	// Resumable is false for a source that must be read whole each time, such as a compressed one.
 	Resumable bool
@@ -128,11 +128,11 @@ func (s *Scanner) Resume(ctx context.Context, src format.Source, r io.Reader, t 
 	defer format.Recover(&err)
 	agent, f := s.Format(from.Format)
 	if !from.Resumable || f == nil || f.Records == nil || f.Version != from.Version {
-		return Result{}, ErrStale
+		return Result{}, errStale
 	}
 	reader, err := f.Records.Begin(src, t, from.State)
 	if err != nil {
-		return Result{}, fmt.Errorf("%w: %w", ErrStale, err)
+		return Result{}, fmt.Errorf("%w: %w", errStale, err)
 	}
 	w := <-s.idle
 	defer s.release(w)

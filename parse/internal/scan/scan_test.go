@@ -100,7 +100,7 @@ func TestStaleCheckpoint(t *testing.T) {
 	} {
 		res := read(t, s, numbered(1))
 		spoil(&res.Checkpoint)
-		if _, err := s.Resume(t.Context(), format.Source{}, strings.NewReader(""), res.Transcript, res.Checkpoint); !errors.Is(err, ErrStale) {
+		if _, err := s.Resume(t.Context(), format.Source{}, strings.NewReader(""), res.Transcript, res.Checkpoint); !errors.Is(err, errStale) {
 			t.Errorf("another %s: %v", name, err)
 		}
 	}

@@ -58,14 +58,16 @@ func (s *search) result() string {
 func (s *search) script(text []byte) {
 	// Recovery closes the quotes and brackets that a cut at Reach left open.
 	parser := syntax.NewParser(syntax.RecoverErrors(8))
-	// This is no range loop because the iterator reports an error even after it was told to stop.
+	// The iterator is called directly, and not in a range loop, because it reports an error even after
+	// it was told to stop, which a range loop would turn into a panic.
 	parser.StmtsSeq(bytes.NewReader(text))(func(stmt *syntax.Stmt, err error) bool {
 		if err == nil {
 			syntax.Walk(stmt, s.visit)
 		}
 		return err == nil && !s.done
 	})
-	// It does not close a here-document, whose command stands before it.
+	// Recovery cannot close a here-document that was cut. Its command stands before the "<<", so that
+	// part is parsed alone.
 	if head, _, found := bytes.Cut(text, []byte("<<")); found && !s.done {
 		s.script(head)
 	}
@@ -188,7 +190,8 @@ func unescape(text string, quoted bool) string {
 	return string(plain)
 }
 
-// baseName returns the name of the program at a path of any system, or "" for what is no name.
+// baseName returns the name of the program at a path of any system, or "" if that is too long, has
+// control characters or is a credential.
 func baseName(path string) string {
 	const longest = 64
 	name := strings.TrimSuffix(path[strings.LastIndexAny(path, `/\`)+1:], ".exe")

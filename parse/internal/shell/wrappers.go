@@ -12,7 +12,7 @@ type role uint8
 
 const (
 	roleProgram role = iota
-	// rolePreparation sets the scene for a later command, or decides whether it runs.
+	// rolePreparation prepares for a later command, as cd and export do, or decides whether it runs.
 	rolePreparation
 	// roleWrapper runs the command in its arguments.
 	roleWrapper

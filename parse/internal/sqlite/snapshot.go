@@ -44,8 +44,9 @@ type fileState struct{ size, modified int64 }
 // they are missing, and writes to the latter, so the way in depends on which are there:
 //
 //   - With both, a writer may be at work. SQLite takes its locks and maps -shm read-only.
-//   - Otherwise nobody is, short of holding the whole database. The files are read without locks,
-//     the log is indexed in memory, and [Snapshot.verify] notices a writer that has since begun.
+//   - Otherwise no program has the database open, unless it has locked all of it. The files are read
+//     without locks, the log is indexed in memory, and [Snapshot.verify] notices a writer that has
+//     since begun.
 func open(ctx context.Context, path string) (*Snapshot, error) {
 	path, err := filepath.EvalSymlinks(filepath.FromSlash(path))
 	if err == nil {

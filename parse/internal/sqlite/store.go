@@ -27,7 +27,8 @@ func Matches(p format.Probe, test func(*Snapshot) bool) bool {
 	return matches || errors.Is(err, errLocked)
 }
 
-// Inspect is [Matches], but gives the reason why a database could not be tested.
+// Inspect is [Matches] for a caller to whom a locked database is no match, such as a claim by content.
+// It returns the reason why a database could not be tested.
 func Inspect(p format.Probe, test func(*Snapshot) bool) (bool, error) {
 	if !IsDatabase(p.Head) {
 		return false, nil

@@ -56,7 +56,7 @@ func readHome(t *testing.T, name string) (threads []*transcript.Thread) {
 
 // billed lists the ledger's recorded calls, and logged those of threads, in the same words.
 func billed(name string) (calls []string) {
-	for line := range bytes.Lines(must(os.ReadFile(cases + name + "/ledger.jsonl"))) {
+	for line := range bytes.Lines(must(os.ReadFile(formattest.CaseDir(name) + "/ledger.jsonl"))) {
 		var call struct {
 			tokens
 			Model, Purpose string
@@ -94,7 +94,7 @@ func logged(threads []*transcript.Thread) (calls []string) {
 }
 
 func TestCasesAgreeWithTheirLedgers(t *testing.T) {
-	for _, ledger := range must(filepath.Glob(cases + "opencode-*/ledger.jsonl")) {
+	for _, ledger := range must(filepath.Glob(formattest.CaseDir("opencode-*/ledger.jsonl"))) {
 		name := filepath.Base(filepath.Dir(ledger))
 		t.Run(name, func(t *testing.T) {
 			want, threads := formattest.Expect[expectation](t, name), readHome(t, name)

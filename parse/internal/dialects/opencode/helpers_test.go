@@ -14,8 +14,6 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-const cases = "../../../../testdata/cases/"
-
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
@@ -41,7 +39,7 @@ func equal[T any](tb testing.TB, what string, got, want T) {
 func dataFolder(tb testing.TB, name string) string {
 	tb.Helper()
 	dir := filepath.Join(tb.TempDir(), "opencode")
-	check(tb, os.CopyFS(dir, os.DirFS(cases+name+"/home/.local/share/opencode")))
+	check(tb, os.CopyFS(dir, os.DirFS(formattest.CaseDir(name)+"/home/.local/share/opencode")))
 	return filepath.ToSlash(dir)
 }
 
@@ -125,7 +123,7 @@ func readClean(tb testing.TB, path string) []*transcript.Thread {
 
 // caseFile returns the one file in a case's export or stream folder.
 func caseFile(name, folder string) []byte {
-	return must(os.ReadFile(must(filepath.Glob(cases + name + "/" + folder + "/*"))[0]))
+	return must(os.ReadFile(must(filepath.Glob(formattest.CaseDir(name) + "/" + folder + "/*"))[0]))
 }
 
 func threadOf(tb testing.TB, threads []*transcript.Thread, id string) *transcript.Thread {

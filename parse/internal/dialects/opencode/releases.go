@@ -8,7 +8,7 @@ import (
 )
 
 // The meaning of opencode's token counts has changed twice, and a message does not name the release
-// that wrote it. Since 1.1.65 it has a total that settles the matter. Without one, its date and the
+// that wrote it. Since 1.1.65 it has a total that shows which. Without one, its date and the
 // release that created its session are the evidence.
 const (
 	// uncachedInputSince is 2025-11-12. Until then, input held the cached tokens if the provider's did.

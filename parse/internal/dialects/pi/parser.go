@@ -39,7 +39,7 @@ type state struct {
 	Skill string
 }
 
-// resume readies a new parser to carry on from a saved state, if there is one.
+// resume gives a new parser the saved state, if there is one.
 func resume(p *parser, saved []byte) (format.Parser[entry], error) {
 	threads := p.out.Threads
 	if saved == nil || len(threads) == 0 {

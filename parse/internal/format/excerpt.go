@@ -19,10 +19,6 @@ const (
 	AnswerLength = 2000
 )
 
-// MaxTokens is the largest token count that one record may state. It is far above any real total
-// and low enough that no price overflows. A record past it, or with a negative count, is refused.
-const MaxTokens = 100_000_000_000
-
 // Excerpt returns a copy of text without surrounding space, with its credentials masked, and cut
 // between characters to at most limit bytes. A cut excerpt ends in an ellipsis.
 //
@@ -56,26 +52,4 @@ func appendExcerpt(dst, text []byte, limit int) []byte {
 		end--
 	}
 	return append(mask.AppendHead(dst, text, end), ellipsis...)
-}
-
-// Extension returns the lower-case extension of a path from any system, with its dot. A name
-// without one, such as Makefile, gives "".
-func Extension(path []byte) string {
-	const longest = 12
-	name := path[bytes.LastIndexAny(path, `/\`)+1:]
-	dot := bytes.LastIndexByte(name, '.')
-	if dot < 0 || dot == len(name)-1 || len(name)-dot > longest {
-		return ""
-	}
-	return strings.ToLower(string(name[dot:]))
-}
-
-// MCPServer returns the server in a tool's name of the form mcp__<server>__<tool>, or "".
-func MCPServer(tool string) string {
-	rest, ok := strings.CutPrefix(tool, "mcp__")
-	if !ok {
-		return ""
-	}
-	server, _, _ := strings.Cut(rest, "__")
-	return server
 }
