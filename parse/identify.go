@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"bytes"
 	"cmp"
 	"io"
 	"os"
@@ -14,6 +13,7 @@ import (
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/history"
 	"github.com/convo/convo/parse/internal/scan"
+	"github.com/convo/convo/parse/internal/sqlite"
 )
 
 // A FileKind says what a file is to convo.
@@ -89,7 +89,7 @@ func isInAgentFolder(path string, home format.Home) bool {
 }
 
 func isDatabase(path string) bool {
-	const magic = "SQLite format 3\x00"
+	const headSize = 100
 	// Opening a pipe would wait for a writer.
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
@@ -99,8 +99,8 @@ func isDatabase(path string) bool {
 		return false
 	}
 	defer file.Close()
-	head, err := io.ReadAll(io.LimitReader(file, int64(len(magic))))
-	return err == nil && bytes.Equal(head, []byte(magic))
+	head, err := io.ReadAll(io.LimitReader(file, headSize))
+	return err == nil && sqlite.IsDatabase(head)
 }
 
 // isJournal reports whether SQLite would take path for a part of the database beside it.

@@ -90,15 +90,15 @@ func Sources(ctx context.Context, q Query) (Found, error) {
 			w.addStream(path)
 			continue
 		}
-		info, err := w.tree.stat(path)
-		if isAbsent(err) {
+		named := w.look(w.placeOf(path, true))
+		if isAbsent(named.err) {
 			return Found{}, fmt.Errorf("%s: %w", path, errAbsent)
 		}
 		// Files go first, so that one that is also inside a named folder counts as named.
-		if at := w.placeOf(path, true); err == nil && info.IsDir() {
-			folders = append(folders, at)
+		if named.info != nil && named.info.IsDir() {
+			folders = append(folders, named.place)
 		} else {
-			w.add(Source{Path: at.path, Full: at.full, Named: true, Info: info, Err: err})
+			w.add(&named, true)
 		}
 	}
 	for _, root := range q.Roots {

@@ -19,11 +19,12 @@ func Stat(path string) (fs.FileInfo, error) {
 // once for each device, so a walk of a local disk pays next to nothing for it.
 func (w *walker) listsStale(path string, folder fs.FileInfo) bool {
 	id, _ := inodeOf(folder)
+	w.staleMu.Lock()
+	defer w.staleMu.Unlock()
 	stale, known := w.staleDevices[id.device]
 	if !known {
 		stale = w.tree.listsStale(path)
 		w.staleDevices[id.device] = stale
 	}
-	w.found.Stale = w.found.Stale || stale
 	return stale
 }

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/convo/convo/parse/internal/format"
 )
@@ -25,95 +26,76 @@ type walker struct {
 	found  Found
 	// staleDevices says of each device that was met whether its listings may be out of date.
 	staleDevices map[uint64]bool
+	staleMu      sync.Mutex
 }
 
 func newWalker(agents []format.Agent, in tree) *walker {
 	return &walker{agents: agents, tree: in, seen: map[identity]bool{}, staleDevices: map[uint64]bool{}}
 }
 
-// visit looks at a place of any kind, following a symbolic link.
+// look returns the item at a place, following a symbolic link.
+func (w *walker) look(at place) item {
+	found := item{place: at}
+	found.describe(w.tree.stat(at.path))
+	return w.identified(found)
+}
+
+// visit looks at a place of any kind.
 func (w *walker) visit(ctx context.Context, at place) {
-	info, err := w.tree.stat(at.path)
-	switch {
-	case err == nil && info.IsDir():
-		w.folder(ctx, at, info)
-	case at.top && isAbsent(err):
+	switch found := w.look(at); {
+	case found.info != nil && found.info.IsDir():
+		w.list(ctx, &found)
+		w.addFolder(&found)
+	case at.top && isAbsent(found.err):
 	case at.top || w.opens(at.full, at.inNamed):
-		w.file(at, info, err)
+		w.addFile(&found)
 	}
 }
 
-// file adds a regular file. Opening a pipe or a device could wait for ever.
-func (w *walker) file(at place, info fs.FileInfo, err error) {
-	if err != nil || info.Mode().IsRegular() {
-		w.add(Source{Path: at.path, Full: at.full, Info: info, Err: err})
+// addFile adds a regular file. Opening a pipe or a device could wait for ever.
+func (w *walker) addFile(file *item) {
+	if file.err != nil || file.info.Mode().IsRegular() {
+		w.add(file, false)
 	}
 }
 
-func (w *walker) add(s Source) {
-	if s.Err != nil {
-		s.Info = nil
-	}
-	if w.isNew(s.Path, s.Full, s.Info) {
-		w.found.Sources = append(w.found.Sources, s)
+func (w *walker) add(file *item, named bool) {
+	if w.isNew(file.id) {
+		w.found.Sources = append(w.found.Sources, Source{Path: file.path, Full: file.full, Named: named, Info: file.info, Err: file.err})
 	}
 }
 
-func (w *walker) isNew(path, full string, info fs.FileInfo) bool {
-	id := identity{path: full}
-	if info != nil {
-		id = w.tree.identify(path, info)
-	}
+func (w *walker) isNew(id identity) bool {
 	isNew := !w.seen[id]
 	w.seen[id] = true
 	return isNew
 }
 
-func (w *walker) folder(ctx context.Context, at place, info fs.FileInfo) {
-	if ctx.Err() != nil || !w.isNew(at.path, at.full, info) {
+func (w *walker) addFolder(folder *item) {
+	own := folder.listing
+	if own == nil || !w.isNew(folder.id) {
 		return
 	}
-	stale := w.listsStale(at.path, info)
-	if agent, f := w.storeAt(at); f != nil {
-		w.found.Sources = append(w.found.Sources,
-			Source{Path: at.path, Full: at.full, Named: at.top && at.inNamed, Info: info, Agent: agent, Format: f})
+	w.found.Stale = w.found.Stale || own.stale
+	if own.format != nil {
+		w.found.Sources = append(w.found.Sources, Source{
+			Path: folder.path, Full: folder.full, Named: folder.top && folder.inNamed, Info: folder.info, Agent: own.agent, Format: own.format,
+		})
 		return
 	}
-	w.found.Folders = append(w.found.Folders, at.path)
-	entries, err := w.tree.readDir(at.path)
-	if err != nil && !isAbsent(err) {
-		w.found.Sources = append(w.found.Sources, Source{Path: at.path, Full: at.full, Err: err})
+	w.found.Folders = append(w.found.Folders, folder.path)
+	if own.err != nil && !isAbsent(own.err) {
+		w.found.Sources = append(w.found.Sources, Source{Path: folder.path, Full: folder.full, Err: own.err})
 	}
-	pathPrefix, fullPrefix := w.tree.prefix(at.path), strings.TrimSuffix(at.full, "/")+"/"
-	for _, entry := range entries {
-		name, kind := entry.Name(), entry.Type()
-		isFile := kind&(fs.ModeDir|fs.ModeSymlink|fs.ModeIrregular) == 0
-		if isFile && (!w.opens(name, at.inNamed) || hasPlainTwin(name, entries)) || name == ".git" || name == "node_modules" {
-			continue
+	for i := range own.items {
+		switch child := &own.items[i]; {
+		case child.isLink:
+			w.queue = append(w.queue, child.place)
+		case child.info != nil && child.info.IsDir():
+			w.addFolder(child)
+		default:
+			w.addFile(child)
 		}
-		if child := (place{path: pathPrefix + name, full: fullPrefix + name, inNamed: at.inNamed}); !w.isIgnored(child.full) {
-			w.entry(ctx, child, entry, stale)
-		}
-	}
-}
-
-func (w *walker) entry(ctx context.Context, at place, entry fs.DirEntry, stale bool) {
-	// Windows reports a junction as irregular.
-	if entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
-		w.queue = append(w.queue, at)
-		return
-	}
-	look := entry.Info
-	if stale {
-		look = func() (fs.FileInfo, error) { return w.tree.stat(at.path) }
-	}
-	switch info, err := look(); {
-	case isAbsent(err):
-		// It was deleted a moment ago.
-	case err == nil && info.IsDir():
-		w.folder(ctx, at, info)
-	default:
-		w.file(at, info, err)
 	}
 }
 

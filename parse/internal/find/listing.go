@@ -1,0 +1,128 @@
+package find
+
+import (
+	"context"
+	"io/fs"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/convo/convo/parse/internal/format"
+)
+
+// Asking the system about each file is most of the time of a run that finds nothing new. So a folder
+// is first listed, with all that is under it, on every core. The walker then goes through the listings
+// in order, and alone decides by which path a file that has several is known.
+
+// A listing is what a folder holds.
+type listing struct {
+	// agent and format are set for a folder that is read as a whole. It has no items.
+	agent  *format.Agent
+	format *format.Format
+	// stale is true if the folder's file system may give old sizes and times.
+	stale bool
+	err   error
+	items []item
+}
+
+// An item is something in a folder that a walk looks at.
+type item struct {
+	place
+	// isLink is true for a symbolic link, of which nothing more is known.
+	isLink bool
+	info   fs.FileInfo
+	err    error
+	id     identity
+	// listing is set for a folder, unless it is known to be walked by another path.
+	listing *listing
+}
+
+// An ancestor is a folder that is being listed, with those above it.
+type ancestor struct {
+	id     identity
+	parent *ancestor
+}
+
+func (a *ancestor) includes(id identity) bool {
+	return a != nil && (a.id == id || a.parent.includes(id))
+}
+
+type lister struct {
+	*walker
+	helpers errgroup.Group
+}
+
+// list gives a folder its listing, and those under it theirs.
+func (w *walker) list(ctx context.Context, folder *item) {
+	l := &lister{walker: w}
+	l.helpers.SetLimit(runtime.GOMAXPROCS(0))
+	l.list(ctx, folder, nil)
+	_ = l.helpers.Wait() // Errors are in the listings.
+}
+
+func (l *lister) list(ctx context.Context, folder *item, above *ancestor) {
+	if ctx.Err() != nil || l.seen[folder.id] || above.includes(folder.id) {
+		return
+	}
+	own := &listing{stale: l.listsStale(folder.path, folder.info)}
+	folder.listing = own
+	if own.agent, own.format = l.storeAt(folder.place); own.format != nil {
+		return
+	}
+	own.items, own.err = l.itemsIn(folder.place, own.stale)
+	above = &ancestor{folder.id, above}
+	for i := range own.items {
+		if child := &own.items[i]; child.info != nil && child.info.IsDir() {
+			work := func() error { l.list(ctx, child, above); return nil }
+			if !l.helpers.TryGo(work) {
+				_ = work()
+			}
+		}
+	}
+}
+
+func (l *lister) itemsIn(folder place, stale bool) ([]item, error) {
+	entries, err := l.tree.readDir(folder.path)
+	items := make([]item, 0, len(entries))
+	pathPrefix, fullPrefix := l.tree.prefix(folder.path), strings.TrimSuffix(folder.full, "/")+"/"
+	for _, entry := range entries {
+		name, kind := entry.Name(), entry.Type()
+		// Windows reports a junction as irregular.
+		isLink := kind&(fs.ModeSymlink|fs.ModeIrregular) != 0
+		if !isLink && !kind.IsDir() && (!l.opens(name, folder.inNamed) || hasPlainTwin(name, entries)) || name == ".git" || name == "node_modules" {
+			continue
+		}
+		child := item{place: place{path: pathPrefix + name, inNamed: folder.inNamed}, isLink: isLink}
+		if child.full = child.path; fullPrefix != pathPrefix {
+			child.full = fullPrefix + name
+		}
+		switch {
+		case l.isIgnored(child.full):
+			continue
+		case isLink:
+		case stale:
+			child.describe(l.tree.stat(child.path))
+		default:
+			child.describe(entry.Info())
+		}
+		// One that is absent was deleted a moment ago.
+		if !isAbsent(child.err) {
+			items = append(items, l.identified(child))
+		}
+	}
+	return items, err
+}
+
+func (i *item) describe(info fs.FileInfo, err error) {
+	if i.err = err; err == nil {
+		i.info = info
+	}
+}
+
+func (w *walker) identified(i item) item {
+	if i.id = (identity{path: i.full}); i.info != nil {
+		i.id = w.tree.identify(i.path, i.info)
+	}
+	return i
+}
