@@ -25,14 +25,6 @@ type share struct {
 
 func wholeOf(e *entry) share { return share{cost: e.cost, whole: true, any: true} }
 
-// count is how many times the call counts in this share: once or not at all.
-func (s share) count() int64 {
-	if s.whole {
-		return 1
-	}
-	return 0
-}
-
 // activityOf returns the activity under which a call itself counts.
 func (f *family) activityOf(e *entry) activity {
 	switch {

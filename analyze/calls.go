@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -56,10 +57,10 @@ func (v *View) callRow(f *family, e *entry) Call {
 		ID: e.id(), Session: s.ID, Subagent: e.conversation().subagentID(), Agent: s.Agent, Project: s.project,
 		Turn: int(e.turn.number), Time: e.call.Time, Model: e.plan.model, Purpose: e.purpose(), Grain: e.call.Grain.String(),
 		Bucket: doing.bucket.String(), Label: doing.label, Duration: e.call.Duration,
-		CacheReadCost: portion(picked.cost, e.itemised().CacheRead, e.cost),
+		CacheReadCost: timeline.Portion(picked.cost, e.itemised().CacheRead, e.cost),
 	}
 	switch {
-	case e.plan.strand.lacksContext():
+	case !timeline.CanFollow(e.plan.strand.Thread):
 	case v.wants(transcript.BucketContext):
 		row.ContextCost = new(e.injected)
 	default:

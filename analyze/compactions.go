@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -118,14 +119,14 @@ func (v *View) compactionRow(f *family, c *compaction) Compaction {
 
 	calls := c.strand.Calls
 	at := min(int(c.At.Calls), len(calls))
-	inContext := func(call transcript.Call) bool { return c.strand.sendsConversation(&call) }
+	inContext := func(call transcript.Call) bool { return timeline.SendsConversation(c.strand.Thread, &call) }
 	if c.Before > 0 {
 		row.TokensBefore = new(c.Before)
 	} else if at > 0 && inContext(calls[at-1]) {
-		row.TokensBefore = new(promptSize(&calls[at-1]))
+		row.TokensBefore = new(timeline.PromptSize(&calls[at-1]))
 	}
 	if next := slices.IndexFunc(calls[at:], inContext); next >= 0 {
-		row.TokensAfter = new(promptSize(&calls[at+next]))
+		row.TokensAfter = new(timeline.PromptSize(&calls[at+next]))
 	}
 	return row
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -22,31 +23,40 @@ type ContextShare struct {
 
 // carry is the outcome of replaying a view.
 type carry struct {
-	balances map[account]*balance
+	balances map[timeline.Account]*timeline.Balance
 	// results has, for each family, one for each use.
 	results [][]result
+	misses  []miss
 }
 
 func (v *View) replayAll() *carry {
 	type worker struct {
 		*replayer
-		totals []balance
+		// totals are by the number of the account.
+		totals []timeline.Balance
+		misses []miss
 	}
-	all := &carry{balances: map[account]*balance{}, results: make([][]result, len(v.families))}
+	all := &carry{balances: map[timeline.Account]*timeline.Balance{}, results: make([][]result, len(v.families))}
 	workers := eachFamily(v.families, func() *worker {
 		w := &worker{replayer: newReplayer(v)}
-		w.pass = func(_ *conversation, number int32, amount *balance) {
-			w.totals = append(w.totals, make([]balance, len(w.books.accounts)-len(w.totals))...)
-			w.totals[number].add(amount)
+		w.onBalance = func(_ *conversation, account int32, amount *timeline.Balance) {
+			w.totals = append(w.totals, make([]timeline.Balance, max(0, int(account)+1-len(w.totals)))...)
+			w.totals[account].Add(amount)
+		}
+		w.onStep = func(f *family, step *timeline.Step, picked share) {
+			if m, missed := missOf(f, step, picked); missed {
+				w.misses = append(w.misses, m)
+			}
 		}
 		return w
 	}, func(w *worker, i int) { all.results[i] = w.replay(v.families[i]) })
 
 	for _, w := range workers {
+		all.misses = append(all.misses, w.misses...)
 		for number := range w.totals {
-			if a, amount := w.books.accounts[number], &w.totals[number]; all.balances[a] != nil {
-				all.balances[a].add(amount)
-			} else if *amount != (balance{}) {
+			if a, amount := w.measurer.Accounts.At(int32(number)), &w.totals[number]; all.balances[a] != nil {
+				all.balances[a].Add(amount)
+			} else if *amount != (timeline.Balance{}) {
 				all.balances[a] = amount
 			}
 		}
@@ -55,23 +65,25 @@ func (v *View) replayAll() *carry {
 }
 
 // Context splits the bill by part and label, dearest first.
-func (v *View) Context() []ContextShare { return v.contextShares(func(a account) account { return a }) }
+func (v *View) Context() []ContextShare {
+	return v.contextShares(func(a timeline.Account) timeline.Account { return a })
+}
 
 // Parts splits the bill by part alone, dearest first.
 func (v *View) Parts() []ContextShare {
-	return v.contextShares(func(a account) account { return account{part: a.part} })
+	return v.contextShares(func(a timeline.Account) timeline.Account { return timeline.Account{Part: a.Part} })
 }
 
-func (v *View) contextShares(coarsen func(account) account) []ContextShare {
-	sums := map[account]balance{}
+func (v *View) contextShares(coarsen func(timeline.Account) timeline.Account) []ContextShare {
+	sums := map[timeline.Account]timeline.Balance{}
 	for a, amount := range v.carry().balances {
 		sum := sums[coarsen(a)]
-		sum.add(amount)
+		sum.Add(amount)
 		sums[coarsen(a)] = sum
 	}
 	rows := make([]ContextShare, 0, len(sums))
 	for a, sum := range sums {
-		rows = append(rows, sum.row(a))
+		rows = append(rows, contextShare(a, sum))
 	}
 	slices.SortFunc(rows, func(a, b ContextShare) int {
 		return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.CarriedTokens, a.CarriedTokens), cmp.Compare(a.Part, b.Part), cmp.Compare(a.Label, b.Label))
@@ -79,10 +91,10 @@ func (v *View) contextShares(coarsen func(account) account) []ContextShare {
 	return rows
 }
 
-func (b *balance) row(a account) ContextShare {
-	row := ContextShare{Part: a.part.String(), Label: a.label, CarriedTokens: b.tokens, Cost: b.cost, Priced: b.priced, Estimated: b.estimated}
-	if a.part == transcript.PartOutput {
-		row.CarriedTokens, row.OutputTokens = 0, b.tokens
+func contextShare(a timeline.Account, b timeline.Balance) ContextShare {
+	row := ContextShare{Part: a.Part.String(), Label: a.Label, CarriedTokens: b.Tokens, Cost: b.Cost, Priced: b.Priced, Estimated: b.Estimated}
+	if a.Part == transcript.PartOutput {
+		row.CarriedTokens, row.OutputTokens = 0, b.Tokens
 	}
 	return row
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -212,7 +213,7 @@ func (d *Detail) growth() []ContextPoint {
 				compacted = true
 			}
 			if e := d.family.owned(s, i); e != nil {
-				points = append(points, ContextPoint{e.call.Time, int(e.turn.number), promptSize(e.call), compacted, missed[e], e.call.Usage.Output})
+				points = append(points, ContextPoint{e.call.Time, int(e.turn.number), timeline.PromptSize(e.call), compacted, missed[e], e.call.Usage.Output})
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -207,15 +208,15 @@ func (feed *Feed) changedCompactions(v *View, f *family) (rows []NamedCompaction
 func (feed *Feed) changedMisses(v *View, f *family) (rows []Miss) {
 	type figures struct {
 		transcript.Usage
-		cause string
+		cause timeline.Cause
 		extra transcript.Money
 	}
-	v.eachReuse(f, func(r *reuse) {
-		e := r.entry
-		if r.cause != "" && isNews(feed, feed.misses.markOf(e.identity()), figures{e.call.Usage, r.cause, r.extra}, func() place {
+	v.eachStep(f, timeline.NewMeasurer(), func(step *timeline.Step, picked share) {
+		m, missed := missOf(f, step, picked)
+		if e := m.entry; missed && isNews(feed, feed.misses.markOf(e.identity()), figures{e.call.Usage, m.Cause, m.extra}, func() place {
 			return placeOf(e.conversation(), e.turn)
 		}) {
-			rows = append(rows, v.missRow(*r))
+			rows = append(rows, v.missRow(m))
 		}
 	})
 	return rows

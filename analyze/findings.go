@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -82,7 +83,7 @@ const (
 func (v *View) Findings() []Finding {
 	var bill transcript.Money
 	for _, amount := range v.carry().balances {
-		bill += amount.cost
+		bill += amount.Cost
 	}
 	mcp, skills := v.unusedOffers()
 	findings := slices.DeleteFunc([]Finding{
@@ -124,7 +125,7 @@ func (v *View) cacheMisses() Finding {
 	finding := Finding{Kind: CacheMisses, Cost: study.extra, Count: len(study.misses), ShownBy: Lookup{Report: "cache"}}
 	counts := map[string]int64{}
 	for i := range study.misses {
-		counts[study.misses[i].cause]++
+		counts[string(study.misses[i].Cause)]++
 	}
 	for _, cause := range slices.Sorted(maps.Keys(counts)) {
 		finding.Labels = append(finding.Labels, Label{cause, counts[cause]})
@@ -172,12 +173,12 @@ func (v *View) contextFinding(kind FindingKind, part transcript.Part, chosen fun
 	finding := Finding{Kind: kind, ShownBy: Lookup{Report: "context", Part: part.String()}}
 	balances := v.carry().balances
 	for a, amount := range balances {
-		if label := (Label{a.label, amount.largest}); a.part == part && a.label != "" && chosen(label) {
-			finding.Cost, finding.Labels = finding.Cost+amount.cost, append(finding.Labels, label)
+		if label := (Label{a.Label, amount.Largest}); a.Part == part && a.Label != "" && chosen(label) {
+			finding.Cost, finding.Labels = finding.Cost+amount.Cost, append(finding.Labels, label)
 		}
 	}
 	slices.SortFunc(finding.Labels, func(x, y Label) int {
-		return cmp.Or(cmp.Compare(balances[account{part, y.Name}].cost, balances[account{part, x.Name}].cost), cmp.Compare(x.Name, y.Name))
+		return cmp.Or(cmp.Compare(balances[timeline.Account{Part: part, Label: y.Name}].Cost, balances[timeline.Account{Part: part, Label: x.Name}].Cost), cmp.Compare(x.Name, y.Name))
 	})
 	return finding
 }

@@ -1,9 +1,9 @@
 package analyze
 
 import (
-	"math"
 	"slices"
 
+	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -36,23 +36,24 @@ func (v *View) Itemise(dimensions []string, visit func(*Item) error) error {
 	}
 	var item Item
 	r := newReplayer(v)
-	r.pass = func(*conversation, int32, *balance) {}
-	r.itemised = func(e *entry, parts *partSums) {
+	r.split.Parts = new(timeline.PartSums)
+	r.onStep = func(f *family, step *timeline.Step, _ share) {
 		if err != nil {
 			return
 		}
-		item = Item{Call: v.callRow(r.family, e), Tags: e.plan.stamp.Tags, Values: item.Values[:0], Activity: item.Activity[:0], Context: item.Context[:0]}
+		e := &f.entries[step.Entry]
+		item = Item{Call: v.callRow(f, e), Tags: e.plan.stamp.Tags, Values: item.Values[:0], Activity: item.Activity[:0], Context: item.Context[:0]}
 		for _, valueOf := range valuers {
 			item.Values = append(item.Values, valueOf(e))
 		}
-		for doing, s := range r.shares(e) {
+		for doing, s := range f.shares(e) {
 			if v.wants(doing.bucket) {
 				item.addActivity(doing, s)
 			}
 		}
-		for part, sum := range parts {
-			if sum.cost != 0 || sum.tokens != 0 {
-				item.Context = append(item.Context, Line{Category: transcript.Part(part).String(), Cost: sum.cost, Tokens: sum.tokens})
+		for part, sum := range r.split.Parts {
+			if sum.Cost != 0 || sum.Tokens != 0 {
+				item.Context = append(item.Context, Line{Category: transcript.Part(part).String(), Cost: sum.Cost, Tokens: sum.Tokens})
 			}
 		}
 		err = visit(&item)
@@ -72,58 +73,4 @@ func (item *Item) addActivity(doing activity, s share) {
 	if item.Activity[at].Cost += s.cost; s.whole {
 		item.Activity[at].Tokens = item.TotalTokens
 	}
-}
-
-// partSums is one call's cost and tokens for each part.
-type partSums [transcript.PartFees + 1]struct {
-	tokens int64
-	cost   transcript.Money
-}
-
-// splitPrompt shares a call's prompt, which cost owed, among the parts on the stack. All tokens are
-// first taken at the rate of the widest band, so only the segments outside it need a look.
-func (p *prompt) splitPrompt(bands *[4]band, owed transcript.Money, sends int64, sums *partSums) {
-	var widest, bottom, from int64
-	var base band
-	for _, b := range bands {
-		if b.end-bottom > widest {
-			widest, from, base = b.end-bottom, bottom, b
-		}
-		bottom = b.end
-	}
-	tokens := p.byPart
-	var costs [len(sums)]float64
-	for part, count := range tokens {
-		costs[part] = base.rate * float64(count)
-	}
-	correct := func(seg *segment) {
-		left := seg.tokens
-		var bottom int64
-		for _, b := range bands {
-			inside := max(0, min(seg.end, b.end)-max(seg.end-seg.tokens, bottom))
-			costs[seg.part] += (b.rate - base.rate) * float64(inside)
-			left, bottom = left-inside, b.end
-		}
-		// A call that sends only a part of the conversation pays nothing for the rest.
-		costs[seg.part] -= base.rate * float64(left)
-		tokens[seg.part] -= left
-	}
-	low := 0
-	for ; low < len(p.segments) && p.segments[low].end-p.segments[low].tokens < from; low++ {
-		correct(&p.segments[low])
-	}
-	for high := len(p.segments) - 1; high >= low && p.segments[high].end > base.end; high-- {
-		correct(&p.segments[high])
-	}
-
-	dearest := int(transcript.PartUnexplained)
-	for part, exact := range costs {
-		cost := max(0, transcript.Money(math.Round(exact)))
-		sums[part].tokens += tokens[part] * sends
-		sums[part].cost += cost
-		if owed -= cost; exact > costs[dearest] {
-			dearest = part
-		}
-	}
-	sums[dearest].cost += owed
 }

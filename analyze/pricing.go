@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/convo/convo/analyze/price"
+	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -17,8 +18,7 @@ type plan struct {
 	// model is the id as logged, or the assumed one where none was.
 	model string
 	// tariff is nil for a model without a price.
-	tariff        *price.Tariff
-	bytesPerToken float64
+	tariff *price.Tariff
 }
 
 type tariffID struct{ model, tier, region string }
@@ -43,17 +43,8 @@ func (b *builder) planFor(s *strand, setting *transcript.Setting) plan {
 	model := cmp.Or(setting.Model, b.options.AssumeModel)
 	return plan{
 		Setting: setting, strand: s, stamp: &s.Stamp, model: model,
-		tariff:        b.tariff(tariffID{model, setting.Tier, setting.Region}),
-		bytesPerToken: bytesPerToken(model),
+		tariff: b.tariff(tariffID{model, setting.Tier, setting.Region}),
 	}
-}
-
-// promptSize is the size of the one prompt behind a call, or 0 for usage that sums many.
-func promptSize(call *transcript.Call) int64 {
-	if call.Grain != transcript.GrainCall {
-		return 0
-	}
-	return cmp.Or(int64(call.Context), call.Usage.Prompt())
 }
 
 // itemised returns an entry's cost by kind of token. It is all zero unless the table priced it.
@@ -64,12 +55,12 @@ func (e *entry) costOf(u *transcript.Usage) price.Cost {
 	if e.plan.tariff == nil || e.call.Flags&transcript.Undivided != 0 {
 		return price.Cost{}
 	}
-	return e.plan.tariff.Cost(e.call.Time, u, promptSize(e.call), int64(e.call.Searches))
+	return e.plan.tariff.Cost(e.call.Time, u, timeline.PromptSize(e.call), int64(e.call.Searches))
 }
 
 // doubt says why the table's price for an entry is an estimate, if it is one.
 func (e *entry) doubt() price.Doubt {
-	return e.plan.tariff.Doubt(e.call.Time, &e.call.Usage, promptSize(e.call))
+	return e.plan.tariff.Doubt(e.call.Time, &e.call.Usage, timeline.PromptSize(e.call))
 }
 
 // priceEntries gives each entry its cost, and marks what makes a figure less than sure.
@@ -85,7 +76,7 @@ func (b *builder) priceEntries() {
 		if e.lacksInput() || e.call.Flags&(transcript.Unfinished|transcript.Interrupted) == transcript.Unfinished && !s.covers(at) && !e.wasStopped() {
 			e.flags |= entryShort
 		}
-		if !e.plan.strand.lacksContext() {
+		if timeline.CanFollow(e.plan.strand.Thread) {
 			e.flags |= entryCacheKnown
 		}
 		if s.lastEntry == transcript.None || at >= b.entries[s.lastEntry].call.Time {
@@ -160,39 +151,11 @@ func (b *builder) priceOpening(c *conversation) {
 	if s == nil || c.forked || s.Base.Thread != "" {
 		return
 	}
-	first := slices.IndexFunc(s.Calls, func(call transcript.Call) bool { return s.sendsConversation(&call) })
+	first := slices.IndexFunc(s.Calls, func(call transcript.Call) bool { return timeline.SendsConversation(s.Thread, &call) })
 	if first < 0 || b.owned(s, first) == nil || s.Calls[first].Purpose != transcript.PurposeWork {
 		return
 	}
 	c.opening = s.entryOf[first]
-	e := &b.entries[c.opening]
-	var step step
-	step.begin(e.plan.bytesPerToken)
-	for i := 0; i < len(s.Arrivals) && int(s.Arrivals[i].Calls) <= first; i++ {
-		step.add(arrivalPiece(s, i))
-	}
-	size := promptSize(e.call)
-	step.open(size)
-	var typed int64
-	for _, p := range step.pieces {
-		if p.isTalk() {
-			typed, c.typedTokens = typed+p.tokens, &typed
-		}
-	}
-	// The typed message lies on top, so the injected share is the bottom of the prompt.
-	var injected float64
-	var bottom int64
-	for _, band := range bandsOf(&e.call.Usage, e.itemised(), size) {
-		injected += band.rate * float64(max(0, min(band.end, size-typed)-bottom))
-		bottom = band.end
-	}
-	e.injected = min(e.cost, transcript.Money(injected+0.5))
+	opening := timeline.MeasureOpening(s.Thread, first, b.timelineCall(c.opening, true))
+	c.typedTokens, b.entries[c.opening].injected = opening.Typed, opening.Injected
 }
-
-// sendsConversation reports whether a call's prompt is the conversation so far.
-func (s *strand) sendsConversation(call *transcript.Call) bool {
-	return call.Purpose <= transcript.PurposeCompaction && promptSize(call) > 0 && !s.lacksContext()
-}
-
-// lacksContext is true for a source that keeps too few of its calls for their prompts to be followed.
-func (s *strand) lacksContext() bool { return s.Incomplete != "" && !s.Log }

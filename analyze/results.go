@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -64,7 +65,7 @@ func (it resultItem) row() Result {
 		Turn: int(it.turn.number), Time: tool.Time, Tool: kind.Name, Bucket: kind.Bucket.String(), Label: kind.Label,
 		Summary: it.strand.Texts.Get(tool.Summary), Failed: tool.Flags&transcript.Failed != 0, Duration: tool.Duration,
 		Estimated: it.estimated, CarriedTokens: it.carried, Carry: it.cost,
-		Priced: it.cost > 0 || it.carried == 0 && it.entry != transcript.None && !it.strand.lacksContext(),
+		Priced: it.cost > 0 || it.carried == 0 && it.entry != transcript.None && timeline.CanFollow(it.strand.Thread),
 	}
 	if tool.Flags&transcript.Answered != 0 {
 		row.Bytes, row.Lines = new(int64(tool.Bytes)), new(int64(tool.Lines))

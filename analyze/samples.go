@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -50,10 +51,10 @@ func (v *View) ActivitySamples() []Sample {
 func (v *View) ContextSamples() []Sample {
 	var samples []Sample
 	r := newReplayer(v)
-	r.pass = func(c *conversation, number int32, amount *balance) {
-		a := r.books.accounts[number]
-		sample := c.sample(a.part.String(), a.label)
-		sample.Cost, sample.Tokens = amount.cost, amount.tokens
+	r.onBalance = func(c *conversation, account int32, amount *timeline.Balance) {
+		a := r.measurer.Accounts.At(account)
+		sample := c.sample(a.Part.String(), a.Label)
+		sample.Cost, sample.Tokens = amount.Cost, amount.Tokens
 		samples = append(samples, sample)
 	}
 	for _, f := range v.families {

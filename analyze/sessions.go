@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -147,7 +148,7 @@ func (f *family) describeCalls(row *Session, s *session, entries []int32) {
 			}
 		}
 		if e.conversation() == s.conversation && e.call.Purpose == transcript.PurposeWork && e.call.Grain == transcript.GrainCall {
-			peak = max(peak, promptSize(e.call)+e.call.Usage.Output)
+			peak = max(peak, timeline.PromptSize(e.call)+e.call.Usage.Output)
 			if last == nil || e.plan.strand == last.plan.strand || e.call.Time >= last.call.Time {
 				last = e
 			}
@@ -164,11 +165,11 @@ func (f *family) describeCalls(row *Session, s *session, entries []int32) {
 
 	if last != nil {
 		row.Branch = cmp.Or(last.plan.Branch, row.Branch)
-		row.ContextTokens, row.PeakContextTokens = new(promptSize(last.call)+last.call.Usage.Output), &peak
+		row.ContextTokens, row.PeakContextTokens = new(timeline.PromptSize(last.call)+last.call.Usage.Output), &peak
 	}
 	row.Branch = cmp.Or(row.Branch, stated(s.conversation, (*strand).lastBranch))
 	if typed := s.typedTokens; typed != nil {
-		row.FirstContextTokens, row.FirstMessageTokens = new(promptSize(f.entries[s.opening].call)-*typed), new(*typed)
+		row.FirstContextTokens, row.FirstMessageTokens = new(timeline.PromptSize(f.entries[s.opening].call)-*typed), new(*typed)
 	}
 }
 

@@ -1,8 +1,6 @@
 package analyze
 
 import (
-	"math/bits"
-
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -85,14 +83,4 @@ func addUsage(sum, u *transcript.Usage, sign int64) {
 	sum.CacheWrite1h += sign * u.CacheWrite1h
 	sum.Output += sign * u.Output
 	sum.Reasoning += sign * u.Reasoning
-}
-
-// portion returns amount * part / whole, rounded down, without overflow. part is at most whole.
-func portion[T ~int64](amount, part, whole T) T {
-	if amount == whole || part <= 0 {
-		return max(0, part)
-	}
-	high, low := bits.Mul64(uint64(amount), uint64(part))
-	quotient, _ := bits.Div64(high, low, uint64(whole))
-	return T(quotient)
 }

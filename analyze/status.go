@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -141,9 +142,9 @@ func (v *View) standing(f *family, sums familySums, s *session, entries []int32)
 		latest, row.Model = e.call.Time, e.plan.model
 		switch u := &e.call.Usage; {
 		case u.CacheWrite1h > 0:
-			lifetime = longLifetime
+			lifetime = transcript.Time(timeline.OneHour)
 		case u.CacheWrite5m > 0, u.CacheRead > 0 && lifetime == 0:
-			lifetime = shortLifetime
+			lifetime = transcript.Time(timeline.FiveMinutes)
 		}
 	}
 	if latest != 0 && lifetime != 0 {

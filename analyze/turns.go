@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -69,7 +70,7 @@ func compareTurns(a, b *turn) int {
 func (v *View) cacheReadsByTurn(f *family) []transcript.Money {
 	costs := make([]transcript.Money, len(f.turns))
 	for e, picked := range v.picked(f) {
-		costs[e.turn.index] += portion(picked.cost, e.itemised().CacheRead, e.cost)
+		costs[e.turn.index] += timeline.Portion(picked.cost, e.itemised().CacheRead, e.cost)
 	}
 	return costs
 }

@@ -1,4 +1,4 @@
-package analyze
+package timeline
 
 import (
 	"github.com/convo/convo/analyze/price"
@@ -34,53 +34,48 @@ func bandsOf(u *transcript.Usage, cost price.Cost, size int64) [4]band {
 	return bands
 }
 
-// A segment is a piece on the stack, with what it has run up there.
+// A segment is a piece on the stack, with what it has cost there.
 type segment struct {
-	piece
+	Piece
 	// end is the size of the stack up to and including it.
 	end int64
 	// rate and sends are owed for each token of this segment and of all below it. They are handed
-	// down when it is taken off, so that a call costs the same however deep the stack is.
+	// down when it is taken off, so that charging a call takes the same time however deep the stack is.
 	rate  float64
 	sends int64
-	// cost and carried are owed by this segment alone, for calls that billed only a part of it alike.
+	// cost and carried are owed by this segment alone, for calls in which a band ended inside it.
 	cost    float64
 	carried int64
 }
 
-// A stack is a conversation's prompt, oldest at the bottom.
+// A stack is a conversation's prompt as it is charged, oldest at the bottom.
 type stack struct {
 	segments []segment
 	// byPart is how many of its tokens each part has.
-	byPart [transcript.PartFees + 1]int64
+	byPart [parts]int64
 }
 
-func (s *stack) size() int64 {
-	if len(s.segments) == 0 {
-		return 0
+func (s *stack) push(p *Piece) {
+	end := p.Tokens
+	if len(s.segments) > 0 {
+		end += s.segments[len(s.segments)-1].end
 	}
-	return s.segments[len(s.segments)-1].end
+	s.segments = append(s.segments, segment{Piece: *p, end: end})
+	s.byPart[p.Part] += p.Tokens
 }
 
-func (s *stack) push(p *piece) {
-	if p.tokens > 0 {
-		s.segments = append(s.segments, segment{piece: *p, end: s.size() + p.tokens})
-		s.byPart[p.part] += p.tokens
-	}
-}
-
-// pop takes off the top segment, whose cost and carried are then all that it has run up.
+// pop takes off the top segment, whose cost and carried are then complete.
 func (s *stack) pop() *segment {
 	last := len(s.segments) - 1
 	top := &s.segments[last]
-	top.cost += top.rate * float64(top.tokens)
-	top.carried += top.sends * top.tokens
+	top.cost += top.rate * float64(top.Tokens)
+	top.carried += top.sends * top.Tokens
 	if last > 0 {
 		s.segments[last-1].rate += top.rate
 		s.segments[last-1].sends += top.sends
 	}
 	s.segments = s.segments[:last]
-	s.byPart[top.part] -= top.tokens
+	s.byPart[top.Part] -= top.Tokens
 	return top
 }
 
@@ -105,9 +100,9 @@ func (s *stack) chargeBelow(tokens int64, rate float64, sends int64) {
 	if len(s.segments) == 0 {
 		return
 	}
-	i := s.holding(tokens)
+	i := s.segmentAt(tokens)
 	seg := &s.segments[i]
-	inside := min(tokens, seg.end) - (seg.end - seg.tokens)
+	inside := min(tokens, seg.end) - (seg.end - seg.Tokens)
 	seg.cost += rate * float64(inside)
 	seg.carried += sends * inside
 	if i > 0 {
@@ -116,9 +111,9 @@ func (s *stack) chargeBelow(tokens int64, rate float64, sends int64) {
 	}
 }
 
-// holding returns the first segment that ends at or above an offset. It is nearly always close to
-// the top, so the search gallops down from there.
-func (s *stack) holding(offset int64) int {
+// segmentAt returns the first segment that ends at or above an offset. It is nearly always close to
+// the top, so the search starts there and doubles its stride.
+func (s *stack) segmentAt(offset int64) int {
 	high := len(s.segments) - 1
 	low := high - 1
 	for stride := 2; low >= 0 && s.segments[low].end >= offset; stride *= 2 {
