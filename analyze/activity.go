@@ -3,6 +3,7 @@ package analyze
 import (
 	"iter"
 
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -12,62 +13,66 @@ type activity struct {
 	label  string
 }
 
-// A share is a part of an entry's cost.
-type share struct {
-	cost transcript.Money
-	// whole marks the one share under which the call itself, and its tokens, count.
-	whole bool
-	// any is false for an entry that a filter leaves out altogether.
-	any bool
+// A Share is a part of an entry's cost.
+type Share struct {
+	Cost transcript.Money
+	// Counts marks the one share under which the call itself, and its tokens, count.
+	Counts bool
+	// Picked is false for an entry that a filter leaves out altogether.
+	Picked bool
 	// kind is that of the tool whose share it is, or nil.
 	kind *transcript.ToolKind
 }
 
-func wholeOf(e *entry) share { return share{cost: e.cost, whole: true, any: true} }
+func wholeOf(e *ledger.Entry) Share { return Share{Cost: e.Cost, Counts: true, Picked: true} }
+
+// Activity returns the bucket and label under which a call itself counts.
+func (p *Picked) Activity(e *ledger.Entry) (transcript.Bucket, string) {
+	doing := p.activityOf(e)
+	return doing.bucket, doing.label
+}
 
 // activityOf returns the activity under which a call itself counts.
-func (f *family) activityOf(e *entry) activity {
+func (p *Picked) activityOf(e *ledger.Entry) activity {
 	switch {
-	case e.call.Grain != transcript.GrainCall:
+	case e.Call.Grain != transcript.GrainCall:
 		return activity{bucket: transcript.BucketUnexplained}
-	case e.call.Purpose == transcript.PurposeCompaction:
-		return activity{transcript.BucketCompaction, e.trigger.String()}
-	case e.firstUse != transcript.None:
-		return f.uses[e.firstUse].activity()
-	case e.is(entryPrompted):
+	case e.Call.Purpose == transcript.PurposeCompaction:
+		return activity{transcript.BucketCompaction, e.Trigger.String()}
+	case e.FirstUse != transcript.None:
+		return activityOfKind(p.Family.Uses[e.FirstUse].Kind())
+	case e.Is(ledger.Prompted):
 		return activity{transcript.BucketMsg, "prompt"}
 	default:
 		return activity{transcript.BucketMsg, "replies"}
 	}
 }
 
-func (u *use) activity() activity {
-	kind := u.kind()
-	return activity{kind.Bucket, kind.Label}
-}
+func activityOfKind(kind *transcript.ToolKind) activity { return activity{kind.Bucket, kind.Label} }
 
 // shares splits an entry's cost among activities: the injected context first, and the rest equally
 // among its tools. The first tools take the remainder.
-func (f *family) shares(e *entry) iter.Seq2[activity, share] {
-	return func(yield func(activity, share) bool) {
-		if e.injected > 0 && !yield(activity{bucket: transcript.BucketContext}, share{cost: e.injected, any: true}) {
+func (p *Picked) shares(e *ledger.Entry) iter.Seq2[activity, Share] {
+	return func(yield func(activity, Share) bool) {
+		if e.Injected > 0 && !yield(activity{bucket: transcript.BucketContext}, Share{Cost: e.Injected, Picked: true}) {
 			return
 		}
-		left := e.cost - e.injected
-		if !e.paysForTools() {
-			yield(f.activityOf(e), share{cost: left, whole: true, any: true})
+		left := e.Cost - e.Injected
+		if !paysForTools(e) {
+			yield(p.activityOf(e), Share{Cost: left, Counts: true, Picked: true})
 			return
 		}
+		f := p.Family
 		var tools transcript.Money
-		for i := e.firstUse; i != transcript.None; i = f.uses[i].next {
+		for i := e.FirstUse; i != transcript.None; i = f.Uses[i].Next {
 			tools++
 		}
-		for i := e.firstUse; i != transcript.None; i = f.uses[i].next {
-			kind, cost := f.uses[i].kind(), left
+		for i := e.FirstUse; i != transcript.None; i = f.Uses[i].Next {
+			kind, cost := f.Uses[i].Kind(), left
 			if tools > 1 {
 				cost = (left + tools - 1) / tools
 			}
-			if !yield(activity{kind.Bucket, kind.Label}, share{cost: cost, whole: i == e.firstUse, any: true, kind: kind}) {
+			if !yield(activity{kind.Bucket, kind.Label}, Share{Cost: cost, Counts: i == e.FirstUse, Picked: true, kind: kind}) {
 				return
 			}
 			left, tools = left-cost, tools-1
@@ -75,6 +80,6 @@ func (f *family) shares(e *entry) iter.Seq2[activity, share] {
 	}
 }
 
-func (e *entry) paysForTools() bool {
-	return e.firstUse != transcript.None && e.call.Grain == transcript.GrainCall && e.call.Purpose != transcript.PurposeCompaction
+func paysForTools(e *ledger.Entry) bool {
+	return e.FirstUse != transcript.None && e.Call.Grain == transcript.GrainCall && e.Call.Purpose != transcript.PurposeCompaction
 }

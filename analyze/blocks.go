@@ -2,11 +2,12 @@ package analyze
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"sort"
-	"strings"
 
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -34,23 +35,25 @@ type Block struct {
 // Blocks lists the windows that hold a picked call, in order of time, and then any undated usage.
 // A window is the account's, so it is placed by all calls of the agents in view, picked or not.
 func (v *View) Blocks(now transcript.Time) []Block {
-	starts := v.blockStarts()
+	var pass Pass
+	whole := v
+	if v.filtered {
+		whole = &View{ledger: v.ledger}
+	}
+	begin := func() *hourSums { return &hourSums{hours: map[agentHour]*Block{}} }
+	picked, all := Join(&pass, v, begin), Join(&pass, whole, func() activeHours { return activeHours{} })
+
+	starts := all().blockStarts(picked().agents())
 	blocks := make([]Block, len(starts)+1)
 	for i, start := range starts {
 		blocks[i].Start, blocks[i].End = start, start+blockLength
 	}
-	for _, f := range v.families {
-		for e, s := range v.picked(f) {
-			at, b := e.call.Time, &blocks[len(starts)]
-			if at != 0 {
-				b = &blocks[sort.Search(len(starts), func(i int) bool { return starts[i] > at })-1]
-			}
-			b.add(e, s)
-			b.FirstCall, b.LastCall = min(cmp.Or(b.FirstCall, at), at), max(b.LastCall, at)
-			if !slices.Contains(b.Models, e.plan.model) {
-				b.Models = append(b.Models, e.plan.model)
-			}
+	for at, hour := range picked().hours {
+		index := len(starts)
+		if !at.undated {
+			index = sort.Search(len(starts), func(i int) bool { return starts[i] > at.hour }) - 1
 		}
+		blocks[max(0, index)].absorb(hour)
 	}
 	blocks = slices.DeleteFunc(blocks, func(b Block) bool { return b.Models == nil })
 	for i := range blocks {
@@ -60,27 +63,78 @@ func (v *View) Blocks(now transcript.Time) []Block {
 	return blocks
 }
 
-func (v *View) blockStarts() []transcript.Time {
-	var agents []string
-	for _, f := range v.families {
-		for e := range v.picked(f) {
-			if agent := e.plan.strand.Agent; !slices.Contains(agents, agent) {
-				agents = append(agents, agent)
-			}
+// An agentHour is an hour in which an agent made calls. Undated usage has one of its own.
+type agentHour struct {
+	agent   string
+	hour    transcript.Time
+	undated bool
+}
+
+func hourOf(e *ledger.Entry) agentHour {
+	at := e.Call.Time
+	return agentHour{agent: e.Terms.Thread.Agent, hour: at - (at%oneHour+oneHour)%oneHour, undated: at == 0}
+}
+
+// hourSums are the picked calls by hour. Where the blocks begin is known only once all calls have been seen.
+type hourSums struct{ hours map[agentHour]*Block }
+
+func (s *hourSums) of(at agentHour) *Block {
+	if s.hours[at] == nil {
+		s.hours[at] = &Block{}
+	}
+	return s.hours[at]
+}
+
+func (s *hourSums) Add(p *Picked) {
+	for e, picked := range p.Calls() {
+		b, at := s.of(hourOf(e)), e.Call.Time
+		b.Add(e, picked)
+		b.FirstCall, b.LastCall = min(cmp.Or(b.FirstCall, at), at), max(b.LastCall, at)
+		if !slices.Contains(b.Models, e.Terms.ModelID) {
+			b.Models = append(b.Models, e.Terms.ModelID)
 		}
 	}
-	var hours []transcript.Time
-	for _, f := range v.ledger.families {
-		for i := range f.entries {
-			e := &f.entries[i]
-			hour := e.call.Time - (e.call.Time%oneHour+oneHour)%oneHour
-			if e.call.Time != 0 && (hours == nil || hours[len(hours)-1] != hour) && slices.Contains(agents, e.plan.strand.Agent) {
-				hours = append(hours, hour)
-			}
+}
+
+func (s *hourSums) Merge(other *hourSums) {
+	for at, hour := range other.hours {
+		s.of(at).absorb(hour)
+	}
+}
+
+func (s *hourSums) agents() map[string]bool {
+	agents := map[string]bool{}
+	for at := range s.hours {
+		agents[at.agent] = true
+	}
+	return agents
+}
+
+func (b *Block) absorb(part *Block) {
+	b.Merge(&part.Spend)
+	b.FirstCall, b.LastCall = min(cmp.Or(b.FirstCall, part.FirstCall), part.FirstCall), max(b.LastCall, part.LastCall)
+	b.Models = append(b.Models, part.Models...)
+}
+
+// activeHours are the hours of all calls, even those that an export withholds.
+type activeHours map[agentHour]bool
+
+func (h activeHours) Add(p *Picked) {
+	for i := range p.Family.Entries {
+		h[hourOf(&p.Family.Entries[i])] = true
+	}
+}
+
+func (h activeHours) Merge(other activeHours) { maps.Copy(h, other) }
+
+func (h activeHours) blockStarts(agents map[string]bool) []transcript.Time {
+	var hours, starts []transcript.Time
+	for at := range h {
+		if agents[at.agent] && !at.undated {
+			hours = append(hours, at.hour)
 		}
 	}
 	slices.Sort(hours)
-	var starts []transcript.Time
 	for _, hour := range hours {
 		if starts == nil || hour >= starts[len(starts)-1]+blockLength {
 			starts = append(starts, hour)
@@ -107,61 +161,4 @@ func (b *Block) pace(now transcript.Time) {
 
 func nearestMoney(nanos float64) transcript.Money {
 	return transcript.Money(min(math.Round(nanos), 1<<62))
-}
-
-// A Limit is the latest word of a provider on one of an account's usage limits.
-type Limit struct {
-	transcript.Limit
-	Agent string
-	// Stale is true once the window that it describes is over.
-	Stale bool
-}
-
-// Limits lists the limits as they were last logged. They are the account's, so of a filter only
-// the conditions on the agent count.
-func (l *Ledger) Limits(filter Filter, now transcript.Time) []Limit {
-	var limits []Limit
-	for _, f := range l.families {
-		for _, m := range f.members {
-			for _, logged := range m.thread.Limits {
-				// The first histories and exports named an account's meter by its slot in the log.
-				if logged.Name == "primary" || logged.Name == "secondary" {
-					logged.Name = m.thread.Agent
-				}
-				limits = keepLatest(limits, Limit{Limit: logged, Agent: m.thread.Agent})
-			}
-		}
-	}
-	for i := range limits {
-		limit := &limits[i]
-		limit.Stale = now >= cmp.Or(limit.Resets, limit.Time+cmp.Or(transcript.Time(limit.WindowMinutes)*oneMinute, blockLength))
-	}
-	slices.SortFunc(limits, func(a, b Limit) int {
-		return cmp.Or(cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Name, b.Name), cmp.Compare(a.WindowMinutes, b.WindowMinutes))
-	})
-	return slices.DeleteFunc(limits, func(limit Limit) bool { return !filter.admits(limit.Agent) })
-}
-
-// isSameMeter goes by name and window. Some clients log a window a minute short, as 299 for five hours.
-func (l *Limit) isSameMeter(other Limit) bool {
-	apart := l.WindowMinutes - other.WindowMinutes
-	return l.Agent == other.Agent && l.Name == other.Name && max(apart, -apart) <= 1
-}
-
-func keepLatest(limits []Limit, next Limit) []Limit {
-	i := slices.IndexFunc(limits, next.isSameMeter)
-	if i < 0 {
-		return append(limits, next)
-	}
-	kept := &limits[i]
-	if cmp.Or(cmp.Compare(next.Time, kept.Time), cmp.Compare(next.Resets, kept.Resets), cmp.Compare(next.UsedPercent, kept.UsedPercent)) > 0 {
-		*kept = next
-	}
-	return limits
-}
-
-// admits reports whether the filter's conditions on the agent, if it has any, let this one through.
-func (f *Filter) admits(agent string) bool {
-	onAgent := slices.DeleteFunc(slices.Clone(f.Where), func(c Condition) bool { return c.Dimension != "agent" })
-	return len(onAgent) == 0 || slices.ContainsFunc(onAgent, func(c Condition) bool { return matches(strings.ToLower(c.Value), agent) })
 }

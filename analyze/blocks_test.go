@@ -2,24 +2,27 @@ package analyze_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/internal/script"
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
 // callsAt writes a session with a call of a dollar at each of the times.
-func callsAt(times ...transcript.Time) *script {
-	s := session("a")
+func callsAt(times ...transcript.Time) *script.Script {
+	s := script.Session("a")
 	for i, at := range times {
-		s.billed(string(rune('a'+i)), transcript.Usage{Output: int64(transcript.Dollar / outputRate)}).last().Time = at
+		s.Billed(string(rune('a'+i)), transcript.Usage{Output: int64(transcript.Dollar / outputRate)}).Last().Time = at
 	}
 	return s
 }
 
 func TestBlocks(t *testing.T) {
-	ledger := ledgerOf(t, callsAt(noon+30*minute, noon+150*minute, noon+5*hour-1, noon+5*hour, noon+21*hour, noon+21*hour+30*minute, 0))
+	l := ledgerOf(t, callsAt(noon+30*minute, noon+150*minute, noon+5*hour-1, noon+5*hour, noon+21*hour, noon+21*hour+30*minute, 0))
 	now := noon + 22*hour
-	blocks := pick(t, ledger, analyze.Filter{}).Blocks(now)
+	blocks := pick(t, l, analyze.Filter{}).Blocks(now)
 	if len(blocks) != 4 {
 		t.Fatalf("there are %d blocks, want 4", len(blocks))
 	}
@@ -35,37 +38,37 @@ func TestBlocks(t *testing.T) {
 	equal(t, "the pace of one call", *blocks[1].PerHour, 12*transcript.Dollar)
 	equal(t, "the active pace", *blocks[2].PerHour, 2*transcript.Dollar)
 	equal(t, "the projection", *blocks[2].Projected, 10*transcript.Dollar)
-	equal(t, "active at its end", pick(t, ledger, analyze.Filter{}).Blocks(noon + 26*hour)[2].Active, false)
+	equal(t, "active at its end", pick(t, l, analyze.Filter{}).Blocks(noon + 26*hour)[2].Active, false)
 
-	cut := pick(t, ledger, analyze.Filter{Since: noon + 2*hour}).Blocks(now)[0]
+	cut := pick(t, l, analyze.Filter{Since: noon + 2*hour}).Blocks(now)[0]
 	equal(t, "the start under a filter", cut.Start, noon)
 	equal(t, "the cost under a filter", cut.Cost, 2*transcript.Dollar)
 }
 
 func TestAnUnpricedBlockHasNoPace(t *testing.T) {
-	s := session("a")
-	s.setting.Model = "unheard-of"
-	block := viewOf(t, s.call("a", 10, 10)).Blocks(noon + minute)[0]
+	s := script.Session("a")
+	s.Setting.Model = "unheard-of"
+	block := viewOf(t, s.Call("a", 10, 10)).Blocks(noon + minute)[0]
 	if !block.Active || block.PerHour != nil || block.Projected != nil {
 		t.Errorf("the block is %+v", block)
 	}
 }
 
 func TestLimitsAreTheLatestLogged(t *testing.T) {
-	older, newer := outputs("a", 1), outputs("b", 1)
+	older, newer := script.Outputs("a", 1), script.Outputs("b", 1)
 	older.Limits = []transcript.Limit{{Name: "short", Time: noon, UsedPercent: 90}, {Name: "long", Time: noon, UsedPercent: 5, WindowMinutes: 120}}
 	newer.Limits = []transcript.Limit{{Name: "short", Time: noon + 1, UsedPercent: 10, Resets: noon + hour}}
-	ledger := ledgerOf(t, newer, older)
+	l := ledgerOf(t, newer, older)
 	for now, stale := range map[transcript.Time][2]bool{noon + hour - 1: {}, noon + hour: {false, true}, noon + 2*hour: {true, true}} {
-		limits := ledger.Limits(where("project", "another"), now)
+		limits := pick(t, l, where("project", "another")).Limits(now)
 		equal(t, "used", [2]float64{limits[0].UsedPercent, limits[1].UsedPercent}, [2]float64{5, 10})
 		equal(t, "stale", [2]bool{limits[0].Stale, limits[1].Stale}, stale)
 	}
-	equal(t, "another agent's", len(ledger.Limits(where("agent", "another"), noon)), 0)
+	equal(t, "another agent's", len(pick(t, l, where("agent", "another")).Limits(noon)), 0)
 }
 
 func TestAMeterIsNamedByItsLimitAndWindow(t *testing.T) {
-	older, newer := outputs("a", 1), outputs("b", 1)
+	older, newer := script.Outputs("a", 1), script.Outputs("b", 1)
 	older.Limits = []transcript.Limit{
 		{Name: "primary", Time: noon, UsedPercent: 80, WindowMinutes: 300},
 		{Name: "secondary", Time: noon, UsedPercent: 90, WindowMinutes: 10079},
@@ -74,7 +77,16 @@ func TestAMeterIsNamedByItsLimitAndWindow(t *testing.T) {
 		{Name: newer.Agent, Time: noon + 1, UsedPercent: 93, WindowMinutes: 10080},
 		{Name: newer.Agent + "_spark", Time: noon + 1, UsedPercent: 1, WindowMinutes: 300},
 	}
-	limits := ledgerOf(t, newer, older).Limits(where("project", "any"), noon)
+	limits := pick(t, ledgerOf(t, newer, older), where("project", "any")).Limits(noon)
 	equal(t, "meters", len(limits), 3)
 	equal(t, "used", [3]float64{limits[0].UsedPercent, limits[1].UsedPercent, limits[2].UsedPercent}, [3]float64{80, 93, 1})
+}
+
+func TestTodayIsLocal(t *testing.T) {
+	priced := script.Options(t)
+	priced.Location = time.FixedZone("east", 12*60*60)
+	s := script.Session("a").Wait(-1).Billed("before", transcript.Usage{Output: 1}).Wait(1).Billed("midnight", transcript.Usage{Output: 2})
+	l := ledger.New(script.Sources(s), priced)
+	equal(t, "the day before", analyze.Today(l, noon-1).Cost, outputRate)
+	equal(t, "the day", analyze.Today(l, noon).Cost, 2*outputRate)
 }

@@ -1,12 +1,8 @@
 package analyze
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/analyze/timeline"
-	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -25,66 +21,53 @@ type Call struct {
 	ContextCost *transcript.Money
 }
 
-// Calls lists the calls in order of time.
-func (v *View) Calls() Rows[Call] {
-	type item struct {
-		time   transcript.Time
-		family *family
-		entry  *entry
-	}
-	count := 0
-	for _, f := range v.families {
-		count += len(f.entries)
-	}
-	items := make([]item, 0, count)
-	for _, f := range v.families {
-		for e := range v.picked(f) {
-			items = append(items, item{e.call.Time, f, e})
-		}
-	}
-	slices.SortStableFunc(items, func(a, b item) int {
-		if a.time != b.time {
-			return cmp.Compare(a.time, b.time)
-		}
-		return compareConversations(a.entry.conversation(), b.entry.conversation())
-	})
-	return rowsOf(items, func(it item) Call { return v.callRow(it.family, it.entry) })
+// Calls lists the first calls in order of time.
+func (v *View) Calls(top int) Rows[Call] {
+	return v.callsBy(top, func(e *ledger.Entry, _ Share) [4]int64 { return [4]int64{int64(e.Call.Time)} })
 }
 
-func (v *View) callRow(f *family, e *entry) Call {
-	picked, doing, s := v.shareOf(f, e), f.activityOf(e), e.turn.session
+// CallsByCost lists the top calls, most expensive first. Those without a price come last.
+func (v *View) CallsByCost(top int) Rows[Call] {
+	return v.callsBy(top, func(e *ledger.Entry, s Share) [4]int64 {
+		if !e.Is(ledger.Priced) {
+			return [4]int64{1, int64(e.Call.Time)}
+		}
+		return [4]int64{-int64(s.Cost), int64(e.Call.Time)}
+	})
+}
+
+func (v *View) callsBy(top int, figures func(*ledger.Entry, Share) [4]int64) Rows[Call] {
+	return joinList(new(Pass), v, top, func(p *Picked, rows *ranking[Call]) {
+		index := 0
+		for e, s := range p.Calls() {
+			if r := p.rankOf(e.Conversation(), index, figures(e, s)); rows.admits(&r) {
+				rows.put(&r, func() Call { return p.Call(e) })
+			}
+			index++
+		}
+	})()
+}
+
+func cacheReadCost(e *ledger.Entry, s Share) transcript.Money {
+	return timeline.Portion(s.Cost, e.Itemised().CacheRead, e.Cost)
+}
+
+// Call returns the row of a picked entry.
+func (p *Picked) Call(e *ledger.Entry) Call {
+	picked, doing, s := p.shareOf(e), p.activityOf(e), e.Turn.Session
 	row := Call{
-		ID: e.id(), Session: s.ID, Subagent: e.conversation().subagentID(), Agent: s.Agent, Project: s.project,
-		Turn: int(e.turn.number), Time: e.call.Time, Model: e.plan.model, Purpose: e.purpose(), Grain: e.call.Grain.String(),
-		Bucket: doing.bucket.String(), Label: doing.label, Duration: e.call.Duration,
-		CacheReadCost: timeline.Portion(picked.cost, e.itemised().CacheRead, e.cost),
+		ID: e.ID(), Session: s.ID, Subagent: e.Conversation().SubagentID(), Agent: s.Agent, Project: s.Project,
+		Turn: int(e.Turn.Number), Time: e.Call.Time, Model: e.Terms.ModelID, Purpose: purposeOf(e), Grain: e.Call.Grain.String(),
+		Bucket: doing.bucket.String(), Label: doing.label, Duration: e.Call.Duration,
+		CacheReadCost: cacheReadCost(e, picked),
 	}
 	switch {
-	case !timeline.CanFollow(e.plan.strand.Thread):
-	case v.wants(transcript.BucketContext):
-		row.ContextCost = new(e.injected)
+	case !timeline.CanFollow(e.Terms.Thread.Thread):
+	case p.wants(transcript.BucketContext):
+		row.ContextCost = new(e.Injected)
 	default:
 		row.ContextCost = new(transcript.Money)
 	}
 	row.addCall(e, picked)
 	return row
-}
-
-// id is the call's whole key. Usage taken from a total is named by what it is the total of.
-func (e *entry) id() string {
-	s := e.plan.strand
-	if e.index != transcript.None {
-		return s.IDs.Get(e.call.ID) + e.idSuffix()
-	}
-	if e.call.Grain == transcript.GrainTurn {
-		return fmt.Sprintf("%s:total:%d:%s", s.ID, e.turn.number, mask.WithoutFolders(e.plan.Model))
-	}
-	return fmt.Sprintf("%s:total:%s", s.ID, mask.WithoutFolders(e.plan.Model))
-}
-
-func (c *conversation) subagentID() string {
-	if c.parent == nil {
-		return ""
-	}
-	return c.ID
 }

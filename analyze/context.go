@@ -21,62 +21,64 @@ type ContextShare struct {
 	Estimated bool
 }
 
-// carry is the outcome of replaying a view.
-type carry struct {
+// contextSums are the balances of the context split.
+type contextSums struct {
 	balances map[timeline.Account]*timeline.Balance
-	// results has, for each family, one for each use.
-	results [][]result
-	misses  []miss
+	// numbered are those that are still known by their numbers in accounts, which spares hashing labels.
+	numbered []timeline.Balance
+	accounts *timeline.Accounts
 }
 
-func (v *View) replayAll() *carry {
-	type worker struct {
-		*replayer
-		// totals are by the number of the account.
-		totals []timeline.Balance
-		misses []miss
-	}
-	all := &carry{balances: map[timeline.Account]*timeline.Balance{}, results: make([][]result, len(v.families))}
-	workers := eachFamily(v.families, func() *worker {
-		w := &worker{replayer: newReplayer(v)}
-		w.onBalance = func(_ *conversation, account int32, amount *timeline.Balance) {
-			w.totals = append(w.totals, make([]timeline.Balance, max(0, int(account)+1-len(w.totals)))...)
-			w.totals[account].Add(amount)
-		}
-		w.onStep = func(f *family, step *timeline.Step, picked share) {
-			if m, missed := missOf(f, step, picked); missed {
-				w.misses = append(w.misses, m)
-			}
-		}
-		return w
-	}, func(w *worker, i int) { all.results[i] = w.replay(v.families[i]) })
-
-	for _, w := range workers {
-		all.misses = append(all.misses, w.misses...)
-		for number := range w.totals {
-			if a, amount := w.measurer.Accounts.At(int32(number)), &w.totals[number]; all.balances[a] != nil {
-				all.balances[a].Add(amount)
-			} else if *amount != (timeline.Balance{}) {
-				all.balances[a] = amount
-			}
-		}
-	}
-	return all
+func newContextSums() contextSums {
+	return contextSums{balances: map[timeline.Account]*timeline.Balance{}}
 }
 
-// Context splits the bill by part and label, dearest first.
+func (s *contextSums) add(p *Picked) {
+	s.accounts = p.Accounts()
+	balances := p.carry().balances
+	for i := range balances {
+		b := &balances[i]
+		s.numbered = append(s.numbered, make([]timeline.Balance, max(0, int(b.account)+1-len(s.numbered)))...)
+		s.numbered[b.account].Add(&b.Balance)
+	}
+}
+
+// name moves the numbered balances to their accounts.
+func (s *contextSums) name() {
+	for number := range s.numbered {
+		s.post(s.accounts.At(int32(number)), &s.numbered[number])
+	}
+	s.numbered, s.accounts = nil, nil
+}
+
+func (s *contextSums) post(account timeline.Account, amount *timeline.Balance) {
+	if sum := s.balances[account]; sum != nil {
+		sum.Add(amount)
+	} else if *amount != (timeline.Balance{}) {
+		s.balances[account] = amount
+	}
+}
+
+func (s *contextSums) merge(other *contextSums) {
+	other.name()
+	for account, amount := range other.balances {
+		s.post(account, amount)
+	}
+}
+
+// Context splits the bill by part and label, most expensive first.
 func (v *View) Context() []ContextShare {
 	return v.contextShares(func(a timeline.Account) timeline.Account { return a })
 }
 
-// Parts splits the bill by part alone, dearest first.
+// Parts splits the bill by part alone, most expensive first.
 func (v *View) Parts() []ContextShare {
 	return v.contextShares(func(a timeline.Account) timeline.Account { return timeline.Account{Part: a.Part} })
 }
 
 func (v *View) contextShares(coarsen func(timeline.Account) timeline.Account) []ContextShare {
 	sums := map[timeline.Account]timeline.Balance{}
-	for a, amount := range v.carry().balances {
+	for a, amount := range v.split().context.balances {
 		sum := sums[coarsen(a)]
 		sum.Add(amount)
 		sums[coarsen(a)] = sum

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -28,8 +29,8 @@ type Detail struct {
 	// Growth has a point for each of its own calls that sent the conversation.
 	Growth []ContextPoint
 
-	family       *family
-	conversation *conversation
+	picked       *Picked
+	conversation *ledger.Conversation
 	// filtered says that it is a detail of a view that leaves calls out.
 	filtered bool
 }
@@ -57,83 +58,85 @@ type ContextPoint struct {
 	output int64
 }
 
-// Detail returns the session or subagent whose id has a prefix, or the latest session for "last".
-// Any error but [ErrNoSession] is an ambiguous prefix, and lists the candidates.
-func (l *Ledger) Detail(prefix string) (*Detail, error) {
-	return newView(l, l.families, selection{}).Detail(prefix)
-}
-
-// Detail is [Ledger.Detail] for the picked calls: "last" is the latest session that has any.
+// Detail returns the picked calls of the session or subagent whose id has a prefix. For [ledger.Latest]
+// that is the latest session that has any. Any error but [ErrNoSession] is an ambiguous prefix, and
+// lists the candidates.
 func (v *View) Detail(prefix string) (*Detail, error) {
-	f, c, err := v.ledger.find(prefix)
-	if prefix == "last" && v.filtered {
-		f, c = v.latest()
-	}
-	if c == nil {
+	match, err := v.find(prefix)
+	if match.Conversation == nil {
 		return nil, cmp.Or(err, ErrNoSession)
 	}
-	d := &Detail{View: v.within(f, c), Parents: f.parentsOf(c), family: f, conversation: c, filtered: v.filtered}
-	for _, s := range c.strands {
-		if !s.Sidecar && !slices.Contains(d.Sources, s.source) {
-			d.Sources = append(d.Sources, s.source)
+	f, c := match.Family, match.Conversation
+	d := &Detail{View: v.within(f, c), Parents: parentsOf(f, c), conversation: c, filtered: v.filtered}
+	for _, s := range c.Threads {
+		if !s.Sidecar && !slices.Contains(d.Sources, s.Source) {
+			d.Sources = append(d.Sources, s.Source)
 		}
 	}
-	turns := d.View.Turns()
-	d.Turns = make([]Turn, turns.Len)
-	for i := range turns.Len {
-		d.Turns[i] = turns.At(i)
+	d.picked = d.View.pickOnly()
+	for t := range d.picked.Turns() {
+		d.Turns = append(d.Turns, d.picked.Turn(t))
 	}
 	slices.SortFunc(d.Turns, func(a, b Turn) int { return a.Number - b.Number })
 	d.Growth = d.growth()
 
-	session := d.View
-	if c.parent != nil {
-		session = newView(v.ledger, []*family{f}, selection{}).within(f, c.session.conversation)
+	session := d.picked
+	if c.Parent != nil {
+		session = (&View{ledger: v.ledger}).within(f, c.Session.Conversation).pickOnly()
 	}
-	sessions := session.Sessions()
-	if sessions.Len == 0 {
+	if !session.sumSession(c.Session).shown {
 		return nil, ErrNoSession
 	}
-	if d.Session = sessions.At(0); c.parent != nil {
+	if d.Session = session.Session(c.Session); c.Parent != nil {
 		d.describeSubagent(session.Subagents())
 	}
 	return d, nil
 }
 
-func (v *View) latest() (family *family, latest *conversation) {
-	for _, f := range v.families {
-		for e := range v.picked(f) {
-			if c := e.conversation().session.conversation; c != latest && (latest == nil || c.lastHeard() > latest.lastHeard()) {
-				family, latest = f, c
+func (v *View) find(prefix string) (ledger.Match, error) {
+	if prefix != ledger.Latest || !v.filtered {
+		return v.ledger.Find(prefix)
+	}
+	latest := joinList(new(Pass), v, 1, func(p *Picked, rows *ranking[ledger.Match]) {
+		for s := range p.Sessions() {
+			if r := p.rankOf(s.Conversation, s.Index, [4]int64{-int64(s.LastHeard())}); rows.admits(&r) {
+				rows.put(&r, func() ledger.Match { return ledger.Match{Conversation: s.Conversation, Family: p.Family} })
 			}
 		}
+	})()
+	if latest.Count == 0 {
+		return ledger.Match{}, nil
 	}
-	return family, latest
+	return latest.Top[0], nil
 }
 
 // within picks the view's calls of a conversation and of those below it. Unless the view is
 // filtered, a session keeps its turns without calls.
-func (v *View) within(f *family, c *conversation) *View {
-	left, before, absent := make([]bool, len(f.entries)), v.left[f], !slices.Contains(v.families, f)
-	for i := range f.entries {
-		left[i] = absent || before != nil && before[i] || !f.entries[i].conversation().isWithin(c)
+func (v *View) within(f *ledger.Family, c *ledger.Conversation) *View {
+	narrow := &View{ledger: v.ledger, selection: v.selection, only: f}
+	if c.Parent == nil && !v.filtered {
+		narrow.whole = c.Session
 	}
-	sel := v.selection
-	if c.parent == nil && !sel.filtered {
-		sel.whole = c.session
+	narrow.filtered = true
+	narrow.require(func(e *ledger.Entry) bool { return e.Conversation().IsWithin(c) })
+	return narrow
+}
+
+// pickOnly returns the one family of a view that has only one, even if nothing of it is picked.
+func (v *View) pickOnly() *Picked {
+	if p := v.newPicker(newReplayer()).pick(v.only); p != nil && v.only.Bill <= ceiling {
+		return p
 	}
-	sel.filtered, sel.left = true, map[*family][]bool{f: left}
-	return newView(v.ledger, []*family{f}, sel)
+	none := Whole(v.only)
+	none.filtered, none.left = true, slices.Repeat([]bool{true}, len(v.only.Entries))
+	return none
 }
 
 // describeSubagent turns the row of the whole session into that of the subagent.
-func (d *Detail) describeSubagent(rows Rows[Subagent]) {
+func (d *Detail) describeSubagent(nodes []*SubagentNode) {
 	row := Subagent{ID: d.conversation.ID}
-	for i := range rows.Len {
-		if candidate := rows.At(i); candidate.ID == row.ID {
-			row = candidate
-			break
-		}
+	if at := slices.IndexFunc(nodes, func(n *SubagentNode) bool { return n.Conversation == d.conversation }); at >= 0 {
+		row = nodes[at].Row()
 	}
 	whole, totals := d.Session, d.View.Totals()
 	d.Subagent, d.Session = &row, Session{
@@ -143,9 +146,9 @@ func (d *Detail) describeSubagent(rows Rows[Subagent]) {
 	if row.Missing {
 		d.Session.Spend = row.Spend
 	}
-	for e, picked := range d.View.picked(d.family) {
-		if e.conversation() != d.conversation {
-			d.Session.SubagentCost += picked.cost
+	for e, picked := range d.picked.Calls() {
+		if e.Conversation() != d.conversation {
+			d.Session.SubagentCost += picked.Cost
 		}
 	}
 	models, _ := d.View.Group("model") // The dimension exists.
@@ -164,31 +167,24 @@ func (d *Detail) describeSubagent(rows Rows[Subagent]) {
 	}
 }
 
-func (c *conversation) isWithin(top *conversation) bool {
-	for c != nil && c != top {
-		c = c.parent
-	}
-	return c != nil
-}
-
-func (f *family) parentsOf(c *conversation) []Parent {
+func parentsOf(f *ledger.Family, c *ledger.Conversation) []Parent {
 	var parents []Parent
 	// The bound ends a cycle of forks.
-	for len(parents) < len(f.conversations) {
-		up, relation := c.parent, "spawned"
-		if up == nil && c.forkedFrom == "" {
+	for len(parents) < len(f.Conversations) {
+		up, relation := c.Parent, "spawned"
+		if up == nil && c.ForkedFrom == "" {
 			break
 		}
 		if up == nil {
-			at := slices.IndexFunc(f.conversations, func(x *conversation) bool { return x.ID == c.forkedFrom && x.session != nil })
+			at := slices.IndexFunc(f.Conversations, func(x *ledger.Conversation) bool { return x.ID == c.ForkedFrom && x.Session != nil })
 			if relation = "forked"; at < 0 {
-				return append(parents, Parent{ID: c.forkedFrom, Relation: relation, Missing: true})
+				return append(parents, Parent{ID: c.ForkedFrom, Relation: relation, Missing: true})
 			}
-			up = f.conversations[at]
+			up = f.Conversations[at]
 		}
-		parent := Parent{ID: up.ID, Relation: relation, Subagent: up.parent != nil, Missing: !up.isReal()}
-		if parent.Title = cmp.Or(up.description(), up.loggedTitle()); !parent.Subagent && !parent.Missing {
-			parent.Title = up.session.title()
+		parent := Parent{ID: up.ID, Relation: relation, Subagent: up.Parent != nil, Missing: !up.IsReal()}
+		if parent.Title = cmp.Or(up.Description(), up.LoggedTitle()); !parent.Subagent && !parent.Missing {
+			parent.Title = up.Session.Title()
 		}
 		parents = append(parents, parent)
 		c = up
@@ -197,14 +193,14 @@ func (f *family) parentsOf(c *conversation) []Parent {
 }
 
 func (d *Detail) growth() []ContextPoint {
-	missed := map[*entry]bool{}
-	for _, miss := range d.View.cache().misses {
+	missed := map[*ledger.Entry]bool{}
+	for _, miss := range d.picked.carry().misses {
 		missed[miss.entry] = true
 	}
 	var points []ContextPoint
-	for _, s := range d.conversation.strands {
+	for _, s := range d.conversation.Threads {
 		compactions := s.Compactions
-		for i := 0; s.worked && i < len(s.Calls); i++ {
+		for i := 0; s.CallsCount && i < len(s.Calls); i++ {
 			if call := &s.Calls[i]; call.Purpose != transcript.PurposeWork || call.Grain != transcript.GrainCall {
 				continue
 			}
@@ -212,8 +208,8 @@ func (d *Detail) growth() []ContextPoint {
 			for ; len(compactions) > 0 && int(compactions[0].At.Calls) <= i; compactions = compactions[1:] {
 				compacted = true
 			}
-			if e := d.family.owned(s, i); e != nil {
-				points = append(points, ContextPoint{e.call.Time, int(e.turn.number), timeline.PromptSize(e.call), compacted, missed[e], e.call.Usage.Output})
+			if e := d.picked.Family.Owned(s, i); e != nil {
+				points = append(points, ContextPoint{e.Call.Time, int(e.Turn.Number), timeline.PromptSize(e.Call), compacted, missed[e], e.Call.Usage.Output})
 			}
 		}
 	}

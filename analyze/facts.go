@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -16,42 +17,41 @@ func (v *View) Facts() (iter.Seq[*transcript.Thread], error) {
 		return nil, errors.New("a filter by bucket picks parts of calls, and an export holds whole ones")
 	}
 	return func(yield func(*transcript.Thread) bool) {
-		for index, f := range v.families {
-			for _, c := range f.conversations {
-				for _, s := range c.strands {
-					thread := s.Thread
-					if v.filtered {
-						thread = v.withhold(f, v.sums()[index], s)
-					}
-					if !yield(thread) {
-						return
-					}
+		for p := range v.Families() {
+			for s := range p.Family.Threads() {
+				thread := s.Thread
+				if v.filtered {
+					thread = p.withhold(s)
+				}
+				if !yield(thread) {
+					return
 				}
 			}
 		}
 	}, nil
 }
 
-// withhold returns a copy of a strand's thread in which what the view left out is marked.
-func (v *View) withhold(f *family, sums familySums, s *strand) *transcript.Thread {
+// withhold returns a copy of a thread's thread in which what the view left out is marked.
+func (p *Picked) withhold(s *ledger.Thread) *transcript.Thread {
+	f, sums := p.Family, p.turnSums()
 	t := *s.Thread
 	t.Filtered = true
 	t.Calls, t.Tools, t.Turns, t.Totals = slices.Clone(t.Calls), slices.Clone(t.Tools), slices.Clone(t.Turns), slices.Clone(t.Totals)
 	anyPicked := false
 	for i := range t.Calls {
-		if !s.worked || !v.pick(f, s.entryOf[i]).any {
+		if !s.CallsCount || !p.Share(s.EntryOf[i]).Picked {
 			t.Calls[i].Flags |= transcript.Withheld
 		} else {
 			anyPicked = true
 		}
 	}
 	for i := range t.Tools {
-		if !s.worked || s.useOf[i] == transcript.None || !v.hasUse(f, &f.uses[s.useOf[i]]) {
+		if !s.CallsCount || s.UseOf[i] == transcript.None || !p.HasUse(&f.Uses[s.UseOf[i]]) {
 			t.Tools[i].Summary = 0
 		}
 	}
 	for i := range t.Turns {
-		if s.turnOf == nil || s.turnOf[i] == nil || !sums[s.turnOf[i].index].shown {
+		if s.TurnOf == nil || s.TurnOf[i] == nil || !sums[s.TurnOf[i].Index].shown {
 			t.Turns[i].Prompt, t.Turns[i].Reply = 0, 0
 		}
 	}
@@ -61,8 +61,8 @@ func (v *View) withhold(f *family, sums familySums, s *strand) *transcript.Threa
 	for i := range t.Totals {
 		t.Totals[i].Models = slices.Clone(t.Totals[i].Models)
 		for m := range t.Totals[i].Models {
-			entry, billed := f.remainders[&s.Totals[i].Models[m]]
-			t.Totals[i].Models[m].Withheld = t.Totals[i].Billed && (!billed || !v.pick(f, entry).any)
+			entry, billed := f.Remainders[&s.Totals[i].Models[m]]
+			t.Totals[i].Models[m].Withheld = t.Totals[i].Billed && (!billed || !p.Share(entry).Picked)
 		}
 	}
 	return &t

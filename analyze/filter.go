@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -16,6 +17,9 @@ type Filter struct {
 	Where []Condition
 }
 
+// PicksAll reports whether the filter is the zero one.
+func (f *Filter) PicksAll() bool { return f.Since == 0 && f.Until == 0 && len(f.Where) == 0 }
+
 // A Condition asks for one value of a dimension. Case is ignored, a * stands for any text, and
 // the empty value picks calls that have none. A model matches in any of its spellings, and a
 // session by a prefix of its id or by "last".
@@ -23,92 +27,67 @@ type Condition struct{ Dimension, Value string }
 
 // A selection is a Filter made ready for use.
 type selection struct {
-	since, until transcript.Time
-	filtered     bool
-	// whole is a session that is picked as such, and so keeps its rows without calls.
-	whole *session
+	filter   Filter
+	filtered bool
+	// tests has a function for each dimension that the filter names, which makes a test for one goroutine.
+	tests []func() func(*ledger.Entry) bool
 	// buckets is nil unless the filter picks shares of calls.
 	buckets []transcript.Bucket
-	// left holds, for each family of the view, which of its entries are left out. It is nil for a
-	// family of which none is.
-	left map[*family][]bool
-	// undated counts the entries that were left out for want of a time.
-	undated int
-}
-
-// Select returns the view of the calls that a filter picks. Its errors are all mistakes in the filter.
-func (l *Ledger) Select(filter Filter) (*View, error) {
-	sel := selection{since: filter.Since, until: filter.Until}
-	if sel.filtered = filter.Since != 0 || filter.Until != 0 || len(filter.Where) > 0; !sel.filtered {
-		return newView(l, l.families, sel), nil
-	}
-	tests, err := l.compile(filter.Where, &sel)
-	if err != nil {
-		return nil, err
-	}
-	sel.left = map[*family][]bool{}
-	var families []*family
-	for _, f := range l.families {
-		if !f.undated && (f.last < sel.since || sel.until != 0 && f.first > sel.until) {
-			continue
-		}
-		left, picked := make([]bool, len(f.entries)), 0
-		for i := range f.entries {
-			e := &f.entries[i]
-			inRange := sel.holds(e.call.Time)
-			passes := (inRange || e.call.Time == 0) && !slices.ContainsFunc(tests, func(test func(*entry) bool) bool { return !test(e) })
-			if left[i] = !inRange || !passes; !left[i] {
-				picked++
-			} else if passes {
-				sel.undated++
-			}
-		}
-		if picked > 0 {
-			families = append(families, f)
-		}
-		if picked > 0 && picked < len(left) {
-			sel.left[f] = left
-		}
-	}
-	return newView(l, families, sel), nil
+	// outlines are what a family's outline must pass, besides the dates, to be worth reading.
+	outlines []ledger.Test
+	// whole is a session that is picked as such, and so keeps its rows without calls.
+	whole *ledger.Session
 }
 
 // holds reports whether a time is within the range. An unknown time is only within an open one.
 func (s *selection) holds(at transcript.Time) bool {
-	return s.since == 0 && s.until == 0 || at != 0 && at >= s.since && (s.until == 0 || at <= s.until)
+	since, until := s.filter.Since, s.filter.Until
+	return since == 0 && until == 0 || at != 0 && at >= since && (until == 0 || at <= until)
 }
 
-// compile returns one test for each dimension that the conditions name, and notes the buckets in sel.
-func (l *Ledger) compile(conditions []Condition, sel *selection) ([]func(*entry) bool, error) {
+// mayTouch is false where an outline shows that the filter picks nothing behind it.
+func (s *selection) mayTouch(o *transcript.Outline) bool {
+	if !o.Undated && (o.Last < s.filter.Since || s.filter.Until != 0 && o.First > s.filter.Until) {
+		return false
+	}
+	return !slices.ContainsFunc(s.outlines, func(passes ledger.Test) bool { return !passes(o) })
+}
+
+func (s *selection) wants(bucket transcript.Bucket) bool {
+	return s.buckets == nil || slices.Contains(s.buckets, bucket)
+}
+
+// keeps reports whether a session's rows without calls remain.
+func (s *selection) keeps(session *ledger.Session) bool {
+	return !s.filtered && !session.Filtered || session == s.whole
+}
+
+func compile(l *ledger.Ledger, filter Filter) (selection, error) {
+	sel := selection{filter: filter, filtered: !filter.PicksAll()}
 	wanted := map[string][]string{}
-	for _, c := range conditions {
+	for _, c := range filter.Where {
 		wanted[c.Dimension] = append(wanted[c.Dimension], c.Value)
 	}
-	var tests []func(*entry) bool
-	for _, c := range conditions {
+	for _, c := range filter.Where {
 		values, pending := wanted[c.Dimension]
 		if !pending {
 			continue
 		}
 		delete(wanted, c.Dimension)
-		var test func(*entry) bool
 		var err error
 		switch c.Dimension {
 		case bucketDimension:
 			sel.buckets, err = bucketsNamed(values)
 		case "session":
-			test, err = l.sessionTest(values)
+			err = sel.requireSession(l, values)
 		default:
-			test, err = l.valueTest(c.Dimension, values)
+			err = sel.requireValue(l, c.Dimension, values)
 		}
 		if err != nil {
-			return nil, err
-		}
-		if test != nil {
-			tests = append(tests, test)
+			return sel, err
 		}
 	}
-	return tests, nil
+	return sel, nil
 }
 
 func bucketsNamed(names []string) ([]transcript.Bucket, error) {
@@ -127,41 +106,69 @@ func bucketsNamed(names []string) ([]transcript.Bucket, error) {
 	return buckets, nil
 }
 
-// sessionTest picks sessions. A subagent's id picks that subagent and those below it.
-func (l *Ledger) sessionTest(prefixes []string) (func(*entry) bool, error) {
-	var chosen []*conversation
+// requireSession picks sessions. A subagent's id picks that subagent and those below it.
+func (s *selection) requireSession(l *ledger.Ledger, prefixes []string) error {
+	var chosen []transcript.Conversation
 	for _, prefix := range prefixes {
 		if prefix == "" {
 			// It would fit every id, and every call has a session.
 			continue
 		}
-		_, c, err := l.find(prefix)
+		match, err := l.Find(prefix)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		chosen = append(chosen, c)
+		if match.Conversation != nil {
+			chosen = append(chosen, match.Name())
+		}
 	}
-	return func(e *entry) bool { return slices.ContainsFunc(chosen, e.conversation().isWithin) }, nil
+	isChosen := func(name transcript.Conversation) bool { return slices.Contains(chosen, name) }
+	s.outlines = append(s.outlines, func(o *transcript.Outline) bool { return slices.ContainsFunc(o.Conversations, isChosen) })
+	s.require(func(e *ledger.Entry) bool {
+		c := e.Conversation()
+		for c != nil && !isChosen(c.Name()) {
+			c = c.Parent
+		}
+		return c != nil
+	})
+	return nil
 }
 
-func (l *Ledger) valueTest(name string, patterns []string) (func(*entry) bool, error) {
-	valueOf, err := l.dimension(name)
+// require adds a test that keeps no state.
+func (s *selection) require(test func(*ledger.Entry) bool) {
+	s.tests = append(slices.Clip(s.tests), func() func(*ledger.Entry) bool { return test })
+}
+
+// requireValue picks the calls whose value in a dimension fits any of some patterns.
+func (s *selection) requireValue(l *ledger.Ledger, name string, patterns []string) error {
+	dimension, err := DimensionNamed(l, name)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	verdicts := map[string]bool{}
-	return func(e *entry) bool {
-		value := valueOf(e)
-		verdict, known := verdicts[value]
-		if !known {
-			verdict = slices.ContainsFunc(patterns, func(pattern string) bool {
-				return matches(strings.ToLower(pattern), strings.ToLower(value)) ||
-					name == "model" && l.options.canonical(pattern) == l.options.canonical(value)
-			})
-			verdicts[value] = verdict
+	fits := func(value string) bool {
+		return slices.ContainsFunc(patterns, func(pattern string) bool {
+			return matches(strings.ToLower(pattern), strings.ToLower(value)) ||
+				name == "model" && l.Options.Canonical(pattern) == l.Options.Canonical(value)
+		})
+	}
+	if name == "agent" {
+		s.outlines = append(s.outlines, func(o *transcript.Outline) bool {
+			return slices.ContainsFunc(o.Conversations, func(c transcript.Conversation) bool { return fits(c.Agent) })
+		})
+	}
+	s.tests = append(s.tests, func() func(*ledger.Entry) bool {
+		valueOf, verdicts := dimension(), map[string]bool{}
+		return func(e *ledger.Entry) bool {
+			value := valueOf(e)
+			verdict, known := verdicts[value]
+			if !known {
+				verdict = fits(value)
+				verdicts[value] = verdict
+			}
+			return verdict
 		}
-		return verdict
-	}, nil
+	})
+	return nil
 }
 
 // matches is not path.Match, whose * stops at the slashes of branch names and model ids.

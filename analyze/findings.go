@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/convo/convo/analyze/timeline"
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -80,105 +80,115 @@ const (
 )
 
 // Findings lists at most five things that are worth a look, most expensive first.
-func (v *View) Findings() []Finding {
-	var bill transcript.Money
-	for _, amount := range v.carry().balances {
-		bill += amount.Cost
-	}
-	mcp, skills := v.unusedOffers()
-	findings := slices.DeleteFunc([]Finding{
-		v.oversizedResults(), v.cacheMisses(), mcp, skills, v.heavyInstructions(), v.heavyHooks(), v.repeatedReads(), v.polling(),
-	}, func(f Finding) bool { return f.Cost < leastCost || f.Cost < min(bill/leastShare, alwaysWorthIt) })
-	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Cost, a.Cost) })
-	return findings[:min(len(findings), mostFindings)]
-}
+func (v *View) Findings() []Finding { return v.joinFindings(new(Pass))() }
 
-func (v *View) oversizedResults() Finding {
-	finding := Finding{Kind: OversizedResult, ShownBy: Lookup{Report: "results"}}
-	var top resultItem
-	for index, results := range v.carry().results {
-		for i := range results {
-			it := resultItem{&v.families[index].uses[i], &results[i]}
-			if it.tokens < OversizedTokens || it.cost == 0 || it.turn == nil {
-				continue
-			}
-			finding.Cost, finding.Count = finding.Cost+it.cost, finding.Count+1
-			if top.use == nil || compareResults(it, top) < 0 {
-				top = it
-			}
+func (v *View) joinFindings(pass *Pass) func() []Finding {
+	split := v.joinSplits(pass)
+	fold := Join(pass, v, func() *findingSums {
+		return &findingSums{
+			oversized: newInstances(), rereads: newInstances(), polls: newInstances(),
+			rereadFiles: map[uint32]bool{}, misses: newMissSums(1),
 		}
-	}
-	if top.use != nil {
-		finding.Top = top.instance((top.carried + top.tokens/2) / top.tokens)
-		finding.Top.Tokens = top.tokens
-	}
-	return finding
-}
-
-func (u *use) instance(times int64) Instance {
-	tool := cmp.Or(u.strand.Texts.Get(u.tool.Summary), u.kind().Name)
-	return Instance{Session: u.turn.session.ID, Tool: tool, IsPath: u.tool.Target != 0, Times: times}
-}
-
-func (v *View) cacheMisses() Finding {
-	study := v.cache()
-	finding := Finding{Kind: CacheMisses, Cost: study.extra, Count: len(study.misses), ShownBy: Lookup{Report: "cache"}}
-	counts := map[string]int64{}
-	for i := range study.misses {
-		counts[string(study.misses[i].Cause)]++
-	}
-	for _, cause := range slices.Sorted(maps.Keys(counts)) {
-		finding.Labels = append(finding.Labels, Label{cause, counts[cause]})
-	}
-	if len(study.misses) > 0 {
-		finding.Top.Session = study.misses[0].entry.turn.session.ID
-	}
-	return finding
-}
-
-// unusedOffers finds the MCP servers and skills that were carried and that no loaded session ever used.
-func (v *View) unusedOffers() (mcp, skills Finding) {
-	used := map[activity]bool{}
-	for _, f := range v.ledger.families {
-		for _, m := range f.members {
-			for i := range m.thread.Kinds {
-				if kind := &m.thread.Kinds[i]; kind.Bucket == transcript.BucketMCP || kind.Bucket == transcript.BucketSkill {
-					used[activity{kind.Bucket, kind.Label}] = true
-				}
-			}
-			for i := range m.thread.Settings {
-				if skill := m.thread.Settings[i].Skill; skill != "" {
-					used[activity{transcript.BucketSkill, skill}] = true
-				}
-			}
-		}
-	}
-	unused := func(bucket transcript.Bucket) func(Label) bool {
-		return func(l Label) bool { return !used[activity{bucket, l.Name}] }
-	}
-	return v.contextFinding(UnusedMCP, transcript.PartToolDefinitions, unused(transcript.BucketMCP)),
-		v.contextFinding(UnusedSkills, transcript.PartSkills, unused(transcript.BucketSkill))
-}
-
-func (v *View) heavyInstructions() Finding {
-	return v.contextFinding(HeavyInstructions, transcript.PartInstructions, func(l Label) bool { return l.Figure >= heavyFileTokens })
-}
-
-func (v *View) heavyHooks() Finding {
-	return v.contextFinding(HeavyHooks, transcript.PartInjected, func(l Label) bool { return strings.HasPrefix(l.Name, "hook") })
-}
-
-// contextFinding sums the chosen labels of one part of the context. A label's figure is its largest size in tokens.
-func (v *View) contextFinding(kind FindingKind, part transcript.Part, chosen func(Label) bool) Finding {
-	finding := Finding{Kind: kind, ShownBy: Lookup{Report: "context", Part: part.String()}}
-	balances := v.carry().balances
-	for a, amount := range balances {
-		if label := (Label{a.Label, amount.Largest}); a.Part == part && a.Label != "" && chosen(label) {
-			finding.Cost, finding.Labels = finding.Cost+amount.Cost, append(finding.Labels, label)
-		}
-	}
-	slices.SortFunc(finding.Labels, func(x, y Label) int {
-		return cmp.Or(cmp.Compare(balances[timeline.Account{Part: part, Label: y.Name}].Cost, balances[timeline.Account{Part: part, Label: x.Name}].Cost), cmp.Compare(x.Name, y.Name))
 	})
+	return func() []Finding {
+		sums, context := fold(), &split().context
+		var bill transcript.Money
+		for _, amount := range context.balances {
+			bill += amount.Cost
+		}
+		isSmall := func(f Finding) bool { return f.Cost < leastCost || f.Cost < min(bill/leastShare, alwaysWorthIt) }
+		findings := slices.DeleteFunc([]Finding{
+			sums.oversizedResults(), sums.cacheMisses(),
+			context.unused(v.ledger, UnusedMCP, transcript.PartToolDefinitions, transcript.BucketMCP, isSmall),
+			context.unused(v.ledger, UnusedSkills, transcript.PartSkills, transcript.BucketSkill, isSmall),
+			context.finding(HeavyInstructions, transcript.PartInstructions, func(l Label) bool { return l.Figure >= heavyFileTokens }),
+			context.finding(HeavyHooks, transcript.PartInjected, func(l Label) bool { return strings.HasPrefix(l.Name, "hook") }),
+			sums.repeatedReads(), sums.polling(&split().activities),
+		}, isSmall)
+		slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Cost, a.Cost) })
+		return findings[:min(len(findings), mostFindings)]
+	}
+}
+
+// findingSums is the fold of the findings that the two splits do not show.
+type findingSums struct {
+	oversized, rereads, polls instances
+	// rereadFiles has the fingerprint of each file that was read again and again.
+	rereadFiles map[uint32]bool
+	misses      missSums
+}
+
+func (s *findingSums) Add(p *Picked) {
+	s.addOversized(p)
+	s.addRereads(p)
+	s.addPolls(p)
+	s.misses.add(p)
+}
+
+func (s *findingSums) Merge(other *findingSums) {
+	s.oversized.merge(&other.oversized)
+	s.rereads.merge(&other.rereads)
+	s.polls.merge(&other.polls)
+	maps.Copy(s.rereadFiles, other.rereadFiles)
+	s.misses.merge(&other.misses)
+}
+
+// instances sum the cases of one kind of finding, and keep the most expensive.
+type instances struct {
+	cost  transcript.Money
+	count int
+	top   ranking[Instance]
+}
+
+func newInstances() instances { return instances{top: ranking[Instance]{top: 1}} }
+
+func (s *instances) merge(other *instances) {
+	s.cost, s.count = s.cost+other.cost, s.count+other.count
+	s.top.merge(&other.top)
+}
+
+func (s *instances) finding(kind FindingKind) Finding {
+	finding := Finding{Kind: kind, Cost: s.cost, Count: s.count}
+	if top := s.top.result().Top; len(top) > 0 {
+		finding.Top = top[0]
+	}
+	return finding
+}
+
+func instanceOf(u *ledger.Use, tokens, times int64) Instance {
+	tool := cmp.Or(u.Thread.Texts.Get(u.Tool.Summary), u.Kind().Name)
+	return Instance{Session: u.Turn.Session.ID, Tool: tool, IsPath: u.Tool.Target != 0, Tokens: tokens, Times: times}
+}
+
+func (s *findingSums) addOversized(p *Picked) {
+	results := p.carry().results
+	for i := range results {
+		it := resultItem{&p.Family.Uses[i], &results[i]}
+		if it.tokens < OversizedTokens || it.cost == 0 || it.Turn == nil {
+			continue
+		}
+		s.oversized.cost, s.oversized.count = s.oversized.cost+it.cost, s.oversized.count+1
+		if r := p.rankOfResult(it, i); s.oversized.top.admits(&r) {
+			u, size := it.Use, *it.result
+			s.oversized.top.put(&r, func() Instance { return instanceOf(u, size.tokens, (size.carried+size.tokens/2)/size.tokens) })
+		}
+	}
+}
+
+func (s *findingSums) oversizedResults() Finding {
+	finding := s.oversized.finding(OversizedResult)
+	finding.ShownBy = Lookup{Report: "results"}
+	return finding
+}
+
+func (s *findingSums) cacheMisses() Finding {
+	misses := s.misses.rows.result()
+	finding := Finding{Kind: CacheMisses, Cost: s.misses.extra, Count: misses.Count, ShownBy: Lookup{Report: "cache"}}
+	for _, cause := range slices.Sorted(maps.Keys(s.misses.causes)) {
+		finding.Labels = append(finding.Labels, Label{string(cause), s.misses.causes[cause]})
+	}
+	if misses.Count > 0 {
+		finding.Top.Session = misses.Top[0].Session
+	}
 	return finding
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/convo/convo/analyze/internal/script"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -23,18 +24,18 @@ func TestRepeatedReadsAreOfOnePartWithNoEditBetween(t *testing.T) {
 		"aa-aaa":    {3, []int{4, 5}},
 		"aaaa-aaa":  {4, []int{1, 2, 3, 6, 7}},
 	} {
-		s := session("s").prompt("p").call("start", 1000, 0)
+		s := script.Session("s").Prompt("p").Call("start", 1000, 0)
 		for i, step := range steps {
 			part, isRead := parts[step]
 			bucket, growth := transcript.BucketEdit, int64(0)
 			if isRead {
 				bucket, growth = transcript.BucketRead, tokens
 			}
-			s.tool(fmt.Sprint("tool", i), bucket, "f", part.bytes).call(fmt.Sprint("call", i), s.cached+growth, 0)
+			s.Tool(fmt.Sprint("tool", i), bucket, "f", part.bytes).Call(fmt.Sprint("call", i), s.Cached+growth, 0)
 			s.Tools[i].Target, s.Tools[i].Lines = 42, part.lines
 		}
 		for i := range later {
-			s.call(fmt.Sprint("later", i), s.cached, 0)
+			s.Call(fmt.Sprint("later", i), s.Cached, 0)
 		}
 		var cost transcript.Money
 		for _, i := range want.repeats {

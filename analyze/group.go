@@ -17,32 +17,65 @@ type Group struct {
 }
 
 // Group breaks the view down. Rows are in order of time if a period is the first dimension, and
-// otherwise dearest first. Its error is an unknown dimension.
+// otherwise most expensive first. Its error is an unknown dimension.
 func (v *View) Group(dimensions ...string) ([]Group, error) {
-	valuers, err := v.ledger.dimensions(dimensions)
+	groups, err := v.joinGroups(new(Pass), dimensions...)
 	if err != nil {
 		return nil, err
 	}
-	g := grouper{groups: map[string]*Group{}, values: make([]string, len(dimensions))}
-	bucketAt := slices.Index(dimensions, bucketDimension)
-	for _, f := range v.families {
-		for e, picked := range v.picked(f) {
-			for i, valueOf := range valuers {
-				g.values[i] = valueOf(e)
-			}
-			if bucketAt < 0 {
-				g.current().add(e, picked)
-				continue
-			}
-			for doing, s := range f.shares(e) {
-				if v.wants(doing.bucket) {
-					g.values[bucketAt] = doing.bucket.String()
-					g.current().add(e, s)
-				}
+	return groups(), nil
+}
+
+func (v *View) joinGroups(pass *Pass, dimensions ...string) (func() []Group, error) {
+	newValuers, err := dimensionsNamed(v.ledger, dimensions)
+	if err != nil {
+		return nil, err
+	}
+	fold := Join(pass, v, func() *grouper {
+		return &grouper{
+			valuers: newValuers(), bucketAt: slices.Index(dimensions, bucketDimension),
+			groups: map[string]*Group{}, values: make([]string, len(dimensions)),
+		}
+	})
+	return func() []Group { return fold().rows(dimensions) }, nil
+}
+
+type grouper struct {
+	valuers []Valuer
+	// bucketAt is the place of the bucket among the dimensions, or -1.
+	bucketAt int
+	groups   map[string]*Group
+	// values are those of the call in hand, and last is the group of the call before.
+	values []string
+	last   *Group
+}
+
+func (g *grouper) Add(p *Picked) {
+	for e, picked := range p.Calls() {
+		for i, valueOf := range g.valuers {
+			g.values[i] = valueOf(e)
+		}
+		if g.bucketAt < 0 {
+			g.current().Add(e, picked)
+			continue
+		}
+		for doing, s := range p.shares(e) {
+			if p.wants(doing.bucket) {
+				g.values[g.bucketAt] = doing.bucket.String()
+				g.current().Add(e, s)
 			}
 		}
 	}
+}
 
+func (g *grouper) Merge(other *grouper) {
+	for _, group := range other.groups {
+		g.values = group.Values
+		g.current().Merge(&group.Spend)
+	}
+}
+
+func (g *grouper) rows(dimensions []string) []Group {
 	rows := make([]Group, 0, len(g.groups))
 	for _, group := range g.groups {
 		rows = append(rows, *group)
@@ -50,22 +83,19 @@ func (v *View) Group(dimensions ...string) ([]Group, error) {
 	byTime := len(dimensions) > 0 && periodNamed(dimensions[0]) != nil
 	slices.SortFunc(rows, func(a, b Group) int {
 		if byTime && a.Values[0] != b.Values[0] {
-			return cmp.Or(compareBools(a.Values[0] == "", b.Values[0] == ""), cmp.Compare(a.Values[0], b.Values[0]))
+			return compareTimes(a.Values[0], b.Values[0])
 		}
 		return cmp.Or(compareSpend(&a.Spend, &b.Spend), slices.Compare(a.Values, b.Values))
 	})
-	return rows, nil
+	return rows
 }
 
-// compareSpend puts the dearest first, and the largest among those of equal cost.
-func compareSpend(a, b *Spend) int {
-	return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.TotalTokens, a.TotalTokens))
-}
-
-type grouper struct {
-	groups map[string]*Group
-	values []string
-	last   *Group
+// compareTimes orders the names of two periods, with the empty name of undated usage last.
+func compareTimes(a, b string) int {
+	if a == "" || b == "" {
+		return len(b) - len(a)
+	}
+	return cmp.Compare(a, b)
 }
 
 // current returns the group of the values in hand. Neighbouring calls mostly share one.
@@ -91,21 +121,22 @@ type Change struct {
 	Delta transcript.Money
 }
 
-// Compare breaks both views down, and returns every group of either, largest change first.
+// Compare breaks two views of one ledger down, and returns every group of either, largest change first.
 func (v *View) Compare(previous *View, dimensions ...string) ([]Change, error) {
-	now, err := v.Group(dimensions...)
+	var pass Pass
+	now, err := v.joinGroups(&pass, dimensions...)
 	if err != nil {
 		return nil, err
 	}
-	before, err := previous.Group(dimensions...)
+	before, err := previous.joinGroups(&pass, dimensions...)
 	if err != nil {
 		return nil, err
 	}
 	changes := map[string]Change{}
-	for _, g := range now {
+	for _, g := range now() {
 		changes[groupKey(g.Values)] = Change{Group: g, Delta: g.Cost}
 	}
-	for _, g := range before {
+	for _, g := range before() {
 		change, continues := changes[groupKey(g.Values)]
 		if !continues {
 			// Nothing was spent, which is known and not unknown.

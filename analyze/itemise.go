@@ -3,6 +3,7 @@ package analyze
 import (
 	"slices"
 
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -30,47 +31,51 @@ type Line struct {
 // Itemise passes each picked call to visit, one session after another, and stops at its first
 // error. The item and its lists are reused.
 func (v *View) Itemise(dimensions []string, visit func(*Item) error) error {
-	valuers, err := v.ledger.dimensions(dimensions)
+	newValuers, err := dimensionsNamed(v.ledger, dimensions)
 	if err != nil {
 		return err
 	}
 	var item Item
-	r := newReplayer(v)
-	r.split.Parts = new(timeline.PartSums)
-	r.onStep = func(f *family, step *timeline.Step, _ share) {
+	valuers, parts := newValuers(), new(timeline.PartSums)
+	for p := range v.Families() {
+		p.replayer.ready().split.Parts = parts
+		p.replay(func(step *timeline.Step, _ Share) {
+			if err == nil {
+				item.fill(p, &p.Family.Entries[step.Entry], valuers, parts)
+				err = visit(&item)
+			}
+		})
 		if err != nil {
-			return
+			return err
 		}
-		e := &f.entries[step.Entry]
-		item = Item{Call: v.callRow(f, e), Tags: e.plan.stamp.Tags, Values: item.Values[:0], Activity: item.Activity[:0], Context: item.Context[:0]}
-		for _, valueOf := range valuers {
-			item.Values = append(item.Values, valueOf(e))
-		}
-		for doing, s := range f.shares(e) {
-			if v.wants(doing.bucket) {
-				item.addActivity(doing, s)
-			}
-		}
-		for part, sum := range r.split.Parts {
-			if sum.Cost != 0 || sum.Tokens != 0 {
-				item.Context = append(item.Context, Line{Category: transcript.Part(part).String(), Cost: sum.Cost, Tokens: sum.Tokens})
-			}
-		}
-		err = visit(&item)
 	}
-	for i := 0; i < len(v.families) && err == nil; i++ {
-		r.replay(v.families[i])
-	}
-	return err
+	return nil
 }
 
-func (item *Item) addActivity(doing activity, s share) {
+func (item *Item) fill(p *Picked, e *ledger.Entry, valuers []Valuer, parts *timeline.PartSums) {
+	*item = Item{Call: p.Call(e), Tags: e.Terms.Stamp.Tags, Values: item.Values[:0], Activity: item.Activity[:0], Context: item.Context[:0]}
+	for _, valueOf := range valuers {
+		item.Values = append(item.Values, valueOf(e))
+	}
+	for doing, s := range p.shares(e) {
+		if p.wants(doing.bucket) {
+			item.addActivity(doing, s)
+		}
+	}
+	for part, sum := range parts {
+		if sum.Cost != 0 || sum.Tokens != 0 {
+			item.Context = append(item.Context, Line{Category: transcript.Part(part).String(), Cost: sum.Cost, Tokens: sum.Tokens})
+		}
+	}
+}
+
+func (item *Item) addActivity(doing activity, s Share) {
 	line := Line{Category: doing.bucket.String(), Label: doing.label}
 	at := slices.IndexFunc(item.Activity, func(l Line) bool { return l.Category == line.Category && l.Label == line.Label })
 	if at < 0 {
 		at, item.Activity = len(item.Activity), append(item.Activity, line)
 	}
-	if item.Activity[at].Cost += s.cost; s.whole {
+	if item.Activity[at].Cost += s.Cost; s.Counts {
 		item.Activity[at].Tokens = item.TotalTokens
 	}
 }

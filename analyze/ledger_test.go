@@ -8,12 +8,14 @@ import (
 	"time"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/internal/script"
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
 func TestActivitySharesACallEquallyAmongItsTools(t *testing.T) {
 	// The first call costs 1,000 x 1,250 + 10 x 5,000, of which 900 x 1,250 was injected.
-	s := session("s").prompt("p").call("a", 1000, 10).bash("x", 10).bash("y", 10).tool("z", transcript.BucketRead, ".go", 10)
+	s := script.Session("s").Prompt("p").Call("a", 1000, 10).Bash("x", 10).Bash("y", 10).Tool("z", transcript.BucketRead, ".go", 10)
 	l := ledgerOf(t, s)
 	costs := map[string]transcript.Money{}
 	for _, row := range pick(t, l, analyze.Filter{}).Buckets() {
@@ -28,10 +30,10 @@ func TestActivitySharesACallEquallyAmongItsTools(t *testing.T) {
 }
 
 func TestCopiesCountOnceWithTheFullestUsage(t *testing.T) {
-	original, copied := session("z").prompt("p").call("a", 1000, 1), session("a").prompt("p").call("a", 1000, 70).prompt("q").call("b", 1170, 1)
-	original.last().Flags = transcript.Unfinished
+	original, copied := script.Session("z").Prompt("p").Call("a", 1000, 1), script.Session("a").Prompt("p").Call("a", 1000, 70).Prompt("q").Call("b", 1170, 1)
+	original.Last().Flags = transcript.Unfinished
 	v := viewOf(t, copied, original, copied)
-	first := v.Calls().At(0)
+	first := v.Calls(analyze.All).Top[0]
 	equal(t, "owner", first.Session, "z")
 	equal(t, "output", first.Tokens.Output, 70)
 	equal(t, "calls", v.Totals().Calls, 2)
@@ -39,15 +41,15 @@ func TestCopiesCountOnceWithTheFullestUsage(t *testing.T) {
 }
 
 func TestSubagentCostGoesToTheTurnThatStartedIt(t *testing.T) {
-	parent := session("s").prompt("start").call("a", 1000, 0).tool("spawn", transcript.BucketAgent, "helper", 10)
-	child := parent.subagent("child").prompt("task").wait(hour).call("b", 2000, 0).tool("nest", transcript.BucketAgent, "helper", 10)
-	grandchild := child.subagent("grandchild").prompt("subtask").call("c", 4000, 0)
-	v := viewOf(t, grandchild, child, parent.prompt("meanwhile").call("d", 1110, 0))
+	parent := script.Session("s").Prompt("start").Call("a", 1000, 0).Tool("spawn", transcript.BucketAgent, "helper", 10)
+	child := parent.Spawn("child").Prompt("task").Wait(hour).Call("b", 2000, 0).Tool("nest", transcript.BucketAgent, "helper", 10)
+	grandchild := child.Spawn("grandchild").Prompt("subtask").Call("c", 4000, 0)
+	v := viewOf(t, grandchild, child, parent.Prompt("meanwhile").Call("d", 1110, 0))
 
-	turn := v.Turns().At(0)
+	turn := v.Turns(analyze.All).Top[0]
 	equal(t, "prompt", turn.Prompt, "start")
 	equal(t, "subagent cost", turn.SubagentCost, 6000*write5mRate)
-	tree := all(v.Subagents())
+	tree := v.Subagents(analyze.All).Top
 	equal(t, "subtree", tree[0].Cost, 6000*write5mRate)
 	equal(t, "own", tree[0].Own.Cost, 2000*write5mRate)
 	equal(t, "nesting", fmt.Sprint(tree[1].Parent, tree[1].Depth), "child2")
@@ -55,10 +57,10 @@ func TestSubagentCostGoesToTheTurnThatStartedIt(t *testing.T) {
 }
 
 func TestMissingSubagentIsALowerBoundUnlessATotalCoversIt(t *testing.T) {
-	s := session("s").prompt("p").call("a", 1000, 0).tool("spawn", transcript.BucketAgent, "helper", 10)
-	s.subagent("lost")
+	s := script.Session("s").Prompt("p").Call("a", 1000, 0).Tool("spawn", transcript.BucketAgent, "helper", 10)
+	s.Spawn("lost")
 	v := viewOf(t, s)
-	row := v.Subagents().At(0)
+	row := v.Subagents(analyze.All).Top[0]
 	equal(t, "row", [3]bool{row.Missing, row.Priced, v.Totals().LowerBound}, [3]bool{true, false, true})
 	equal(t, "subagents", v.Totals().Subagents, 0)
 	equal(t, "warning", v.Warnings()[0].Kind, "missing_subagent")
@@ -69,18 +71,18 @@ func TestMissingSubagentIsALowerBoundUnlessATotalCoversIt(t *testing.T) {
 	equal(t, "unlogged", v.Totals().Unlogged, 500*write5mRate)
 	equal(t, "warnings", len(v.Warnings()), 0)
 
-	s.Totals[0].Since = s.now + hour
+	s.Totals[0].Since = s.Now + hour
 	equal(t, "lower bound under a count that began later", viewOf(t, s).Totals().LowerBound, true)
 }
 
 func TestTotalWithoutModelOrCostIsPricedLikeTheLastCall(t *testing.T) {
-	s := session("s").prompt("p").billed("a", transcript.Usage{Input: 1000})
+	s := script.Session("s").Prompt("p").Billed("a", transcript.Usage{Input: 1000})
 	s.Totals = []transcript.Total{{Calls: 1, Models: []transcript.ModelTotal{{Usage: transcript.Usage{Input: 1400}}}}}
 	equal(t, "unlogged", viewOf(t, s).Totals().Unlogged, 400*inputRate)
 }
 
 func TestEmptySessionPicksNothing(t *testing.T) {
-	l := ledgerOf(t, session("s").prompt("p").call("a", 1000, 0))
+	l := ledgerOf(t, script.Session("s").Prompt("p").Call("a", 1000, 0))
 	equal(t, "calls", pick(t, l, where("session", "")).Totals().Calls, 0)
 }
 
@@ -88,14 +90,16 @@ func TestForkCountsOnFromItsParentsTotal(t *testing.T) {
 	total := func(calls int32, input int64) transcript.Total {
 		return transcript.Total{Since: noon, Calls: calls, Subagents: true, Models: []transcript.ModelTotal{{Model: "one", Usage: transcript.Usage{Input: input}}}}
 	}
-	begin := func(id string) *script { return session(id).prompt("p").billed("a", transcript.Usage{Input: 1000}) }
-	parent, fork := begin("s").prompt("q").billed("b", transcript.Usage{Input: 1100}), begin("fork").prompt("r").billed("c", transcript.Usage{Input: 1100})
+	begin := func(id string) *script.Script {
+		return script.Session(id).Prompt("p").Billed("a", transcript.Usage{Input: 1000})
+	}
+	parent, fork := begin("s").Prompt("q").Billed("b", transcript.Usage{Input: 1100}), begin("fork").Prompt("r").Billed("c", transcript.Usage{Input: 1100})
 	fork.Forked, fork.ForkedFrom = true, "s"
 	parent.Totals = []transcript.Total{total(1, 1000+30), total(2, 2100+30)}
 	fork.Totals = []transcript.Total{total(2, 2100+30+7)}
 	equal(t, "unlogged", viewOf(t, parent, fork).Totals().Unlogged, (30+7)*inputRate)
 
-	log := session("fork")
+	log := script.Session("fork")
 	log.Log, log.Totals = true, []transcript.Total{{Billed: true, Grain: transcript.GrainSession, Turn: transcript.None, Subagents: true, Models: fork.Totals[0].Models}}
 	totals := viewOf(t, parent, fork, log).Totals()
 	equal(t, "cost beside the fork's log", totals.Cost, (1000+1100+1100+7)*inputRate)
@@ -103,7 +107,7 @@ func TestForkCountsOnFromItsParentsTotal(t *testing.T) {
 }
 
 func TestBilledTotalFillsWhatCallsLeaveOut(t *testing.T) {
-	log := session("s").call("a", 1000, 1)
+	log := script.Session("s").Call("a", 1000, 1)
 	log.Log = true
 	log.Totals = []transcript.Total{{
 		Billed: true, Grain: transcript.GrainSession, Turn: transcript.None, Subagents: true,
@@ -115,54 +119,54 @@ func TestBilledTotalFillsWhatCallsLeaveOut(t *testing.T) {
 	equal(t, "calls", alone.Totals().Calls, 1)
 	equal(t, "unexplained", partOf(alone, "unexplained").Cost, 299*outputRate)
 
-	both := viewOf(t, log, session("s").prompt("p").call("a", 1000, 300))
+	both := viewOf(t, log, script.Session("s").Prompt("p").Call("a", 1000, 300))
 	equal(t, "cost beside the transcript", both.Totals().Cost, bill)
-	equal(t, "rows beside the transcript", both.Calls().Len, 1)
+	equal(t, "rows beside the transcript", both.Calls(analyze.All).Count, 1)
 }
 
 func TestUnknownModelIsUnpricedUnlessItsCostIsStated(t *testing.T) {
-	s := session("s")
-	s.setting.Model = "mystery"
-	s.prompt("p").call("a", 1000, 10)
+	s := script.Session("s")
+	s.Setting.Model = "mystery"
+	s.Prompt("p").Call("a", 1000, 10)
 	v := viewOf(t, s)
 	equal(t, "totals", fmt.Sprint(v.Totals().Priced, v.Totals().UnpricedTokens), "false 1010")
 	equal(t, "named", strings.Contains(v.Warnings()[0].Message, `"mystery"`), true)
 	equal(t, "context is priced", partOf(v, "startup").Priced, false)
 
-	s.last().Stated = 777
+	s.Last().Stated = 777
 	equal(t, "stated", viewOf(t, s).Totals().Cost, 777)
 }
 
 func TestAssumedModelPricesOnlyUsageThatNamesNone(t *testing.T) {
-	s := session("s")
-	s.setting.Model = ""
-	s.prompt("p").call("a", 1000, 0)
-	s.setting.Model = "mystery"
-	o := options(t)
+	s := script.Session("s")
+	s.Setting.Model = ""
+	s.Prompt("p").Call("a", 1000, 0)
+	s.Setting.Model = "mystery"
+	o := script.Options(t)
 	o.AssumeModel = "one"
-	totals := pick(t, analyze.New(sources(s.call("b", 1100, 0)), o), analyze.Filter{}).Totals()
+	totals := pick(t, ledger.New(script.Sources(s.Call("b", 1100, 0)), o), analyze.Filter{}).Totals()
 	equal(t, "totals", fmt.Sprint(int64(totals.Cost), totals.UnpricedTokens, totals.Estimated), fmt.Sprint(1000*write5mRate, 1100, true))
 }
 
 func TestDriverAndDrivenAreOneSession(t *testing.T) {
-	driver, duplicate := session("driver").prompt("typed").call("stated", 1, 1), session("duplicate").wait(hour).prompt("other")
+	driver, duplicate := script.Session("driver").Prompt("typed").Call("stated", 1, 1), script.Session("duplicate").Wait(hour).Prompt("other")
 	driver.Agent, driver.Incomplete = "front", "it keeps no usage"
 	driver.Drives = transcript.Conversation{Agent: "test", ID: "engine"}
 	duplicate.Agent, duplicate.Drives = driver.Agent, driver.Drives
-	v := viewOf(t, duplicate, driver, session("engine").prompt("wrapped").call("a", 1000, 0))
-	row := v.Sessions().At(0)
+	v := viewOf(t, duplicate, driver, script.Session("engine").Prompt("wrapped").Call("a", 1000, 0))
+	row := v.Sessions(analyze.All).Top[0]
 	equal(t, "session", fmt.Sprint(row.ID, row.Turns, row.Calls, row.LowerBound), "driver1 1 false")
 	equal(t, "cost", v.Totals().Cost, 1000*write5mRate)
 	equal(t, "sessions", v.Totals().Sessions, 2)
 }
 
 func TestParentsThatNameEachOtherStillCount(t *testing.T) {
-	a, b := session("a").prompt("p").call("x", 1000, 0), session("b").prompt("q").call("y", 1000, 0)
+	a, b := script.Session("a").Prompt("p").Call("x", 1000, 0), script.Session("b").Prompt("q").Call("y", 1000, 0)
 	a.Subagent, a.Parent, a.ForkedFrom, b.Subagent, b.Parent, b.ForkedFrom = true, "b", "b", true, "a", "a"
 	l := ledgerOf(t, a, b)
 	totals := pick(t, l, analyze.Filter{}).Totals()
 	equal(t, "counts", [3]int{totals.Sessions, totals.Subagents, totals.Calls}, [3]int{1, 1, 2})
-	if _, err := l.Detail("a"); err != nil {
+	if _, err := pick(t, l, analyze.Filter{}).Detail("a"); err != nil {
 		t.Error(err)
 	}
 }
@@ -173,12 +177,12 @@ func TestDaysAreCutInTheChosenZone(t *testing.T) {
 		t.Skip(err)
 	}
 	// 8 March 2026 is 23 hours long there, from 08:00Z to 07:00Z.
-	s := session("s")
-	s.now = transcript.Time(time.Date(2026, 3, 8, 7, 59, 0, 0, time.UTC).UnixMilli())
-	s.call("before", 10, 0).wait(2*minute).call("first", 10, 0).wait(23*hour-2*minute).call("last", 10, 0).wait(2*minute).call("after", 10, 0)
-	o := options(t)
+	s := script.Session("s")
+	s.Now = transcript.Time(time.Date(2026, 3, 8, 7, 59, 0, 0, time.UTC).UnixMilli())
+	s.Call("before", 10, 0).Wait(2*minute).Call("first", 10, 0).Wait(23*hour-2*minute).Call("last", 10, 0).Wait(2*minute).Call("after", 10, 0)
+	o := script.Options(t)
 	o.Location = zone
-	v := pick(t, analyze.New(sources(s), o), analyze.Filter{})
+	v := pick(t, ledger.New(script.Sources(s), o), analyze.Filter{})
 	for dimension, want := range map[string]string{"day": "2026-03-07:1 2026-03-08:2 2026-03-09:1", "week": "2026-03-02:3 2026-03-09:1", "month": "2026-03:4"} {
 		groups, _ := v.Group(dimension)
 		var got []string
@@ -190,10 +194,10 @@ func TestDaysAreCutInTheChosenZone(t *testing.T) {
 }
 
 func TestFilters(t *testing.T) {
-	one, other := session("abc1").prompt("p").call("a", 1000, 0).prompt("no calls"), session("abc2").wait(hour)
-	other.setting = transcript.Setting{Model: "two", Branch: "feat/x"}
+	one, other := script.Session("abc1").Prompt("p").Call("a", 1000, 0).Prompt("no calls"), script.Session("abc2").Wait(hour)
+	other.Setting = transcript.Setting{Model: "two", Branch: "feat/x"}
 	other.PullRequests = []transcript.PullRequest{{Number: 7, Branch: "feat/x"}}
-	other.prompt("q").call("b", 1000, 0).call("undated", 1100, 0).last().Time = 0
+	other.Prompt("q").Call("b", 1000, 0).Call("undated", 1100, 0).Last().Time = 0
 	l := ledgerOf(t, one, other)
 	for _, c := range []struct {
 		filter       analyze.Filter
@@ -213,16 +217,16 @@ func TestFilters(t *testing.T) {
 	}
 	equal(t, "warning", pick(t, l, analyze.Filter{Since: noon}).Warnings()[0].Kind, "undated")
 	for filter, mentions := range map[*analyze.Filter]string{new(where("session", "abc")): "abc2", new(where("colour", "x")): "project", new(where("bucket", "x")): "bash"} {
-		if _, err := l.Select(*filter); err == nil || !strings.Contains(err.Error(), mentions) {
+		if _, err := analyze.Select(l, *filter); err == nil || !strings.Contains(err.Error(), mentions) {
 			t.Errorf("%v gave %v, which should mention %s", *filter, err, mentions)
 		}
 	}
 }
 
 func TestCompareListsTheLargestChangeFirst(t *testing.T) {
-	s := session("s").prompt("p").billed("a", transcript.Usage{Input: 5000}).wait(hour)
-	s.setting.Model = "two"
-	l := ledgerOf(t, s.billed("b", transcript.Usage{Input: 1000}))
+	s := script.Session("s").Prompt("p").Billed("a", transcript.Usage{Input: 5000}).Wait(hour)
+	s.Setting.Model = "two"
+	l := ledgerOf(t, s.Billed("b", transcript.Usage{Input: 1000}))
 	changes, err := pick(t, l, analyze.Filter{Since: noon + minute}).Compare(pick(t, l, analyze.Filter{Until: noon + minute}), "model")
 	if err != nil {
 		t.Fatal(err)
@@ -230,19 +234,9 @@ func TestCompareListsTheLargestChangeFirst(t *testing.T) {
 	equal(t, "deltas", [2]transcript.Money{changes[0].Delta, changes[1].Delta}, [2]transcript.Money{-5000 * inputRate, 1000 * inputRate})
 }
 
-func TestUpdateRedoesOnlyTheFamiliesThatChanged(t *testing.T) {
-	before := sources(opening("s"), session("other").prompt("x").call("y", 500, 0))
-	l := analyze.New(before, options(t))
-	grown := sources(opening("s").prompt("more").call("c", 3130, 1))
-	equal(t, "calls redone", l.Update(grown).Totals().Calls, 3)
-	equal(t, "all calls", pick(t, l, analyze.Filter{}).Totals().Calls, 4)
-	l.Update([]*transcript.Transcript{{Path: before[1].Path}})
-	equal(t, "after a removal", pick(t, l, analyze.Filter{}).Totals().Calls, 3)
-}
-
 func TestThreadHoldsEachCostOnce(t *testing.T) {
-	s := opening("s").tool("spawn", transcript.BucketAgent, "helper", 10)
-	child := s.subagent("child").prompt("task").call("c", 2000, 0)
+	s := opening("s").Tool("spawn", transcript.BucketAgent, "helper", 10)
+	child := s.Spawn("child").Prompt("task").Call("c", 2000, 0)
 	s.Messages = []transcript.Message{
 		{Kind: transcript.MessagePrompt, Text: "first", Call: transcript.None, Tool: transcript.None},
 		{Kind: transcript.MessageThinking, Call: 0, Tool: transcript.None},
@@ -250,7 +244,7 @@ func TestThreadHoldsEachCostOnce(t *testing.T) {
 		{Kind: transcript.MessageToolResult, Call: transcript.None, Tool: 0},
 	}
 	l := ledgerOf(t, s, child)
-	d, err := l.Detail("s")
+	d, err := pick(t, l, analyze.Filter{}).Detail("s")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -268,37 +262,37 @@ func TestThreadHoldsEachCostOnce(t *testing.T) {
 		equal(t, "kinds", strings.Join(kinds, " "), want)
 		equal(t, "cost", cost, d.Session.Cost)
 	}
-	if d, _ = l.Detail("chi"); !slices.Equal(d.Parents, []analyze.Parent{{ID: "s", Relation: "spawned", Title: "first"}}) || d.Subagent.Cost != 2000*write5mRate {
+	if d, _ = pick(t, l, analyze.Filter{}).Detail("chi"); !slices.Equal(d.Parents, []analyze.Parent{{ID: "s", Relation: "spawned", Title: "first"}}) || d.Subagent.Cost != 2000*write5mRate {
 		t.Errorf("the subagent's detail is %+v", d)
 	}
 }
 
 func TestMissingSubagentLeavesEachLoggedCallExact(t *testing.T) {
-	s := opening("s").tool("spawn", transcript.BucketAgent, "helper", 100)
-	s.subagent("lost")
+	s := opening("s").Tool("spawn", transcript.BucketAgent, "helper", 100)
+	s.Spawn("lost")
 	v := viewOf(t, s)
-	equal(t, "the turn is a lower bound", v.Turns().At(0).LowerBound, true)
-	for _, call := range all(v.Calls()) {
+	equal(t, "the turn is a lower bound", v.Turns(analyze.All).Top[0].LowerBound, true)
+	for _, call := range v.Calls(analyze.All).Top {
 		equal(t, call.ID+" is a lower bound", call.LowerBound, false)
 	}
 }
 
 func TestStoppedSubagentsLastCallWasInterrupted(t *testing.T) {
-	s := opening("s").tool("spawn", transcript.BucketAgent, "helper", 100)
-	child := s.subagent("child").prompt("task").call("c", 500, 1)
-	child.last().Flags = transcript.Unfinished
+	s := opening("s").Tool("spawn", transcript.BucketAgent, "helper", 100)
+	child := s.Spawn("child").Prompt("task").Call("c", 500, 1)
+	child.Last().Flags = transcript.Unfinished
 	equal(t, "lower bound while it runs", viewOf(t, s, child).Totals().LowerBound, true)
 	s.Spawns[0].State = transcript.StateStopped
 	equal(t, "lower bound once stopped", viewOf(t, s, child).Totals().LowerBound, false)
 }
 
 func TestBillThatWouldOverflowIsLeftOutWithAWarning(t *testing.T) {
-	damaged := session("damaged").prompt("p")
+	damaged := script.Session("damaged").Prompt("p")
 	for i := range 20_000 {
 		// Half a million dollars each.
-		damaged.billed(fmt.Sprint("huge", i), transcript.Usage{Output: 100_000_000_000})
+		damaged.Billed(fmt.Sprint("huge", i), transcript.Usage{Output: 100_000_000_000})
 	}
-	v := viewOf(t, damaged, session("s").prompt("q").call("a", 1000, 0))
+	v := viewOf(t, damaged, script.Session("s").Prompt("q").Call("a", 1000, 0))
 	equal(t, "cost", v.Totals().Cost, 1000*write5mRate)
 	equal(t, "warning", v.Warnings()[0].Kind+" "+v.Warnings()[0].Path, "excessive_cost damaged-0.jsonl")
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/internal/script"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -12,9 +14,9 @@ func TestLoggedCauseOfAMissComesBeforeAGuess(t *testing.T) {
 	for logged, cause := range map[transcript.MissCause]string{
 		transcript.MissUnlogged: "pause", transcript.MissContextChanged: "context_changed", transcript.MissModelChanged: "model_switch",
 	} {
-		s := opening("s").wait(6*minute).billed("c", transcript.Usage{CacheWrite5m: 3100})
-		s.last().Miss = logged
-		equal(t, "cause", viewOf(t, s).Cache().Misses.At(0).Cause, cause)
+		s := opening("s").Wait(6*minute).Billed("c", transcript.Usage{CacheWrite5m: 3100})
+		s.Last().Miss = logged
+		equal(t, "cause", viewOf(t, s).Cache(analyze.All).Misses.Top[0].Cause, cause)
 	}
 }
 
@@ -32,10 +34,10 @@ func TestPullRequestTakesItsOwnBranch(t *testing.T) {
 		"a checkout":                      {links{{Number: 1, Branch: "a"}, {Number: 1, Branch: "b", Head: true}}, [2]int{4, 0}},
 		"two from one branch":             {links{{Number: 1, Branch: "a", Head: true}, {Number: 2, Branch: "a", Head: true}}, [2]int{0, 0}},
 	} {
-		s := session("s").prompt("p")
+		s := script.Session("s").Prompt("p")
 		for i, branch := range []string{"main", "a", "a", "b", "b", "b", "b"} {
-			s.setting.Branch = branch
-			s.call(fmt.Sprint(i), 100, 1)
+			s.Setting.Branch = branch
+			s.Call(fmt.Sprint(i), 100, 1)
 		}
 		s.PullRequests = c.links
 		l := ledgerOf(t, s)
@@ -44,14 +46,14 @@ func TestPullRequestTakesItsOwnBranch(t *testing.T) {
 }
 
 func TestLetterCaseSplitsAProjectOnlyOutsideWindows(t *testing.T) {
-	var scripts []*script
+	var scripts []*script.Script
 	for i, cwd := range []string{`C:\Code\Shop`, `c:/code/shop`, `/mnt/c/code/SHOP`, "/home/dev/Till", "/home/dev/till"} {
 		id := fmt.Sprint(i)
-		s := session(id).wait(transcript.Time(i+1)*hour).prompt(id).call(id, 100, 1)
+		s := script.Session(id).Wait(transcript.Time(i+1)*hour).Prompt(id).Call(id, 100, 1)
 		s.CWD, scripts = cwd, append(scripts, s)
 	}
 	var projects []string
-	for _, row := range all(viewOf(t, scripts...).Sessions()) {
+	for _, row := range viewOf(t, scripts...).Sessions(analyze.All).Top {
 		projects = append(projects, row.Project)
 	}
 	slices.Sort(projects)
@@ -59,14 +61,14 @@ func TestLetterCaseSplitsAProjectOnlyOutsideWindows(t *testing.T) {
 }
 
 func TestReusedIDJoinsCopiesButNotOtherRequests(t *testing.T) {
-	relayed := func(id string, prompt int64) *script {
-		s := session(id).prompt(id).billed("msg_1", transcript.Usage{Input: prompt, Output: 5})
-		s.last().Flags |= transcript.ReusableID
+	relayed := func(id string, prompt int64) *script.Script {
+		s := script.Session(id).Prompt(id).Billed("msg_1", transcript.Usage{Input: prompt, Output: 5})
+		s.Last().Flags |= transcript.ReusableID
 		return s
 	}
 	v := viewOf(t, relayed("a", 100), relayed("b", 200), relayed("copy-of-a", 100), relayed("copy-of-b", 200))
 	equal(t, "input", v.Totals().Tokens.Input, 300)
-	calls := all(v.Calls())
+	calls := v.Calls(analyze.All).Top
 	equal(t, "calls", len(calls), 2)
 	equal(t, "the first id", min(calls[0].ID, calls[1].ID), "msg_1")
 	equal(t, "ids differ", calls[0].ID != calls[1].ID, true)

@@ -11,6 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/internal/script"
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -48,9 +50,9 @@ func sumFaults(v *analyze.View) []string {
 	sums := map[string]transcript.Money{
 		"days":             sum(byDay, groupCost),
 		"buckets":          sum(byBucket, groupCost),
-		"sessions":         sum(all(v.Sessions()), func(r analyze.Session) transcript.Money { return r.Cost }),
-		"turns":            sum(all(v.Turns()), func(r analyze.Turn) transcript.Money { return r.Cost }),
-		"calls":            sum(all(v.Calls()), func(r analyze.Call) transcript.Money { return r.Cost }),
+		"sessions":         sum(v.Sessions(analyze.All).Top, func(r analyze.Session) transcript.Money { return r.Cost }),
+		"turns":            sum(v.Turns(analyze.All).Top, func(r analyze.Turn) transcript.Money { return r.Cost }),
+		"calls":            sum(v.Calls(analyze.All).Top, func(r analyze.Call) transcript.Money { return r.Cost }),
 		"tools":            sum(v.Tools(), func(r analyze.Activity) transcript.Money { return r.Cost }),
 		"context":          sum(v.Context(), func(r analyze.ContextShare) transcript.Money { return r.Cost }),
 		"activity samples": sum(v.ActivitySamples(), sampleCost),
@@ -75,32 +77,32 @@ func sumFaults(v *analyze.View) []string {
 }
 
 // drawWork adds random steps to a script, with usage that need not fit the bytes at all.
-func drawWork(t *rapid.T, s *script, others *[]*script) {
+func drawWork(t *rapid.T, s *script.Script, others *[]*script.Script) {
 	count := func(most int64) int64 { return rapid.Int64Range(0, most).Draw(t, "count") }
 	for step := range rapid.IntRange(1, 25).Draw(t, "steps") {
 		id := fmt.Sprint(s.ID, "-", step)
 		switch kind := count(11); {
 		case kind == 0:
-			s.wait(transcript.Time(count(30)+1) * hour).prompt(id)
+			s.Wait(transcript.Time(count(30)+1) * hour).Prompt(id)
 		case kind == 1:
-			s.arrive(transcript.Part(count(int64(transcript.PartReplies))), "label", int32(count(9000)), transcript.ArrivalFlags(count(7)))
+			s.Arrive(transcript.Part(count(int64(transcript.PartReplies))), "label", int32(count(9000)), transcript.ArrivalFlags(count(7)))
 		case kind == 2:
-			s.compact(transcript.Mark{Calls: int32(count(int64(len(s.Calls)))), Arrivals: int32(count(int64(len(s.Arrivals))))}, 500)
+			s.Compact(transcript.Mark{Calls: int32(count(int64(len(s.Calls)))), Arrivals: int32(count(int64(len(s.Arrivals))))}, 500)
 		case kind == 3 && len(s.Turns) > 0:
-			s.Rewinds = append(s.Rewinds, transcript.Rewind{At: s.Here(), To: s.Turns[count(int64(s.turn()))].At})
+			s.Rewinds = append(s.Rewinds, transcript.Rewind{At: s.Here(), To: s.Turns[count(int64(s.TurnIndex()))].At})
 		case kind == 4 && len(*others) < 4:
-			child := s.tool(id, transcript.BucketAgent, "helper", 50).subagent(id + "-child")
+			child := s.Tool(id, transcript.BucketAgent, "helper", 50).Spawn(id + "-child")
 			*others = append(*others, child)
 			drawWork(t, child, others)
 		case kind == 5 && len(s.Tools) > 0 && count(1) == 0:
-			s.clearResults(s.IDs.Get(s.Tools[count(int64(len(s.Tools)-1))].ID))
+			s.ClearResults(s.IDs.Get(s.Tools[count(int64(len(s.Tools)-1))].ID))
 		case kind <= 6:
-			s.tool(id, transcript.Bucket(count(int64(transcript.BucketWait))), "x", int32(count(20_000)))
+			s.Tool(id, transcript.Bucket(count(int64(transcript.BucketWait))), "x", int32(count(20_000)))
 		default:
-			s.setting.Model = rapid.SampledFrom([]string{"one", "claude-haiku-5-5", "gpt-5.5", "mystery"}).Draw(t, "model")
+			s.Setting.Model = rapid.SampledFrom([]string{"one", "claude-haiku-5-5", "gpt-5.5", "mystery"}).Draw(t, "model")
 			output := count(900)
-			s.billed(id, transcript.Usage{Input: count(900), CacheRead: count(s.cached), CacheWrite5m: count(9000), CacheWrite1h: count(50), Output: output, Reasoning: count(output)})
-			call := s.last()
+			s.Billed(id, transcript.Usage{Input: count(900), CacheRead: count(s.Cached), CacheWrite5m: count(9000), CacheWrite1h: count(50), Output: output, Reasoning: count(output)})
+			call := s.Last()
 			call.Searches, call.Stated, call.ReplyBytes, call.Flags = int32(count(1)), transcript.Money(count(1)*999), int32(count(3000)), transcript.CallFlags(count(15))
 			call.Purpose, call.Grain = transcript.Purpose(max(0, count(12)-8)), transcript.Grain(max(0, count(20)-18))
 			call.Context = int32(count(1) * count(call.Usage.Prompt()))
@@ -109,25 +111,25 @@ func drawWork(t *rapid.T, s *script, others *[]*script) {
 }
 
 func drawSources(t *rapid.T) []*transcript.Transcript {
-	var scripts []*script
+	var scripts []*script.Script
 	for i := range rapid.IntRange(1, 3).Draw(t, "sessions") {
-		s := session(fmt.Sprint("s", i))
+		s := script.Session(fmt.Sprint("s", i))
 		if i > 0 && rapid.Bool().Draw(t, "forked") {
-			s.wait(1000 * hour)
+			s.Wait(1000 * hour)
 			s.Forked, s.ForkedFrom, s.Base = true, "s0", transcript.Base{Thread: "s0", Position: 10}
 		}
 		scripts = append(scripts, s)
 		drawWork(t, s, &scripts)
 	}
-	return sources(scripts...)
+	return script.Sources(scripts...)
 }
 
 func TestEverySplitAddsUpToTheBill(t *testing.T) {
-	o := options(t)
+	o := script.Options(t)
 	rapid.Check(t, func(t *rapid.T) {
-		l := analyze.New(drawSources(t), o)
+		l := ledger.New(drawSources(t), o)
 		for _, filter := range []analyze.Filter{{}, {Since: noon + 20*hour}, where("model", "one"), where("bucket", "bash"), where("bucket", "context")} {
-			v, err := l.Select(filter)
+			v, err := analyze.Select(l, filter)
 			if faults := sumFaults(v); err != nil || faults != nil {
 				t.Fatal(filter, err, faults)
 			}
@@ -148,20 +150,75 @@ type reports struct {
 	Findings  []analyze.Finding
 }
 
-func reportsOf(l *analyze.Ledger) reports {
-	v, _ := l.Select(analyze.Filter{})
+func reportsOf(l *ledger.Ledger) reports {
+	v, _ := analyze.Select(l, analyze.Filter{})
 	return reports{
-		v.Totals(), all(v.Sessions()), all(v.Turns()), all(v.Calls()), v.Tools(), v.Context(), all(v.Results()), all(v.Subagents()),
-		all(v.Cache().Misses), v.Findings(),
+		v.Totals(), v.Sessions(analyze.All).Top, v.Turns(analyze.All).Top, v.Calls(analyze.All).Top, v.Tools(), v.Context(), v.Results(analyze.All, "").Top, v.Subagents(analyze.All).Top,
+		v.Cache(analyze.All).Misses.Top, v.Findings(),
 	}
 }
 
+// stored returns a ledger that reads its transcripts anew for each pass, as one from a history does.
+func stored(transcripts []*transcript.Transcript, o ledger.Options) *ledger.Ledger {
+	all := transcript.Family{Read: func() []*transcript.Transcript { return transcripts }}
+	for _, t := range transcripts {
+		all.Add(new(transcript.OutlineOf(t.Threads)))
+	}
+	return ledger.Open([]transcript.Family{all}, func() []transcript.Source { return nil }, o)
+}
+
+func TestTopRowsAreTheFirstOfAllRows(t *testing.T) {
+	o := script.Options(t)
+	rapid.Check(t, func(t *rapid.T) {
+		v, _ := analyze.Select(ledger.New(drawSources(t), o), analyze.Filter{})
+		top := rapid.IntRange(1, 60).Draw(t, "top")
+		checkTop(t, top, v.Sessions)
+		checkTop(t, top, v.Turns)
+		checkTop(t, top, v.Calls)
+		checkTop(t, top, v.CallsByCost)
+		checkTop(t, top, func(top int) analyze.Rows[analyze.Result] { return v.Results(top, "") })
+		checkTop(t, top, func(top int) analyze.Rows[analyze.Miss] { return v.Cache(top).Misses })
+		checkTop(t, top, func(top int) analyze.Rows[analyze.Subagent] { return v.Subagents(top).Rows })
+	})
+}
+
+func checkTop[R any](t *rapid.T, top int, list func(top int) analyze.Rows[R]) {
+	got, all := list(top), list(analyze.All)
+	if want := all.Top[:min(top, len(all.Top))]; got.Count != len(all.Top) || !reflect.DeepEqual(got.Top, want) {
+		t.Fatalf("the top %d of %d are\n%+v\nwant those of %d:\n%+v", top, got.Count, got.Top, len(all.Top), want)
+	}
+}
+
+func TestTimelinesWithNoPolicyAreTheBill(t *testing.T) {
+	o := script.Options(t)
+	rapid.Check(t, func(t *rapid.T) {
+		v, _ := analyze.Select(ledger.New(drawSources(t), o), analyze.Filter{})
+		var sum transcript.Money
+		for p := range v.Families() {
+			steps := make([]int, len(p.Family.Entries))
+			for _, line := range p.Timelines() {
+				for step := range line {
+					if step.Own {
+						sum, steps[step.Entry] = sum+step.Cost(), steps[step.Entry]+1
+					}
+				}
+			}
+			if slices.ContainsFunc(steps, func(count int) bool { return count != 1 }) {
+				t.Fatalf("the entries have %v steps, want one each", steps)
+			}
+		}
+		if bill := v.Totals().Cost; sum != bill {
+			t.Fatalf("the steps cost %v, and the bill is %v", sum, bill)
+		}
+	})
+}
+
 func TestOrderCopiesWorkersAndUpdatesChangeNothing(t *testing.T) {
-	o := options(t)
+	o := script.Options(t)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	rapid.Check(t, func(t *rapid.T) {
 		originals := drawSources(t)
-		want := reportsOf(analyze.New(originals, o))
+		want := reportsOf(ledger.New(originals, o))
 
 		again := slices.Clone(originals)
 		for _, original := range originals {
@@ -171,12 +228,12 @@ func TestOrderCopiesWorkersAndUpdatesChangeNothing(t *testing.T) {
 		}
 		again = rapid.Permutation(again).Draw(t, "order")
 		runtime.GOMAXPROCS(rapid.IntRange(1, 4).Draw(t, "workers"))
-		stepwise := analyze.New(nil, o)
+		stepwise := ledger.NewLive(nil, o)
 		for i := range again {
 			stepwise.Update(again[i : i+1])
 			stepwise.Update(again[i/2 : i/2+1])
 		}
-		for name, l := range map[string]*analyze.Ledger{"at once": analyze.New(again, o), "step by step": stepwise} {
+		for name, l := range map[string]*ledger.Ledger{"at once": ledger.New(again, o), "step by step": stepwise.Ledger(), "stored": stored(again, o)} {
 			if got := reportsOf(l); !reflect.DeepEqual(got, want) {
 				t.Fatalf("%s:\n got %+v\nwant %+v", name, got, want)
 			}
@@ -187,18 +244,18 @@ func TestOrderCopiesWorkersAndUpdatesChangeNothing(t *testing.T) {
 // BenchmarkOneSession shows that ten times the calls take about ten times as long.
 func BenchmarkOneSession(b *testing.B) {
 	for _, calls := range []int{10_000, 100_000} {
-		s := session("s")
+		s := script.Session("s")
 		for i := range calls {
 			if id := fmt.Sprint(i); i%8 == 0 {
-				s.prompt(id).call(id, s.cached+120, 20)
+				s.Prompt(id).Call(id, s.Cached+120, 20)
 			} else {
-				s.bash(id, 400).call(id, s.cached+140, 20)
+				s.Bash(id, 400).Call(id, s.Cached+140, 20)
 			}
 		}
-		input, o := sources(s), options(b)
+		input, o := script.Sources(s), script.Options(b)
 		b.Run(fmt.Sprint(calls), func(b *testing.B) {
 			for b.Loop() {
-				v, _ := analyze.New(input, o).Select(analyze.Filter{})
+				v, _ := analyze.Select(ledger.New(input, o), analyze.Filter{})
 				v.Totals()
 				v.Tools()
 				v.Findings()

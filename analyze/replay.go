@@ -1,24 +1,48 @@
 package analyze
 
 import (
+	"iter"
+
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
 )
 
 // A replayer charges the picked calls of one family after another to what they sent, with no policy.
+// It serves one core.
 type replayer struct {
-	view     *View
 	measurer *timeline.Measurer
 	split    *timeline.Split
-	// onStep, if set, is given each picked step once it has been charged.
-	onStep func(f *family, step *timeline.Step, picked share)
-	// onBalance, if set, is given each account's balance when a thread ends.
-	onBalance func(c *conversation, account int32, amount *timeline.Balance)
+	// balances is room for those of the family in hand.
+	balances []accountBalance
 }
 
-func newReplayer(v *View) *replayer {
-	m := timeline.NewMeasurer()
-	return &replayer{view: v, measurer: m, split: timeline.NewSplit(m.Accounts)}
+func newReplayer() *replayer { return &replayer{} }
+
+// ready makes the measurer when it is first needed, as most passes replay nothing.
+func (r *replayer) ready() *replayer {
+	if r.measurer == nil {
+		r.measurer = timeline.NewMeasurer()
+		r.split = timeline.NewSplit(r.measurer.Accounts)
+	}
+	return r
+}
+
+// carry is what the replay of a family shows.
+type carry struct {
+	// balances are good only until the next family is replayed.
+	balances []accountBalance
+	// results has one for each use.
+	results []result
+	misses  []miss
+}
+
+// An accountBalance is what one thread spent on one row of the context split.
+type accountBalance struct {
+	conversation *ledger.Conversation
+	// account is a number in the measurer's Accounts.
+	account int32
+	timeline.Balance
 }
 
 // A result is the measured size of one tool result, and its carry.
@@ -30,30 +54,52 @@ type result struct {
 	sized, estimated bool
 }
 
-// replay works through one family and returns its tool results, parallel to its uses.
-func (r *replayer) replay(f *family) []result {
-	r.split.Results = append(r.split.Results[:0], make([]timeline.Carry, len(f.uses))...)
-	for c, steps := range f.timelines(r.measurer) {
+// Timelines yields the timeline of each of the family's threads, as [ledger.Family.Timelines] does,
+// with a measurer that is shared by the folds of one core. A step is picked if it is Own and the
+// [Picked.Share] of its Entry is.
+func (p *Picked) Timelines() iter.Seq2[*ledger.Conversation, timeline.Timeline] {
+	return p.Family.Timelines(p.replayer.ready().measurer)
+}
+
+// Accounts names the accounts that the pieces of the timelines belong to.
+func (p *Picked) Accounts() *timeline.Accounts { return p.replayer.ready().measurer.Accounts }
+
+// carry replays the family, once.
+func (p *Picked) carry() *carry {
+	if p.carried == nil {
+		p.replay(nil)
+	}
+	return p.carried
+}
+
+// replay gives onStep, if it is set, each picked step once that has been charged.
+func (p *Picked) replay(onStep func(*timeline.Step, Share)) {
+	r, uses := p.replayer.ready(), len(p.Family.Uses)
+	r.split.Results = append(r.split.Results[:0], make([]timeline.Carry, uses)...)
+	clear(r.balances)
+	r.balances, p.carried = r.balances[:0], &carry{results: make([]result, uses)}
+	for c, steps := range p.Timelines() {
 		for step := range steps {
-			var picked share
+			var picked Share
 			if step.Own {
-				picked = r.view.pick(f, step.Entry)
+				picked = p.Share(step.Entry)
 			}
-			r.split.Charge(step, timeline.Share{Picked: picked.any, Cost: picked.cost, Counts: picked.whole})
-			if picked.any && r.onStep != nil {
-				r.onStep(f, step, picked)
+			r.split.Charge(step, timeline.Share{Picked: picked.Picked, Cost: picked.Cost, Counts: picked.Counts})
+			// A miss goes with the share under which its call counts.
+			if picked.Counts && step.Reuse.Cause != "" {
+				p.carried.misses = append(p.carried.misses, miss{&p.Family.Entries[step.Entry], step.Reuse, step.MissCost()})
+			}
+			if picked.Picked && onStep != nil {
+				onStep(step, picked)
 			}
 		}
 		r.split.Close(func(account int32, amount *timeline.Balance) {
-			if r.onBalance != nil {
-				r.onBalance(c, account, amount)
-			}
+			r.balances = append(r.balances, accountBalance{c, account, *amount})
 		})
 	}
-	results := make([]result, len(f.uses))
+	p.carried.balances = r.balances
 	for i, size := range r.measurer.Results() {
-		carry := r.split.Results[i]
-		results[i] = result{tokens: size.Tokens, carried: carry.Tokens, cost: carry.Cost, sized: size.Known, estimated: size.Estimated}
+		sent := r.split.Results[i]
+		p.carried.results[i] = result{tokens: size.Tokens, carried: sent.Tokens, cost: sent.Cost, sized: size.Known, estimated: size.Estimated}
 	}
-	return results
 }

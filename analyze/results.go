@@ -1,9 +1,7 @@
 package analyze
 
 import (
-	"cmp"
-	"slices"
-
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -28,44 +26,45 @@ type Result struct {
 }
 
 type resultItem struct {
-	*use
+	*ledger.Use
 	*result
 }
 
-// Results lists the tool calls that were picked, or whose results a picked call sent, dearest first.
-func (v *View) Results() Rows[Result] {
-	count := 0
-	for _, f := range v.families {
-		count += len(f.uses)
-	}
-	items := make([]resultItem, 0, count)
-	for index, results := range v.carry().results {
-		f := v.families[index]
-		for i := range f.uses {
-			if u := &f.uses[i]; v.hasUse(f, u) || results[i].carried > 0 && u.turn != nil && v.wants(u.kind().Bucket) {
-				items = append(items, resultItem{u, &results[i]})
+// Results lists the top tool calls that were picked, or whose results a picked call sent, by their
+// carry. A bucket, unless it is empty, keeps only its own.
+func (v *View) Results(top int, bucket string) Rows[Result] {
+	var pass Pass
+	// The replay that ranks the results gives the splits too, whose totals go with them.
+	splits := v.joinSplits(&pass)
+	rows := joinList(&pass, v, top, func(p *Picked, rows *ranking[Result]) {
+		results := p.carry().results
+		for i := range results {
+			it := resultItem{&p.Family.Uses[i], &results[i]}
+			sent := it.carried > 0 && it.Turn != nil && p.wants(it.Kind().Bucket)
+			if !sent && !p.HasUse(it.Use) || bucket != "" && it.Kind().Bucket.String() != bucket {
+				continue
+			}
+			if r := p.rankOfResult(it, i); rows.admits(&r) {
+				rows.put(&r, it.row)
 			}
 		}
-	}
-	slices.SortFunc(items, compareResults)
-	return rowsOf(items, resultItem.row)
+	})
+	splits()
+	return rows()
 }
 
-func compareResults(a, b resultItem) int {
-	if a.cost != b.cost {
-		return cmp.Compare(b.cost, a.cost)
-	}
-	return cmp.Or(cmp.Compare(b.carried, a.carried), cmp.Compare(a.tool.Time, b.tool.Time), cmp.Compare(a.tool.Key.Hi, b.tool.Key.Hi))
+func (p *Picked) rankOfResult(it resultItem, index int) rank {
+	return p.rankOf(it.Thread.Conversation, index, [4]int64{-int64(it.cost), -it.carried, int64(it.Tool.Time), orderOf(it.Tool.Key)})
 }
 
 func (it resultItem) row() Result {
-	tool, kind := it.tool, it.kind()
+	tool, kind := it.Tool, it.Kind()
 	row := Result{
-		ID: it.strand.IDs.Get(tool.ID), Session: it.turn.session.ID, Subagent: it.strand.conversation.subagentID(),
-		Turn: int(it.turn.number), Time: tool.Time, Tool: kind.Name, Bucket: kind.Bucket.String(), Label: kind.Label,
-		Summary: it.strand.Texts.Get(tool.Summary), Failed: tool.Flags&transcript.Failed != 0, Duration: tool.Duration,
+		ID: it.Thread.IDs.Get(tool.ID), Session: it.Turn.Session.ID, Subagent: it.Thread.Conversation.SubagentID(),
+		Turn: int(it.Turn.Number), Time: tool.Time, Tool: kind.Name, Bucket: kind.Bucket.String(), Label: kind.Label,
+		Summary: it.Thread.Texts.Get(tool.Summary), Failed: tool.Flags&transcript.Failed != 0, Duration: tool.Duration,
 		Estimated: it.estimated, CarriedTokens: it.carried, Carry: it.cost,
-		Priced: it.cost > 0 || it.carried == 0 && it.entry != transcript.None && timeline.CanFollow(it.strand.Thread),
+		Priced: it.cost > 0 || it.carried == 0 && it.Entry != transcript.None && timeline.CanFollow(it.Thread.Thread),
 	}
 	if tool.Flags&transcript.Answered != 0 {
 		row.Bytes, row.Lines = new(int64(tool.Bytes)), new(int64(tool.Lines))

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/convo/convo/analyze/timeline"
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -20,61 +20,64 @@ type Sample struct {
 }
 
 // ActivitySamples splits the bill by conversation, bucket and label.
-func (v *View) ActivitySamples() []Sample {
-	type row struct {
-		conversation *conversation
-		activity
-	}
-	var samples []Sample
-	for _, f := range v.families {
-		index := map[row]int{}
-		for e := range v.picked(f) {
-			for doing, s := range f.shares(e) {
-				if !v.wants(doing.bucket) {
-					continue
-				}
-				r := row{e.conversation(), doing}
-				if _, known := index[r]; !known {
-					index[r], samples = len(samples), append(samples, r.conversation.sample(doing.bucket.String(), doing.label))
-				}
-				sample := &samples[index[r]]
-				if sample.Cost += s.cost; s.whole {
-					sample.Tokens += e.call.Usage.Total()
-				}
-			}
-		}
-	}
-	return sortSamples(samples)
-}
+func (v *View) ActivitySamples() []Sample { return v.samples((*Picked).activitySamples) }
 
 // ContextSamples splits the bill by conversation, part and label.
-func (v *View) ContextSamples() []Sample {
-	var samples []Sample
-	r := newReplayer(v)
-	r.onBalance = func(c *conversation, account int32, amount *timeline.Balance) {
-		a := r.measurer.Accounts.At(account)
-		sample := c.sample(a.Part.String(), a.Label)
-		sample.Cost, sample.Tokens = amount.Cost, amount.Tokens
-		samples = append(samples, sample)
-	}
-	for _, f := range v.families {
-		r.replay(f)
-	}
-	return sortSamples(samples)
-}
+func (v *View) ContextSamples() []Sample { return v.samples((*Picked).contextSamples) }
 
-func (c *conversation) sample(category, label string) Sample {
-	s := Sample{Project: c.session.project, Session: c.session.ID, Category: category, Label: label}
-	for ; c.parent != nil; c = c.parent {
-		s.Subagents = append(s.Subagents, c.subagentType)
-	}
-	slices.Reverse(s.Subagents)
-	return s
-}
-
-func sortSamples(samples []Sample) []Sample {
+// samples lists those of every family, by project and session.
+func (v *View) samples(of func(*Picked) []Sample) []Sample {
+	byFamily := joinList(new(Pass), v, All, func(p *Picked, rows *ranking[[]Sample]) {
+		if r := (rank{family: p.Family.Order}); rows.admits(&r) {
+			rows.put(&r, func() []Sample { return of(p) })
+		}
+	})
+	samples := slices.Concat(byFamily().Top...)
 	slices.SortStableFunc(samples, func(a, b Sample) int {
 		return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.Session, b.Session))
 	})
 	return samples
+}
+
+func (p *Picked) activitySamples() (samples []Sample) {
+	type row struct {
+		conversation *ledger.Conversation
+		activity
+	}
+	index := map[row]int{}
+	for e := range p.Calls() {
+		for doing, s := range p.shares(e) {
+			if !p.wants(doing.bucket) {
+				continue
+			}
+			r := row{e.Conversation(), doing}
+			if _, known := index[r]; !known {
+				index[r], samples = len(samples), append(samples, sampleOf(r.conversation, doing.bucket.String(), doing.label))
+			}
+			sample := &samples[index[r]]
+			if sample.Cost += s.Cost; s.Counts {
+				sample.Tokens += e.Call.Usage.Total()
+			}
+		}
+	}
+	return samples
+}
+
+func (p *Picked) contextSamples() (samples []Sample) {
+	for _, b := range p.carry().balances {
+		account := p.Accounts().At(b.account)
+		sample := sampleOf(b.conversation, account.Part.String(), account.Label)
+		sample.Cost, sample.Tokens = b.Cost, b.Tokens
+		samples = append(samples, sample)
+	}
+	return samples
+}
+
+func sampleOf(c *ledger.Conversation, category, label string) Sample {
+	s := Sample{Project: c.Session.Project, Session: c.Session.ID, Category: category, Label: label}
+	for ; c.Parent != nil; c = c.Parent {
+		s.Subagents = append(s.Subagents, c.SubagentType)
+	}
+	slices.Reverse(s.Subagents)
+	return s
 }

@@ -1,6 +1,9 @@
 package analyze
 
 import (
+	"cmp"
+
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -31,42 +34,43 @@ func (s *Spend) Counted() bool { return !s.uncounted || s.Calls > 0 || s.TotalTo
 // CacheCounted reports whether it is known how much was read from a cache.
 func (s *Spend) CacheCounted() bool { return s.Counted() && (s.cacheKnown || s.TotalTokens == 0) }
 
-// add takes in a share of an entry.
-func (s *Spend) add(e *entry, share share) {
-	s.Cost += share.cost
-	s.Priced = s.Priced || e.is(entryPriced)
-	s.Estimated = s.Estimated || e.is(entryEstimated)
-	s.LowerBound = s.LowerBound || e.is(entryShort) || e.turn.short
-	if !share.whole {
+// Add takes in a share of an entry.
+func (s *Spend) Add(e *ledger.Entry, share Share) {
+	s.Cost += share.Cost
+	s.Priced = s.Priced || e.Is(ledger.Priced)
+	s.Estimated = s.Estimated || e.Is(ledger.Estimated)
+	s.LowerBound = s.LowerBound || e.Is(ledger.Undercounted) || e.Turn.Undercounted
+	if !share.Counts {
 		return
 	}
-	total := e.call.Usage.Total()
+	total := e.Call.Usage.Total()
 	s.TotalTokens += total
-	s.cacheKnown = s.cacheKnown || e.is(entryCacheKnown)
-	if e.call.Grain == transcript.GrainCall {
+	s.cacheKnown = s.cacheKnown || e.Is(ledger.CacheKnown)
+	if e.Call.Grain == transcript.GrainCall {
 		s.Calls++
 	}
-	if e.call.Flags&transcript.Undivided == 0 {
-		addUsage(&s.Tokens, &e.call.Usage, 1)
+	if e.Call.Flags&transcript.Undivided == 0 {
+		s.Tokens.Add(&e.Call.Usage)
 	} else if total == 0 {
 		s.uncounted = true
 	}
-	if !e.is(entryPriced) {
+	if !e.Is(ledger.Priced) {
 		s.UnpricedTokens += total
 	}
 }
 
-// addCall is add for a row that stands for the call alone, from which nothing is missing merely
+// addCall is Add for a row that stands for the call alone, from which nothing is missing merely
 // because something else in its turn is.
-func (s *Spend) addCall(e *entry, share share) {
-	short := s.LowerBound || e.is(entryShort) || e.conversation().incomplete != ""
-	s.add(e, share)
+func (s *Spend) addCall(e *ledger.Entry, share Share) {
+	short := s.LowerBound || e.Is(ledger.Undercounted) || e.Conversation().Incomplete != ""
+	s.Add(e, share)
 	s.LowerBound = short
 }
 
-func (s *Spend) merge(other *Spend) {
+// Merge takes in another sum.
+func (s *Spend) Merge(other *Spend) {
 	s.Calls += other.Calls
-	addUsage(&s.Tokens, &other.Tokens, 1)
+	s.Tokens.Add(&other.Tokens)
 	s.TotalTokens += other.TotalTokens
 	s.Cost += other.Cost
 	s.UnpricedTokens += other.UnpricedTokens
@@ -76,11 +80,7 @@ func (s *Spend) merge(other *Spend) {
 	s.uncounted, s.cacheKnown = s.uncounted || other.uncounted, s.cacheKnown || other.cacheKnown
 }
 
-func addUsage(sum, u *transcript.Usage, sign int64) {
-	sum.Input += sign * u.Input
-	sum.CacheRead += sign * u.CacheRead
-	sum.CacheWrite5m += sign * u.CacheWrite5m
-	sum.CacheWrite1h += sign * u.CacheWrite1h
-	sum.Output += sign * u.Output
-	sum.Reasoning += sign * u.Reasoning
+// compareSpend puts the most expensive first, and the largest among those of equal cost.
+func compareSpend(a, b *Spend) int {
+	return cmp.Or(cmp.Compare(b.Cost, a.Cost), cmp.Compare(b.TotalTokens, a.TotalTokens))
 }

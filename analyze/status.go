@@ -3,9 +3,9 @@ package analyze
 import (
 	"cmp"
 	"slices"
-	"sync"
 	"time"
 
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -38,50 +38,50 @@ type Standing struct {
 }
 
 // Status looks only at what is recent. A session is active for half an hour after its last record,
-// or after the last update that changed it.
-func (feed *Feed) Status(now transcript.Time) (Status, error) {
-	l := feed.ledger
-	heard := func(s *session) transcript.Time { return max(s.lastHeard(), feed.stirred[s.Conversation]) }
-	active := func(s *session) bool { return heard(s) > now-activeFor }
-	dawn, dusk := l.dayOf(now)
-	var recent []*family
-	for _, f := range l.families {
-		if f.last >= min(dawn, now-oneHour) || slices.ContainsFunc(f.sessions, active) {
-			recent = append(recent, f)
-		}
-	}
-	v, err := feed.pick(recent, nil)
-	if err != nil {
-		return Status{}, err
-	}
-	status := Status{Today: v.between(dawn, dusk), LastHour: v.between(now-oneHour, now+oneMinute), Limits: l.Limits(feed.filter, now)}
-	for index, sums := range v.sums() {
-		f := v.families[index]
-		entries := sync.OnceValue(f.entriesBySession)
-		for _, s := range f.sessions {
-			if active(s) && v.sumSession(sums, s).shown {
-				standing := v.standing(f, sums, s, entries()[s.index])
-				standing.Heard = heard(s)
-				status.Sessions = append(status.Sessions, standing)
+// or after the time at which it is known to have changed.
+func (v *View) Status(now transcript.Time, changed map[transcript.Conversation]transcript.Time) Status {
+	dawn, dusk := dayOf(now, v.ledger.Options.Location)
+	stirred := func(name transcript.Conversation) bool { return changed[name] > now-activeFor }
+	recent := v.narrowed(func(o *transcript.Outline) bool {
+		return o.Last >= min(dawn, now-oneHour) || len(changed) > 0 && slices.ContainsFunc(o.Conversations, stirred)
+	})
+	var pass Pass
+	today, lastHour := recent.joinSpend(&pass, dawn, dusk), recent.joinSpend(&pass, now-oneHour, now+oneMinute)
+	sessions := joinList(&pass, recent, All, func(p *Picked, rows *ranking[Standing]) {
+		for s := range p.Sessions() {
+			heard := max(s.LastHeard(), changed[s.Name()])
+			if r := p.rankOf(s.Conversation, s.Index, [4]int64{}); heard > now-activeFor && rows.admits(&r) {
+				rows.put(&r, func() Standing { return p.standing(s, heard) })
 			}
 		}
-	}
-	slices.SortFunc(status.Sessions, func(a, b Standing) int { return cmp.Or(cmp.Compare(b.Start, a.Start), cmp.Compare(a.ID, b.ID)) })
-	return status, nil
+	})
+	status := Status{Today: today(), LastHour: lastHour(), Sessions: sessions().Top, Limits: v.Limits(now)}
+	slices.SortStableFunc(status.Sessions, func(a, b Standing) int { return cmp.Or(cmp.Compare(b.Start, a.Start), cmp.Compare(a.ID, b.ID)) })
+	return status
 }
 
-// Today returns the spend of the local day that holds now.
-func (l *Ledger) Today(now transcript.Time) Spend {
-	return newView(l, l.families, selection{}).between(l.dayOf(now))
+// narrowed returns the view of only those families whose outlines pass a test.
+func (v *View) narrowed(test ledger.Test) *View {
+	narrow := v.On(v.ledger)
+	narrow.outlines = append(slices.Clip(v.outlines), test)
+	return narrow
 }
 
-// Standing returns where the session with just that id stands, or nil if there is none.
-func (l *Ledger) Standing(id string) *Standing {
-	for _, f := range l.families {
-		for _, s := range f.sessions {
-			if s.ID == id {
-				v := newView(l, []*family{f}, selection{})
-				return new(v.standing(f, v.sums()[0], s, f.entriesBySession()[s.index]))
+// Today returns the spend of the local day that holds now. It reads only that day's families.
+func Today(l *ledger.Ledger, now transcript.Time) Spend {
+	dawn, dusk := dayOf(now, l.Options.Location)
+	day := (&View{ledger: l}).narrowed(func(o *transcript.Outline) bool { return o.Last >= dawn && o.First < dusk })
+	return day.joinSpend(new(Pass), dawn, dusk)()
+}
+
+// StandingOf returns where the session with just that id stands, or nil if there is none. It reads
+// only that session's family.
+func StandingOf(l *ledger.Ledger, id string) *Standing {
+	isIt := func(name transcript.Conversation) bool { return name.ID == id }
+	for f := range l.InOrder(func(o *transcript.Outline) bool { return slices.ContainsFunc(o.Conversations, isIt) }) {
+		for _, s := range f.Sessions {
+			if s.ID == id && id != "" && f.Bill <= ceiling {
+				return new(Whole(f).standing(s, s.LastHeard()))
 			}
 		}
 	}
@@ -89,10 +89,10 @@ func (l *Ledger) Standing(id string) *Standing {
 }
 
 // dayOf returns the first moment of the local day that holds at, and that of the next.
-func (l *Ledger) dayOf(at transcript.Time) (dawn, dusk transcript.Time) {
-	year, month, day := time.UnixMilli(int64(at)).In(l.options.Location).Date()
+func dayOf(at transcript.Time, zone *time.Location) (dawn, dusk transcript.Time) {
+	year, month, day := time.UnixMilli(int64(at)).In(zone).Date()
 	start := func(day int) transcript.Time {
-		midnight := time.Date(year, month, day, 0, 0, 0, 0, l.options.Location)
+		midnight := time.Date(year, month, day, 0, 0, 0, 0, zone)
 		if midnight.Hour() == 23 {
 			// The clocks went forward at midnight, and the day began when they did.
 			_, midnight = midnight.ZoneBounds()
@@ -102,45 +102,48 @@ func (l *Ledger) dayOf(at transcript.Time) (dawn, dusk transcript.Time) {
 	return start(day), start(day + 1)
 }
 
-// between sums the picked calls from one moment up to another, which is left out.
-func (v *View) between(from, to transcript.Time) (sum Spend) {
-	for _, f := range v.families {
-		if f.last < from {
-			continue
-		}
-		for e, s := range v.picked(f) {
-			if from <= e.call.Time && e.call.Time < to {
-				sum.add(e, s)
-			}
-		}
-	}
-	return sum
+// joinSpend sums the picked calls from one moment up to another, which is left out.
+func (v *View) joinSpend(pass *Pass, from, to transcript.Time) func() Spend {
+	fold := Join(pass, v, func() *spendBetween { return &spendBetween{from: from, to: to} })
+	return func() Spend { return fold().sum }
 }
 
-func (v *View) standing(f *family, sums familySums, s *session, entries []int32) Standing {
-	row := Standing{Session: s.describe(), Heard: s.lastHeard()}
-	sum := v.sumSession(sums, s)
-	row.Spend, row.Turns, row.SubagentCost = sum.Spend, sum.turns, sum.subagents
-	f.describeCalls(&row.Session, s, entries)
-	if len(s.turns) > 0 {
-		row.Turn = sums[s.turns[len(s.turns)-1].index].Spend
-	} else if s.prelude != nil {
-		row.Turn = sums[s.prelude.index].Spend
+type spendBetween struct {
+	from, to transcript.Time
+	sum      Spend
+}
+
+func (s *spendBetween) Add(p *Picked) {
+	for e, picked := range p.Calls() {
+		if s.from <= e.Call.Time && e.Call.Time < s.to {
+			s.sum.Add(e, picked)
+		}
 	}
-	for _, c := range s.subagents {
-		if c.state() == transcript.StateRunning {
-			row.Running = append(row.Running, c.subagentType)
+}
+
+func (s *spendBetween) Merge(other *spendBetween) { s.sum.Merge(&other.sum) }
+
+func (p *Picked) standing(s *ledger.Session, heard transcript.Time) Standing {
+	row, sums := Standing{Session: p.Session(s), Heard: heard}, p.turnSums()
+	if len(s.Turns) > 0 {
+		row.Turn = sums[s.Turns[len(s.Turns)-1].Index].Spend
+	} else if s.Prelude != nil {
+		row.Turn = sums[s.Prelude.Index].Spend
+	}
+	for _, c := range s.Subagents {
+		if c.State() == transcript.StateRunning {
+			row.Running = append(row.Running, c.SubagentType)
 		}
 	}
 
 	var latest, lifetime transcript.Time
-	for _, i := range entries {
-		e := &f.entries[i]
-		if e.conversation() != s.conversation || e.call.Purpose != transcript.PurposeWork || e.call.Time < latest {
+	for _, i := range p.entriesOf(s) {
+		e := &p.Family.Entries[i]
+		if e.Conversation() != s.Conversation || e.Call.Purpose != transcript.PurposeWork || e.Call.Time < latest {
 			continue
 		}
-		latest, row.Model = e.call.Time, e.plan.model
-		switch u := &e.call.Usage; {
+		latest, row.Model = e.Call.Time, e.Terms.ModelID
+		switch u := &e.Call.Usage; {
 		case u.CacheWrite1h > 0:
 			lifetime = transcript.Time(timeline.OneHour)
 		case u.CacheWrite5m > 0, u.CacheRead > 0 && lifetime == 0:

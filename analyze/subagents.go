@@ -1,9 +1,9 @@
 package analyze
 
 import (
-	"cmp"
 	"slices"
 
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -22,82 +22,136 @@ type Subagent struct {
 	Replies []string
 }
 
-type subagentNode struct {
-	*conversation
-	own, tree Spend
-	picked    bool
-	children  []*subagentNode
+// Subagents is the tree of subagents as a list: each is followed by those that it started, and
+// siblings are most expensive first.
+type Subagents struct {
+	Rows[Subagent]
+	// Spend is that of them all, listed or not.
+	Spend Spend
 }
 
-// Subagents lists the subagents as a tree: each is followed by those that it started, and siblings
-// are dearest first.
-func (v *View) Subagents() Rows[Subagent] {
-	var roots []*subagentNode
-	for _, f := range v.families {
-		roots = append(roots, v.subagentTrees(f)...)
-	}
-	// An explicit stack, since the depth is the transcript's to choose.
-	var items []*subagentNode
-	for pending := cheapestFirst(roots); len(pending) > 0; {
-		last := len(pending) - 1
-		node := pending[last]
-		items, pending = append(items, node), append(pending[:last], cheapestFirst(node.children)...)
-	}
-	return rowsOf(items, (*subagentNode).row)
+// A SubagentNode is what a view picked of one subagent.
+type SubagentNode struct {
+	*ledger.Conversation
+	// Own is its own spend, and Tree includes that of the subagents below it.
+	Own, Tree Spend
+
+	picked   bool
+	children []*SubagentNode
 }
 
-func cheapestFirst(nodes []*subagentNode) []*subagentNode {
-	slices.SortStableFunc(nodes, func(a, b *subagentNode) int {
-		return cmp.Or(compareSpend(&b.tree, &a.tree), compareConversations(b.conversation, a.conversation), compareTurns(b.turn, a.turn))
-	})
+// Subagents lists the top of the tree of subagents.
+func (v *View) Subagents(top int) Subagents {
+	sum := Sum(v, func() *subagentTrees { return &subagentTrees{trees: ranking[[]Subagent]{top: top}} })
+	rows := slices.Concat(sum.trees.result().Top...)
+	if top != All {
+		rows = rows[:min(len(rows), top)]
+	}
+	return Subagents{Rows[Subagent]{Top: rows, Count: sum.count}, sum.spend}
+}
+
+// subagentTrees ranks the subagents that sessions started, each with the rows of all below it.
+type subagentTrees struct {
+	trees ranking[[]Subagent]
+	count int
+	spend Spend
+}
+
+func (s *subagentTrees) Add(p *Picked) {
+	for _, root := range p.subagentRoots() {
+		nodes := p.depthFirst(root)
+		s.count += len(nodes)
+		s.spend.Merge(&root.Tree)
+		if r := p.rankOfSubagent(root); s.trees.admits(&r) {
+			s.trees.put(&r, func() (rows []Subagent) {
+				for _, node := range nodes {
+					rows = append(rows, node.Row())
+				}
+				return rows
+			})
+		}
+	}
+}
+
+func (s *subagentTrees) Merge(other *subagentTrees) {
+	s.trees.merge(&other.trees)
+	s.spend.Merge(&other.spend)
+	s.count += other.count
+}
+
+func (p *Picked) rankOfSubagent(n *SubagentNode) rank {
+	r := p.rankOf(n.Conversation, n.Order, mostExpensive(&n.Tree))
+	r.number = int64(n.Turn.Number)
+	return r
+}
+
+// Subagents returns the subagents that are in view, each before those that it started.
+func (p *Picked) Subagents() (nodes []*SubagentNode) {
+	for _, root := range p.subagentRoots() {
+		nodes = append(nodes, p.depthFirst(root)...)
+	}
 	return nodes
 }
 
-// subagentTrees returns the children of a family's sessions.
-func (v *View) subagentTrees(f *family) []*subagentNode {
-	if len(f.conversations) == len(f.sessions) {
+// depthFirst lists a subagent and all below it. It keeps a stack of its own, since the depth is the
+// transcript's to choose.
+func (p *Picked) depthFirst(root *SubagentNode) (nodes []*SubagentNode) {
+	for pending := []*SubagentNode{root}; len(pending) > 0; {
+		last := len(pending) - 1
+		node := pending[last]
+		slices.SortFunc(node.children, func(a, b *SubagentNode) int { return new(p.rankOfSubagent(b)).compare(new(p.rankOfSubagent(a))) })
+		nodes, pending = append(nodes, node), append(pending[:last], node.children...)
+	}
+	return nodes
+}
+
+// subagentRoots returns the children of a family's sessions.
+func (p *Picked) subagentRoots() []*SubagentNode {
+	f := p.Family
+	if len(f.Conversations) == len(f.Sessions) {
 		return nil
 	}
-	nodes := make([]subagentNode, len(f.conversations))
-	for e, s := range v.picked(f) {
-		node := &nodes[e.conversation().order]
+	nodes := make([]SubagentNode, len(f.Conversations))
+	for e, s := range p.Calls() {
+		node := &nodes[e.Conversation().Order]
 		node.picked = true
-		node.own.add(e, s)
+		node.Own.Add(e, s)
 		// Its turn may be short for the sake of another subagent.
-		node.tree.LowerBound = node.tree.LowerBound || e.is(entryShort)
+		node.Tree.LowerBound = node.Tree.LowerBound || e.Is(ledger.Undercounted)
 	}
-	var roots []*subagentNode
-	for _, s := range f.sessions {
-		for _, c := range slices.Backward(s.subagents) {
-			node := &nodes[c.order]
-			if !v.hasConversation(f, c, node.picked || node.children != nil) {
+	var roots []*SubagentNode
+	for _, s := range f.Sessions {
+		for _, c := range slices.Backward(s.Subagents) {
+			node := &nodes[c.Order]
+			if !p.hasConversation(c, node.picked || node.children != nil) {
 				continue
 			}
-			node.conversation = c
-			node.own.LowerBound = node.tree.LowerBound || c.incomplete != "" || c.missing && !c.covered
-			node.tree = node.own
+			node.Conversation = c
+			node.Own.LowerBound = node.Tree.LowerBound || c.Incomplete != "" || c.Missing && !c.Covered
+			node.Tree = node.Own
 			for _, child := range node.children {
-				node.tree.merge(&child.tree)
+				node.Tree.Merge(&child.Tree)
 			}
-			if c.depth == 1 {
+			if c.Depth == 1 {
 				roots = append(roots, node)
 			} else {
-				nodes[c.parent.order].children = append(nodes[c.parent.order].children, node)
+				nodes[c.Parent.Order].children = append(nodes[c.Parent.Order].children, node)
 			}
 		}
 	}
 	return roots
 }
 
-func (n *subagentNode) row() Subagent {
+// Row returns the subagent's row.
+func (n *SubagentNode) Row() Subagent {
 	row := Subagent{
-		Spend: n.tree, Own: n.own, ID: n.ID, Session: n.session.ID, Parent: n.parent.ID, Turn: int(n.turn.number),
-		Depth: n.depth, Type: n.subagentType, Description: n.description(), State: n.state().String(),
-		Start: n.start, End: n.end, Forked: n.forked, Missing: n.missing,
+		Spend: n.Tree, Own: n.Own, ID: n.ID, Session: n.Session.ID, Parent: n.Parent.ID, Turn: int(n.Turn.Number),
+		Depth: n.Depth, Type: n.SubagentType, Description: n.Description(), State: n.State().String(),
+		Start: n.Start, End: n.End, Forked: n.Forked, Missing: n.Missing,
 	}
-	var fullest *strand
-	for _, s := range n.strands {
-		if fullest == nil || len(s.Replies) > len(fullest.Replies) && (s.narrated || len(fullest.Replies) == 0) {
+	var fullest *ledger.Thread
+	for _, s := range n.Threads {
+		if fullest == nil || len(s.Replies) > len(fullest.Replies) && (s.TurnsCount || len(fullest.Replies) == 0) {
 			fullest = s
 		}
 	}
@@ -107,12 +161,4 @@ func (n *subagentNode) row() Subagent {
 		}
 	}
 	return row
-}
-
-func (c *conversation) description() string {
-	own := stated(c, func(s *strand) string { return s.Texts.Get(s.Description) })
-	if c.spawn != nil {
-		return cmp.Or(c.spawn.strand.Texts.Get(c.spawn.Description), own)
-	}
-	return own
 }

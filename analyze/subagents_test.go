@@ -3,6 +3,7 @@ package analyze_test
 import (
 	"testing"
 
+	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -17,22 +18,22 @@ func TestStateOfAResumedSubagent(t *testing.T) {
 		"answered with no stop reason":  {heard: finished, own: running, want: finished},
 		"stopped during the later task": {heard: stopped, own: running, want: stopped, inTool: true},
 	} {
-		s := opening("s").tool("spawn", transcript.BucketAgent, "helper", 100)
-		child := s.subagent("child").prompt("task").call("c", 500, 1).prompt("more").call("d", 700, 1)
+		s := opening("s").Tool("spawn", transcript.BucketAgent, "helper", 100)
+		child := s.Spawn("child").Prompt("task").Call("c", 500, 1).Prompt("more").Call("d", 700, 1)
 		if c.inTool {
-			child.bash("make", 0)
+			child.Bash("make", 0)
 		}
 		s.Spawns[0].State, child.State = c.heard, c.own
-		equal(t, name, viewOf(t, s, child).Subagents().At(0).State, c.want.String())
+		equal(t, name, viewOf(t, s, child).Subagents(analyze.All).Top[0].State, c.want.String())
 	}
 }
 
 func TestLatestSpawnOfASubagentTellsItsState(t *testing.T) {
-	s := opening("s").tool("spawn", transcript.BucketAgent, "helper", 100)
-	child := s.subagent("child").prompt("task").call("c", 500, 1)
-	s.tool("resume", transcript.BucketAgent, "helper", 100).subagent("child")
+	s := opening("s").Tool("spawn", transcript.BucketAgent, "helper", 100)
+	child := s.Spawn("child").Prompt("task").Call("c", 500, 1)
+	s.Tool("resume", transcript.BucketAgent, "helper", 100).Spawn("child")
 	s.Spawns[0].State, s.Spawns[1].State = transcript.StateFailed, transcript.StateFinished
-	rows := viewOf(t, s, child).Subagents()
-	equal(t, "subagents", rows.Len, 1)
-	equal(t, "state", rows.At(0).State, "finished")
+	rows := viewOf(t, s, child).Subagents(analyze.All)
+	equal(t, "subagents", rows.Count, 1)
+	equal(t, "state", rows.Top[0].State, "finished")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -35,12 +36,12 @@ type Step struct {
 // If any turns are named, it tells only those.
 func (d *Detail) Thread(detailed []*transcript.Transcript, turns ...int) []Step {
 	n := newNarrator(d)
-	n.wanted = func(t *turn) bool {
-		_, picked := slices.BinarySearchFunc(d.Turns, int(t.number), func(row Turn, number int) int { return row.Number - number })
-		return (picked || !d.filtered) && (len(turns) == 0 || slices.Contains(turns, int(t.number)))
+	n.wanted = func(t *ledger.Turn) bool {
+		_, picked := slices.BinarySearchFunc(d.Turns, int(t.Number), func(row Turn, number int) int { return row.Number - number })
+		return (picked || !d.filtered) && (len(turns) == 0 || slices.Contains(turns, int(t.Number)))
 	}
-	for _, s := range d.conversation.strands {
-		if told := s.detailedIn(detailed); told != nil && (!s.Log || s.narrated) {
+	for _, s := range d.conversation.Threads {
+		if told := detailedIn(detailed, s); told != nil && (!s.Log || s.TurnsCount) {
 			n.tell(s, told)
 		}
 	}
@@ -49,8 +50,8 @@ func (d *Detail) Thread(detailed []*transcript.Transcript, turns ...int) []Step 
 
 // TaskList returns the conversation's task list as it last stood. detailed is as for [Detail.Thread].
 func (d *Detail) TaskList(detailed []*transcript.Transcript) []transcript.Task {
-	for _, s := range slices.Backward(d.conversation.strands) {
-		if told := s.detailedIn(detailed); told != nil && len(told.Tasks) > 0 {
+	for _, s := range slices.Backward(d.conversation.Threads) {
+		if told := detailedIn(detailed, s); told != nil && len(told.Tasks) > 0 {
 			return told.Tasks
 		}
 	}
@@ -60,13 +61,14 @@ func (d *Detail) TaskList(detailed []*transcript.Transcript) []transcript.Task {
 // MayHaveTasks reports whether it is worth reading the Sources again for a task list.
 func (d *Detail) MayHaveTasks() bool {
 	plans := func(kind transcript.ToolKind) bool { return kind.Bucket == transcript.BucketTask || kind.Inner != "" }
-	return slices.ContainsFunc(d.conversation.strands, func(s *strand) bool { return slices.ContainsFunc(s.Kinds, plans) })
+	return slices.ContainsFunc(d.conversation.Threads, func(s *ledger.Thread) bool { return slices.ContainsFunc(s.Kinds, plans) })
 }
 
-func (s *strand) detailedIn(detailed []*transcript.Transcript) *transcript.Thread {
+// detailedIn finds a thread among its sources as they were read again, with their messages.
+func detailedIn(detailed []*transcript.Transcript, s *ledger.Thread) *transcript.Thread {
 	for _, t := range detailed {
 		for _, thread := range t.Threads {
-			if t.Path == s.source.Path && thread.ID == s.ID && thread.Log == s.Log && len(thread.Messages) > 0 && !s.Sidecar {
+			if t.Path == s.Source.Path && thread.ID == s.ID && thread.Log == s.Log && len(thread.Messages) > 0 && !s.Sidecar {
 				return thread
 			}
 		}
@@ -77,46 +79,46 @@ func (s *strand) detailedIn(detailed []*transcript.Transcript) *transcript.Threa
 // A narrator joins messages to the ledger by key, since a source may have grown since it was loaded.
 type narrator struct {
 	*Detail
-	wanted  func(*turn) bool
+	wanted  func(*ledger.Turn) bool
 	entries map[transcript.Key]int32
-	turns   map[transcript.Key]*turn
+	turns   map[transcript.Key]*ledger.Turn
 	started map[transcript.Key]string
-	// paid and prompted hold what has a step already, and told the keys of what earlier strands told.
-	paid     map[*entry]bool
-	prompted map[*turn]bool
+	// paid and prompted hold what has a step already, and told the keys of what earlier threads told.
+	paid     map[*ledger.Entry]bool
+	prompted map[*ledger.Turn]bool
 	told     map[transcript.Key]bool
 	steps    []Step
 }
 
 func newNarrator(d *Detail) *narrator {
 	n := &narrator{
-		Detail: d, entries: map[transcript.Key]int32{}, turns: map[transcript.Key]*turn{}, started: map[transcript.Key]string{},
-		paid: map[*entry]bool{}, prompted: map[*turn]bool{}, told: map[transcript.Key]bool{},
+		Detail: d, entries: map[transcript.Key]int32{}, turns: map[transcript.Key]*ledger.Turn{}, started: map[transcript.Key]string{},
+		paid: map[*ledger.Entry]bool{}, prompted: map[*ledger.Turn]bool{}, told: map[transcript.Key]bool{},
 	}
-	for i := range d.family.entries {
-		n.entries[d.family.entries[i].call.Key] = int32(i)
+	for i := range d.picked.Family.Entries {
+		n.entries[d.picked.Family.Entries[i].Call.Key] = int32(i)
 	}
-	for _, s := range d.conversation.strands {
-		for i, t := range s.turnOf {
+	for _, s := range d.conversation.Threads {
+		for i, t := range s.TurnOf {
 			n.turns[s.Turns[i].Key] = cmp.Or(t, n.turns[s.Turns[i].Key])
 		}
 	}
-	for _, c := range d.conversation.session.subagents {
-		if c.spawn != nil && c.spawn.use != transcript.None {
-			n.started[d.family.uses[c.spawn.use].tool.Key] = c.ID
+	for _, c := range d.conversation.Session.Subagents {
+		if c.Spawn != nil && c.Spawn.Use != transcript.None {
+			n.started[d.picked.Family.Uses[c.Spawn.Use].Tool.Key] = c.ID
 		}
 	}
 	return n
 }
 
-// tell adds the steps of one strand, less what it copied from another.
-func (n *narrator) tell(s *strand, thread *transcript.Thread) {
+// tell adds the steps of one thread, less what it copied from another.
+func (n *narrator) tell(s *ledger.Thread, thread *transcript.Thread) {
 	var keys []transcript.Key
 	for i := range thread.Messages {
 		m := &thread.Messages[i]
 		e, t, key := n.place(s, thread, m)
 		// Of a driver and the conversation that it drives, one has the prompts and the other the work.
-		ours := m.Kind == transcript.MessagePrompt && s.narrated || m.Kind != transcript.MessagePrompt && s.worked
+		ours := m.Kind == transcript.MessagePrompt && s.TurnsCount || m.Kind != transcript.MessagePrompt && s.CallsCount
 		if t == nil || !ours || !n.wanted(t) || n.told[key] {
 			continue
 		}
@@ -124,14 +126,14 @@ func (n *narrator) tell(s *strand, thread *transcript.Thread) {
 			keys = append(keys, key)
 		}
 		n.prompted[t] = n.prompted[t] || m.Kind == transcript.MessagePrompt
-		step := Step{Turn: int(t.number), Time: m.Time, Role: roleOf(m.Kind), Kind: m.Kind.String(), Name: m.Name, Text: m.Text}
+		step := Step{Turn: int(t.Number), Time: m.Time, Role: roleOf(m.Kind), Kind: m.Kind.String(), Name: m.Name, Text: m.Text}
 		step.Failed = m.Kind == transcript.MessageError
 		if m.Tool != transcript.None {
 			step.describeTool(&thread.Tools[m.Tool])
 			step.Name, step.Subagent = cmp.Or(step.Name, thread.Kinds[thread.Tools[m.Tool].Kind].Name), n.started[thread.Tools[m.Tool].Key]
 		}
 		if e != nil && step.Role != "tool" {
-			n.charge(&step, e, n.View.pick(n.family, n.entries[e.call.Key]))
+			n.charge(&step, e, n.picked.Share(n.entries[e.Call.Key]))
 		}
 		n.steps = append(n.steps, step)
 	}
@@ -142,7 +144,7 @@ func (n *narrator) tell(s *strand, thread *transcript.Thread) {
 
 // place returns a message's entry and turn, and the key of the call or turn that it belongs to.
 // The turn is nil for what the conversation only inherited.
-func (n *narrator) place(s *strand, thread *transcript.Thread, m *transcript.Message) (*entry, *turn, transcript.Key) {
+func (n *narrator) place(s *ledger.Thread, thread *transcript.Thread, m *transcript.Message) (*ledger.Entry, *ledger.Turn, transcript.Key) {
 	c, call := n.conversation, m.Call
 	if m.Tool != transcript.None {
 		if thread.Tools[m.Tool].Flags&transcript.Inherited != 0 {
@@ -150,10 +152,10 @@ func (n *narrator) place(s *strand, thread *transcript.Thread, m *transcript.Mes
 		}
 		call = thread.Tools[m.Tool].Call
 	}
-	if call != transcript.None && s.worked {
+	if call != transcript.None && s.CallsCount {
 		key := thread.Calls[call].Key
-		if at, known := n.entries[key]; known && n.family.entries[at].conversation() == c {
-			return &n.family.entries[at], n.family.entries[at].turn, key
+		if at, known := n.entries[key]; known && n.picked.Family.Entries[at].Conversation() == c {
+			return &n.picked.Family.Entries[at], n.picked.Family.Entries[at].Turn, key
 		}
 		return nil, nil, key
 	}
@@ -162,12 +164,12 @@ func (n *narrator) place(s *strand, thread *transcript.Thread, m *transcript.Mes
 		key = thread.Turns[m.Turn].Key
 	}
 	switch {
-	case c.parent != nil:
-		return nil, cmp.Or(n.turns[key], c.turn), key
-	case m.Turn != transcript.None && s.narrated:
+	case c.Parent != nil:
+		return nil, cmp.Or(n.turns[key], c.Turn), key
+	case m.Turn != transcript.None && s.TurnsCount:
 		return nil, n.turns[key], key
 	default:
-		return nil, cmp.Or(c.session.promptedAt(m.Time), &turn{}), key
+		return nil, cmp.Or(c.Session.PromptedAt(m.Time), &ledger.Turn{}), key
 	}
 }
 
@@ -178,8 +180,8 @@ func (step *Step) describeTool(tool *transcript.ToolUse) {
 	}
 }
 
-func (n *narrator) charge(step *Step, e *entry, picked share) {
-	if step.Call = e.id(); picked.any && !n.paid[e] {
+func (n *narrator) charge(step *Step, e *ledger.Entry, picked Share) {
+	if step.Call = e.ID(); picked.Picked && !n.paid[e] {
 		n.paid[e], step.Spend = true, &Spend{}
 		step.Spend.addCall(e, picked)
 	}
@@ -202,45 +204,45 @@ func roleOf(kind transcript.MessageKind) string {
 func (n *narrator) untold() []Step {
 	c := n.conversation
 	var steps []Step
-	for i := 0; c.parent == nil && i < len(c.session.turns); i++ {
-		if t := c.session.turns[i]; !n.prompted[t] && n.wanted(t) {
+	for i := 0; c.Parent == nil && i < len(c.Session.Turns); i++ {
+		if t := c.Session.Turns[i]; !n.prompted[t] && n.wanted(t) {
 			steps = append(steps, Step{
-				Turn: int(t.number), Time: t.start, Role: "user", Kind: transcript.MessagePrompt.String(), Text: t.prompt(),
+				Turn: int(t.Number), Time: t.Start, Role: "user", Kind: transcript.MessagePrompt.String(), Text: t.Prompt(),
 			})
 		}
 	}
 	type stint struct {
-		child *conversation
-		turn  *turn
+		child *ledger.Conversation
+		turn  *ledger.Turn
 	}
 	stints := map[stint]*Spend{}
-	begin := func(child *conversation, t *turn, at transcript.Time) *Spend {
+	begin := func(child *ledger.Conversation, t *ledger.Turn, at transcript.Time) *Spend {
 		if stints[stint{child, t}] == nil {
 			stints[stint{child, t}] = &Spend{}
 			steps = append(steps, Step{
-				Turn: int(t.number), Time: at, Role: "tool", Kind: "subagent", Name: child.subagentType, Text: child.description(),
-				Spend: stints[stint{child, t}], Duration: transcript.Between(child.start, child.end), Subagent: child.ID,
-				Failed: child.state() == transcript.StateFailed,
+				Turn: int(t.Number), Time: at, Role: "tool", Kind: "subagent", Name: child.SubagentType, Text: child.Description(),
+				Spend: stints[stint{child, t}], Duration: transcript.Between(child.Start, child.End), Subagent: child.ID,
+				Failed: child.State() == transcript.StateFailed,
 			})
 		}
 		return stints[stint{child, t}]
 	}
-	for _, child := range c.session.subagents {
-		if child.parent == c && n.wanted(child.turn) {
-			begin(child, child.turn, child.start)
+	for _, child := range c.Session.Subagents {
+		if child.Parent == c && n.wanted(child.Turn) {
+			begin(child, child.Turn, child.Start)
 		}
 	}
-	for e, picked := range n.View.picked(n.family) {
-		if !n.wanted(e.turn) {
+	for e, picked := range n.picked.Calls() {
+		if !n.wanted(e.Turn) {
 			continue
 		}
-		if child := e.conversation(); child != c {
-			for child.parent != c {
-				child = child.parent
+		if child := e.Conversation(); child != c {
+			for child.Parent != c {
+				child = child.Parent
 			}
-			begin(child, e.turn, e.call.Time).add(e, picked)
+			begin(child, e.Turn, e.Call.Time).Add(e, picked)
 		} else if !n.paid[e] {
-			step := Step{Turn: int(e.turn.number), Time: e.call.Time, Role: "assistant", Kind: "call", Name: e.purpose(), Duration: e.call.Duration}
+			step := Step{Turn: int(e.Turn.Number), Time: e.Call.Time, Role: "assistant", Kind: "call", Name: purposeOf(e), Duration: e.Call.Duration}
 			n.charge(&step, e, picked)
 			steps = append(steps, step)
 		}

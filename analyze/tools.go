@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -22,10 +23,10 @@ type Activity struct {
 	totalMS, waitedMS int64
 }
 
-// Tools splits the bill by bucket and label, dearest first.
+// Tools splits the bill by bucket and label, most expensive first.
 func (v *View) Tools() []Activity { return v.activities(func(a activity) activity { return a }) }
 
-// Buckets splits the bill by bucket alone, dearest first.
+// Buckets splits the bill by bucket alone, most expensive first.
 func (v *View) Buckets() []Activity {
 	return v.activities(func(a activity) activity { return activity{bucket: a.bucket} })
 }
@@ -34,7 +35,7 @@ func (v *View) Buckets() []Activity {
 func (v *View) activities(coarsen func(activity) activity) []Activity {
 	index := map[activity]int{}
 	var rows []Activity
-	for doing, fine := range v.activity() {
+	for doing, fine := range v.split().activities.rows {
 		doing = coarsen(doing)
 		if _, known := index[doing]; !known {
 			index[doing], rows = len(rows), append(rows, Activity{Bucket: doing.bucket.String(), Label: doing.label})
@@ -48,7 +49,7 @@ func (v *View) activities(coarsen func(activity) activity) []Activity {
 }
 
 func (a *Activity) absorb(other *Activity) {
-	a.merge(&other.Spend)
+	a.Merge(&other.Spend)
 	a.Uses, a.Errors, a.Denied = a.Uses+other.Uses, a.Errors+other.Errors, a.Denied+other.Denied
 	a.Unjudged += other.Unjudged
 	a.Carry, a.Longest = a.Carry+other.Carry, max(a.Longest, other.Longest)
@@ -61,69 +62,66 @@ func (a *Activity) absorb(other *Activity) {
 	}
 }
 
-// activitySums finds a row by the address of a tool's kind, which spares hashing its label for each use.
+// activitySums are the rows of the activity split. It finds a row by the address of a tool's kind, which spares hashing its label for each use.
 type activitySums struct {
 	rows   map[activity]*Activity
 	byKind map[*transcript.ToolKind]*Activity
 }
 
-func (s *activitySums) row(doing activity) *Activity {
-	row := s.rows[doing]
+func (sums *activitySums) row(doing activity) *Activity {
+	row := sums.rows[doing]
 	if row == nil {
 		row = &Activity{}
-		s.rows[doing] = row
+		sums.rows[doing] = row
 	}
 	return row
 }
 
-func (s *activitySums) rowOfKind(kind *transcript.ToolKind) *Activity {
-	row := s.byKind[kind]
+func (sums *activitySums) rowOfKind(kind *transcript.ToolKind) *Activity {
+	row := sums.byKind[kind]
 	if row == nil {
-		row = s.row(activity{kind.Bucket, kind.Label})
-		s.byKind[kind] = row
+		row = sums.row(activityOfKind(kind))
+		sums.byKind[kind] = row
 	}
 	return row
 }
 
-func (v *View) sumActivity() map[activity]*Activity {
-	results := v.carry().results
-	workers := eachFamily(v.families, func() *activitySums {
-		return &activitySums{rows: map[activity]*Activity{}, byKind: map[*transcript.ToolKind]*Activity{}}
-	}, func(sums *activitySums, index int) {
-		f := v.families[index]
-		clear(sums.byKind)
-		for e := range v.picked(f) {
-			for doing, s := range f.shares(e) {
-				switch {
-				case !v.wants(doing.bucket):
-				case s.kind != nil:
-					sums.rowOfKind(s.kind).add(e, s)
-				default:
-					sums.row(doing).add(e, s)
-				}
-			}
-		}
-		for i := range f.uses {
-			u, carry := &f.uses[i], results[index][i].cost
-			if v.hasUse(f, u) {
-				sums.rowOfKind(u.kind()).count(u, carry)
-			} else if carry > 0 && v.wants(u.kind().Bucket) {
-				sums.rowOfKind(u.kind()).Carry += carry
-			}
-		}
-		v.sumApprovals(sums, f)
-	})
-	for _, other := range workers[1:] {
-		for doing, row := range other.rows {
-			workers[0].row(doing).absorb(row)
-		}
-	}
-	return workers[0].rows
+func newActivitySums() activitySums {
+	return activitySums{rows: map[activity]*Activity{}, byKind: map[*transcript.ToolKind]*Activity{}}
 }
 
-func (a *Activity) count(u *use, carry transcript.Money) {
-	tool := u.tool
-	a.uncounted = a.uncounted || u.entry == transcript.None
+func (sums *activitySums) add(p *Picked) {
+	for e := range p.Calls() {
+		for doing, s := range p.shares(e) {
+			switch {
+			case !p.wants(doing.bucket):
+			case s.kind != nil:
+				sums.rowOfKind(s.kind).Add(e, s)
+			default:
+				sums.row(doing).Add(e, s)
+			}
+		}
+	}
+	for i, result := range p.carry().results {
+		if u := &p.Family.Uses[i]; p.HasUse(u) {
+			sums.rowOfKind(u.Kind()).count(u, result.cost)
+		} else if result.cost > 0 && p.wants(u.Kind().Bucket) {
+			sums.rowOfKind(u.Kind()).Carry += result.cost
+		}
+	}
+	sums.addApprovals(p)
+	clear(sums.byKind)
+}
+
+func (sums *activitySums) merge(other *activitySums) {
+	for doing, row := range other.rows {
+		sums.row(doing).absorb(row)
+	}
+}
+
+func (a *Activity) count(u *ledger.Use, carry transcript.Money) {
+	tool := u.Tool
+	a.uncounted = a.uncounted || u.Entry == transcript.None
 	if tool.Flags&transcript.Unjudged != 0 {
 		a.Unjudged++
 	}
@@ -137,37 +135,38 @@ func (a *Activity) count(u *use, carry transcript.Money) {
 	}
 }
 
-// sumApprovals books each wait for an approval to a use of that tool, in turn. Approvals name no use.
-func (v *View) sumApprovals(sums *activitySums, f *family) {
-	waiting := map[*conversation]map[string][]transcript.Approval{}
-	for _, c := range f.conversations {
-		if s := slices.IndexFunc(c.strands, func(s *strand) bool { return len(s.Approvals) > 0 }); s >= 0 {
+// addApprovals gives each wait for an approval to a use of that tool, in turn. Approvals name no use.
+func (sums *activitySums) addApprovals(p *Picked) {
+	f := p.Family
+	waiting := map[*ledger.Conversation]map[string][]transcript.Approval{}
+	for _, c := range f.Conversations {
+		if s := slices.IndexFunc(c.Threads, func(s *ledger.Thread) bool { return len(s.Approvals) > 0 }); s >= 0 {
 			waiting[c] = map[string][]transcript.Approval{}
-			for _, approval := range c.strands[s].Approvals {
+			for _, approval := range c.Threads[s].Approvals {
 				waiting[c][approval.Tool] = append(waiting[c][approval.Tool], approval)
 			}
 		}
 	}
-	for i := 0; len(waiting) > 0 && i < len(f.uses); i++ {
-		u := &f.uses[i]
-		byTool, name := waiting[u.strand.conversation], u.kind().Name
+	for i := 0; len(waiting) > 0 && i < len(f.Uses); i++ {
+		u := &f.Uses[i]
+		byTool, name := waiting[u.Thread.Conversation], u.Kind().Name
 		if len(byTool[name]) == 0 {
 			continue
 		}
-		if v.hasUse(f, u) {
-			sums.rowOfKind(u.kind()).approve(u, byTool[name][0])
+		if p.HasUse(u) {
+			sums.rowOfKind(u.Kind()).approve(u, byTool[name][0])
 		}
 		byTool[name] = byTool[name][1:]
 	}
 }
 
-func (a *Activity) approve(u *use, approval transcript.Approval) {
+func (a *Activity) approve(u *ledger.Use, approval transcript.Approval) {
 	if ms, known := approval.Waited.Millis(); known {
 		a.waitedMS += ms
 		a.Waited = transcript.Millis(a.waitedMS)
 	}
 	// A driven conversation does not know why its tool failed.
-	if approval.Denied && len(u.strand.Approvals) == 0 && u.tool.Flags&transcript.Denied == 0 {
+	if approval.Denied && len(u.Thread.Approvals) == 0 && u.Tool.Flags&transcript.Denied == 0 {
 		a.Denied++
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -33,23 +34,12 @@ type Caveat struct {
 	OfSubagents bool
 }
 
-// Totals sums the view.
+// Totals sums the view. It reads nothing if any other report has been made of the view.
 func (v *View) Totals() Totals {
-	totals := Totals{Discount: v.ledger.options.Prices.Discount()}
-	caveats := map[Caveat]int{}
-	for index, sums := range v.sums() {
-		f := v.families[index]
-		for _, s := range f.sessions {
-			v.totalSession(&totals, f, sums, s)
-		}
-		for i := range f.compactions {
-			if v.hasCompaction(f, &f.compactions[i]) {
-				totals.Compactions++
-			}
-		}
-		v.totalConversations(&totals, f, caveats)
-	}
-	for caveat, calls := range caveats {
+	sum := v.summarised()
+	totals := sum.totals
+	totals.Discount = v.ledger.Options.Prices.Discount()
+	for caveat, calls := range sum.caveats {
 		caveat.Count = calls
 		totals.Caveats = append(totals.Caveats, caveat)
 		totals.LowerBound = totals.LowerBound || caveat.LowerBound
@@ -58,100 +48,66 @@ func (v *View) Totals() Totals {
 	return totals
 }
 
-func (v *View) totalSession(totals *Totals, f *family, sums familySums, s *session) {
-	sum := v.sumSession(sums, s)
-	if !sum.shown {
-		return
-	}
-	totals.merge(&sum.Spend)
-	totals.Sessions++
-	totals.Turns += sum.turns
-	totals.ToolCalls += int(sum.toolCalls)
-	totals.ToolErrors += int(sum.toolErrors)
-	totals.Unlogged += v.unloggedOf(f, s)
+func (t *Totals) merge(other *Totals) {
+	t.Merge(&other.Spend)
+	t.Sessions, t.Subagents, t.Turns = t.Sessions+other.Sessions, t.Subagents+other.Subagents, t.Turns+other.Turns
+	t.ToolCalls, t.ToolErrors = t.ToolCalls+other.ToolCalls, t.ToolErrors+other.ToolErrors
+	t.Compactions, t.Unlogged = t.Compactions+other.Compactions, t.Unlogged+other.Unlogged
+	t.include(other.First)
+	t.include(other.Last)
 }
 
-func (v *View) unloggedOf(f *family, s *session) transcript.Money {
-	if s.unlogged == 0 || !v.keeps(s) && (s.lastEntry == transcript.None || !v.pick(f, s.lastEntry).whole) {
-		return 0
+func (t *Totals) include(at transcript.Time) {
+	if at != 0 {
+		t.First, t.Last = min(cmp.Or(t.First, at), at), max(t.Last, at)
 	}
-	return s.unlogged
 }
 
-// totalConversations counts the subagents, and the calls that each caveat touches.
-func (v *View) totalConversations(totals *Totals, f *family, caveats map[Caveat]int) {
-	picked, calls := make([]bool, len(f.conversations)), make([]int, len(f.conversations))
-	for e := range v.picked(f) {
-		order := e.conversation().order
-		if picked[order] = true; e.call.Grain == transcript.GrainCall {
+func (s *summary) addTotals(p *Picked) {
+	for _, sum := range p.Sessions() {
+		s.totals.merge(&Totals{
+			Spend: sum.Spend, Sessions: 1, Turns: sum.Turns, ToolCalls: int(sum.toolCalls), ToolErrors: int(sum.toolErrors),
+			Unlogged: sum.Unlogged,
+		})
+	}
+	for range p.Compactions() {
+		s.totals.Compactions++
+	}
+	s.addConversations(p)
+}
+
+// addConversations counts the subagents, and the calls that each caveat touches.
+func (s *summary) addConversations(p *Picked) {
+	f, totals, caveats := p.Family, &s.totals, s.caveats
+	picked, calls := make([]bool, len(f.Conversations)), make([]int, len(f.Conversations))
+	for e := range p.Calls() {
+		order := e.Conversation().Order
+		if picked[order] = true; e.Call.Grain == transcript.GrainCall {
 			calls[order]++
 		}
-		if at := e.call.Time; at != 0 {
-			totals.First, totals.Last = min(cmp.Or(totals.First, at), at), max(totals.Last, at)
-		}
-		if e.is(entryShort) && e.lacksInput() {
+		totals.include(e.Call.Time)
+		if e.Is(ledger.Undercounted) && e.LacksInput() {
 			caveats[Caveat{LowerBound: true, Cause: "a reply was logged with no input tokens"}]++
-		} else if e.is(entryShort) {
+		} else if e.Is(ledger.Undercounted) {
 			caveats[Caveat{LowerBound: true, Cause: "the final output count was never logged"}]++
 		}
-		if e.is(entryEstimated) && e.plan.Model == "" {
-			caveats[Caveat{Cause: "the source names no model, so " + e.plan.model + " is assumed"}]++
-		} else if e.is(entryEstimated) {
-			caveats[Caveat{Cause: mask.WithoutFolders(e.plan.Model) + " " + string(e.doubt())}]++
+		if e.Is(ledger.Estimated) && e.Terms.Model == "" {
+			caveats[Caveat{Cause: "the source names no model, so " + e.Terms.ModelID + " is assumed"}]++
+		} else if e.Is(ledger.Estimated) {
+			caveats[Caveat{Cause: mask.WithoutFolders(e.Terms.Model) + " " + string(e.Doubt())}]++
 		}
 	}
-	for _, c := range f.conversations {
-		if !v.hasConversation(f, c, picked[c.order]) {
+	for _, c := range f.Conversations {
+		if !p.hasConversation(c, picked[c.Order]) {
 			continue
 		}
-		if c.incomplete != "" {
-			caveats[Caveat{LowerBound: true, Cause: c.incomplete}] += calls[c.order]
+		if c.Incomplete != "" {
+			caveats[Caveat{LowerBound: true, Cause: c.Incomplete}] += calls[c.Order]
 		}
-		if c.missing && !c.covered {
+		if c.Missing && !c.Covered {
 			caveats[Caveat{LowerBound: true, Cause: "a subagent was started and left no usage", OfSubagents: true}]++
-		} else if c.parent != nil {
+		} else if c.Parent != nil {
 			totals.Subagents++
 		}
 	}
-}
-
-// hasConversation reports whether a conversation is in the view. A missing subagent goes with the call that started it.
-func (v *View) hasConversation(f *family, c *conversation, hasPickedCall bool) bool {
-	if !c.missing {
-		return c.session != nil && (v.keeps(c.session) || hasPickedCall)
-	}
-	beside := int32(transcript.None)
-	if c.spawn != nil && c.spawn.use != transcript.None {
-		beside = f.uses[c.spawn.use].entry
-	}
-	return v.goesWith(f, c.turn, beside)
-}
-
-type sessionSums struct {
-	turnSums
-	turns int
-}
-
-func (v *View) sumSession(sums familySums, s *session) sessionSums {
-	sum := sessionSums{turnSums: turnSums{shown: v.keeps(s)}}
-	sum.LowerBound = s.incomplete != ""
-	add := func(t *turn) {
-		part := &sums[t.index]
-		if !part.shown {
-			return
-		}
-		sum.merge(&part.Spend)
-		sum.shown, sum.subagents = true, sum.subagents+part.subagents
-		sum.toolCalls, sum.toolErrors = sum.toolCalls+part.toolCalls, sum.toolErrors+part.toolErrors
-		if t.number > 0 {
-			sum.turns++
-		}
-	}
-	if s.prelude != nil {
-		add(s.prelude)
-	}
-	for _, t := range s.turns {
-		add(t)
-	}
-	return sum
 }

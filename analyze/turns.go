@@ -1,11 +1,9 @@
 package analyze
 
 import (
-	"cmp"
-	"slices"
-	"sync"
+	"iter"
 
-	"github.com/convo/convo/analyze/timeline"
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -23,64 +21,101 @@ type Turn struct {
 	CacheReadCost, SubagentCost, BackgroundCost transcript.Money
 }
 
-// Turns lists the turns, dearest first.
-func (v *View) Turns() Rows[Turn] {
-	type item struct {
-		cost transcript.Money
-		turn *turn
-		sums *turnSums
-		// cacheReads is that cost for each turn of the family, when a row first needs it.
-		cacheReads func() []transcript.Money
+// TurnSums are what a view picked of one turn.
+type TurnSums struct {
+	Spend
+	subagents, background transcript.Money
+	toolCalls, toolErrors int32
+	// shown is true if the turn has a picked call, or nothing is filtered.
+	shown bool
+}
+
+// Turns lists the top turns, most expensive first.
+func (v *View) Turns(top int) Rows[Turn] { return joinList(new(Pass), v, top, offerTurns)() }
+
+func offerTurns(p *Picked, rows *ranking[Turn]) {
+	for t, sums := range p.Turns() {
+		if r := p.rankOfTurn(t, mostExpensive(&sums.Spend)); rows.admits(&r) {
+			rows.put(&r, func() Turn { return p.Turn(t) })
+		}
 	}
-	var items []item
-	for index, sums := range v.sums() {
-		f := v.families[index]
-		cacheReads := sync.OnceValue(func() []transcript.Money { return v.cacheReadsByTurn(f) })
-		for i, t := range f.turns {
-			if sums[i].shown {
-				items = append(items, item{sums[i].Cost, t, &sums[i], cacheReads})
+}
+
+func (p *Picked) rankOfTurn(t *ledger.Turn, figures [4]int64) rank {
+	r := p.rankOf(t.Session.Conversation, int(t.Index), figures)
+	r.number = int64(t.Number)
+	return r
+}
+
+// Turns yields the turns that are in view.
+func (p *Picked) Turns() iter.Seq2[*ledger.Turn, *TurnSums] {
+	return func(yield func(*ledger.Turn, *TurnSums) bool) {
+		sums := p.turnSums()
+		for i, t := range p.Family.Turns {
+			if sums[i].shown && !yield(t, &sums[i]) {
+				return
 			}
 		}
 	}
-	slices.SortFunc(items, func(a, b item) int {
-		if a.cost != b.cost {
-			return cmp.Compare(b.cost, a.cost)
-		}
-		return cmp.Or(compareSpend(&a.sums.Spend, &b.sums.Spend), compareTurns(a.turn, b.turn))
-	})
-	return rowsOf(items, func(it item) Turn {
-		t := it.turn
-		row := Turn{
-			Spend: it.sums.Spend, Session: t.session.ID, Agent: t.session.Agent, Project: t.session.project,
-			Number: int(t.number), Start: t.start, Outcome: t.outcome.String(), ToolCalls: int(it.sums.toolCalls),
-			Duration: t.duration(), CacheReadCost: it.cacheReads()[t.index],
-			SubagentCost: it.sums.subagents, BackgroundCost: it.sums.background,
-		}
-		if t.said != nil {
-			row.Prompt, row.Reply = t.prompt(), t.strand.Texts.Get(t.said.Reply)
-		}
-		return row
-	})
 }
 
-func compareTurns(a, b *turn) int {
-	return cmp.Or(compareConversations(a.session.conversation, b.session.conversation), cmp.Compare(a.number, b.number))
-}
-
-func (v *View) cacheReadsByTurn(f *family) []transcript.Money {
-	costs := make([]transcript.Money, len(f.turns))
-	for e, picked := range v.picked(f) {
-		costs[e.turn.index] += timeline.Portion(picked.cost, e.itemised().CacheRead, e.cost)
+// turnSums returns the sums of all the family's turns, in their order.
+func (p *Picked) turnSums() []TurnSums {
+	if p.turns != nil {
+		return p.turns
 	}
-	return costs
+	f := p.Family
+	p.turns = make([]TurnSums, len(f.Turns))
+	for i, t := range f.Turns {
+		sums := &p.turns[i]
+		sums.shown, sums.LowerBound = p.keeps(t.Session), t.Undercounted
+		sums.uncounted = t.FirstEntry == transcript.None && (t.Undercounted || t.Logged != nil && t.Logged.Reply != 0)
+	}
+	for e, s := range p.Calls() {
+		sums, c := &p.turns[e.Turn.Index], e.Conversation()
+		sums.shown = true
+		sums.Add(e, s)
+		if c.Parent != nil {
+			sums.subagents += s.Cost
+		}
+		if c.Background || e.Call.Flags&transcript.Background != 0 {
+			sums.background += s.Cost
+		}
+	}
+	for i := range f.Uses {
+		if u := &f.Uses[i]; p.HasUse(u) {
+			sums := &p.turns[u.Turn.Index]
+			sums.toolCalls++
+			sums.uncounted = sums.uncounted || u.Turn.FirstEntry == transcript.None
+			if u.Tool.Flags&transcript.Failed != 0 {
+				sums.toolErrors++
+			}
+		}
+	}
+	return p.turns
 }
 
-func (t *turn) prompt() string { return t.strand.Texts.Get(t.said.Prompt) }
-
-// duration runs from the prompt to the turn's last record, less its long pauses.
-func (t *turn) duration() transcript.Elapsed {
-	if t.said == nil || t.said.End == 0 {
-		return 0
+// Turn returns the row of a turn.
+func (p *Picked) Turn(t *ledger.Turn) Turn {
+	sums := &p.turnSums()[t.Index]
+	row := Turn{
+		Spend: sums.Spend, Session: t.Session.ID, Agent: t.Session.Agent, Project: t.Session.Project,
+		Number: int(t.Number), Start: t.Start, Outcome: t.Outcome.String(), ToolCalls: int(sums.toolCalls),
+		Duration: t.Duration(), CacheReadCost: p.cacheReadCostOf(t),
+		SubagentCost: sums.subagents, BackgroundCost: sums.background,
 	}
-	return transcript.Between(t.said.Start, t.said.End-max(0, transcript.Time(t.said.Paused)-t.delegatedTime))
+	if t.Logged != nil {
+		row.Prompt, row.Reply = t.Prompt(), t.Thread.Texts.Get(t.Logged.Reply)
+	}
+	return row
+}
+
+func (p *Picked) cacheReadCostOf(t *ledger.Turn) transcript.Money {
+	if p.reads == nil {
+		p.reads = make([]transcript.Money, len(p.Family.Turns))
+		for e, s := range p.Calls() {
+			p.reads[e.Turn.Index] += cacheReadCost(e, s)
+		}
+	}
+	return p.reads[t.Index]
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -21,23 +22,17 @@ type Warning struct {
 
 // Warnings lists the problems of every source, and those of the picked calls.
 func (v *View) Warnings() []Warning {
+	sum := v.summarised()
 	var warnings []Warning
-	for _, src := range v.ledger.sources {
-		for _, p := range src.transcript.Problems {
-			if p.Kind == transcript.NoResult && src.isCompleted() {
-				continue
-			}
-			warnings = append(warnings, Warning{Kind: p.Kind, Message: p.Message, Path: src.transcript.Path, Line: p.Line, Count: max(1, p.Count)})
-		}
+	for _, p := range v.ledger.Problems() {
+		warnings = append(warnings, Warning{Kind: p.Kind, Message: p.Message, Path: p.Path, Line: p.Line, Count: max(1, p.Count)})
 	}
-	warnings = append(append(warnings, v.unpricedWarnings()...), v.missingWarnings()...)
-	for _, f := range v.excessive {
-		const message = "a session is left out, as its usage would take the bill past $1 billion; its counts are probably damaged"
-		first := slices.MinFunc(f.members, func(a, b *member) int { return cmp.Compare(a.source.Path, b.source.Path) })
-		warnings = append(warnings, Warning{Kind: "excessive_cost", Message: message, Path: first.source.Path, Count: 1})
+	for w, count := range sum.warnings {
+		w.Count = count
+		warnings = append(warnings, w)
 	}
-	if v.undated > 0 {
-		warnings = append(warnings, Warning{Kind: "undated", Message: "usage with no date is left out by the date filter", Count: v.undated})
+	if sum.undated > 0 {
+		warnings = append(warnings, Warning{Kind: "undated", Message: "usage with no date is left out by the date filter", Count: sum.undated})
 	}
 	slices.SortFunc(warnings, func(a, b Warning) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Message, b.Message), a.Line-b.Line)
@@ -55,28 +50,20 @@ func (v *View) Warnings() []Warning {
 	return folded
 }
 
-// isCompleted reports whether other sources tell all that this one breaks off from.
-func (s *source) isCompleted() bool {
-	return len(s.members) > 0 && !slices.ContainsFunc(s.members, func(m *member) bool { return m.conversation.incomplete != "" })
-}
-
-func (v *View) unpricedWarnings() []Warning {
+func (s *summary) addUnpriced(p *Picked) {
+	if !p.Family.Unpriced {
+		return
+	}
 	type cause struct {
 		model     string
 		undivided bool
 	}
 	counts := map[cause]int{}
-	for _, f := range v.families {
-		if !f.unpriced {
-			continue
-		}
-		for e := range v.picked(f) {
-			if !e.is(entryPriced) && e.call.Usage.Total() > 0 {
-				counts[cause{e.plan.model, e.call.Flags&transcript.Undivided != 0}]++
-			}
+	for e := range p.Calls() {
+		if !e.Is(ledger.Priced) && e.Call.Usage.Total() > 0 {
+			counts[cause{e.Terms.ModelID, e.Call.Flags&transcript.Undivided != 0}]++
 		}
 	}
-	var warnings []Warning
 	for c, count := range counts {
 		message := fmt.Sprintf("the model %q has no price, so its cost is left out; run `convo prices update`, or price it in --prices FILE or config.toml", c.model)
 		if c.undivided {
@@ -84,26 +71,24 @@ func (v *View) unpricedWarnings() []Warning {
 		} else if c.model == "" {
 			message = "some usage names no model, so its cost is left out; price it with --assume-model ID"
 		}
-		warnings = append(warnings, Warning{Kind: "unpriced_model", Message: message, Count: count})
+		s.warnings[Warning{Kind: "unpriced_model", Message: message}] += count
 	}
-	return warnings
 }
 
-func (v *View) missingWarnings() []Warning {
-	var warnings []Warning
-	for _, f := range v.families {
-		for _, c := range f.conversations {
-			if !c.missing || c.covered || !v.hasConversation(f, c, false) {
-				continue
-			}
-			w := Warning{Kind: "missing_subagent", Message: "a subagent was started and its usage was not found, so the cost is a lower bound", Count: 1}
-			if c.spawn != nil {
-				w.Path = c.spawn.strand.source.Path
-			} else {
-				w.Path = c.strands[0].source.Path
-			}
-			warnings = append(warnings, w)
+// MissingSubagent is the kind of the warning about a subagent that was started and left no usage.
+const MissingSubagent = "missing_subagent"
+
+func (s *summary) addMissing(p *Picked) {
+	for _, c := range p.Family.Conversations {
+		if !c.Missing || c.Covered || !p.hasConversation(c, false) {
+			continue
 		}
+		w := Warning{Kind: MissingSubagent, Message: "a subagent was started and its usage was not found, so the cost is a lower bound"}
+		if c.Spawn != nil {
+			w.Path = c.Spawn.Holder.Source.Path
+		} else {
+			w.Path = c.Threads[0].Source.Path
+		}
+		s.warnings[w]++
 	}
-	return warnings
 }

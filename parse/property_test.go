@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -115,13 +116,13 @@ func TestHistoryEqualsAFreshRunWhileFilesGrow(t *testing.T) {
 
 // billedIDs returns the ids of the calls in the ledger, and fails if one is there twice.
 func billedIDs(t *rapid.T, transcripts []*transcript.Transcript) map[string]bool {
-	view, err := analyze.New(transcripts, analyze.Options{}).Select(analyze.Filter{})
+	view, err := analyze.Select(ledger.New(transcripts, ledger.Options{}), analyze.Filter{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	ids, calls := map[string]bool{}, view.Calls()
-	for i := range calls.Len {
-		if call := calls.At(i); call.Grain == "call" {
+	ids := map[string]bool{}
+	for _, call := range view.Calls(analyze.All).Top {
+		if call.Grain == "call" {
 			if ids[call.ID] {
 				t.Fatalf("call %s is counted twice", call.ID)
 			}

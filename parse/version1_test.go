@@ -12,6 +12,7 @@ import (
 	"github.com/goccy/go-json"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -85,7 +86,7 @@ func (w *world) assertVersion1Facts(held []*transcript.Transcript) {
 		want.Calls += expect.Totals.Calls
 		want.Tokens.Output += expect.Totals.Tokens.Output
 	}
-	view, err := analyze.New(held, analyze.Options{}).Select(analyze.Filter{})
+	view, err := analyze.Select(ledger.New(held, ledger.Options{}), analyze.Filter{})
 	w.must(err)
 	all := view.Totals()
 	if got.Sessions, got.Calls, got.Tokens.Output = all.Sessions, all.Calls, all.Tokens.Output; got != want {

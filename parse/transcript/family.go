@@ -3,6 +3,7 @@ package transcript
 import (
 	"cmp"
 	"strconv"
+	"strings"
 )
 
 // A Family is a group of sources that shares no call, turn or conversation with any other group, so
@@ -89,6 +90,11 @@ func (o *Outline) addSubjects(t *Thread) {
 	}
 	for i := range t.Kinds {
 		add(t.Kinds[i].Subject)
+		// Most agents name an MCP server only in the names of its tools: mcp__SERVER__TOOL.
+		if rest, isMCP := strings.CutPrefix(t.Kinds[i].Name, "mcp__"); isMCP {
+			server, _, _ := strings.Cut(rest, "__")
+			add(server)
+		}
 	}
 	for i := range t.Settings {
 		add(t.Settings[i].Skill)
@@ -198,7 +204,7 @@ func (t *Thread) eachReadingKey(visit func(Key)) {
 
 // KeysVersion is the version of [Thread.EachKey] and [OutlineOf]. A history that was indexed by
 // another version is indexed again.
-const KeysVersion = 1
+const KeysVersion = 2
 
 // OrphanReach is how far apart in time a spawn and a subagent that names no parent may be.
 const OrphanReach Time = 30_000

@@ -76,7 +76,7 @@ func (d Destination) write(con *console.Console, s *query.Selection, write func(
 		err := con.WriteWith(write)
 		return err == nil, err
 	}
-	if old, err := os.Stat(string(d)); err == nil && old.Mode().IsRegular() && old.Size() > 0 && s.Totals.Sessions == 0 {
+	if old, err := os.Stat(string(d)); err == nil && old.Mode().IsRegular() && old.Size() > 0 && s.Totals().Sessions == 0 {
 		con.Remark("there is nothing to write, so %s is left as it was", d)
 		return false, nil
 	}

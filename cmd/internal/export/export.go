@@ -109,7 +109,7 @@ func writeFacts(con *console.Console, s *query.Selection, options Options) error
 
 // damageOf returns the warnings that go into an export. Without text they name no file.
 func damageOf(s *query.Selection, withText bool) []transcript.Problem {
-	warnings := gate.Damage(s.View.Warnings(), s.Data.Loaded.Transcripts)
+	warnings := gate.Damage(s.View.Warnings(), s.Data.Ledger.Troubled())
 	if !withText {
 		warnings = gate.Public(warnings)
 	}

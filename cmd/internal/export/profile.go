@@ -37,8 +37,8 @@ func Profile(ctx context.Context, con *console.Console, q query.Query, output De
 	}
 	if written && !output.isStdout() {
 		bill := "tokens alone"
-		if s.Totals.Priced {
-			bill = view.Cost(&s.Totals.Spend).String()
+		if s.Totals().Priced {
+			bill = view.Cost(&s.Totals().Spend).String()
 		}
 		con.Remark("wrote %s by %s; for a flame graph, run: go tool pprof -http=: %s %s", bill, split, inCents, query.QuoteForShell(string(output), con.OS))
 	}
@@ -49,7 +49,7 @@ func Profile(ctx context.Context, con *console.Console, q query.Query, output De
 
 // profileComments give the bill in dollars, with what it leaves out.
 func profileComments(s *query.Selection, split string) []string {
-	bill := fmt.Sprintf("Bill: %s %s, by %s", view.Cost(&s.Totals.Spend), view.AtPrices(s.Totals.Discount), split)
+	bill := fmt.Sprintf("Bill: %s %s, by %s", view.Cost(&s.Totals().Spend), view.AtPrices(s.Totals().Discount), split)
 	comments := []string{bill, "A dollar is 1e9 nanodollars. To read cents, add: " + inCents}
 	if note := s.Footnote(); note != "" {
 		comments = append(comments, note)

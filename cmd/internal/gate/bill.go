@@ -16,16 +16,22 @@ type Bill struct {
 	Warnings []string
 }
 
-// BillOf sums a view up. The sources are those that it was made from.
+// BillOf sums a view up. The sources are at least those of its own that have problems.
 func BillOf(v *analyze.View, sources []*transcript.Transcript) *Bill {
-	bill := &Bill{Totals: v.Totals(), Warnings: relevantKinds(v.Warnings(), sources)}
-	sessions := v.Sessions()
-	for i := range sessions.Len {
-		session := sessions.At(i)
-		bill.TopSession = max(bill.TopSession, session.Cost+session.Unlogged)
-	}
-	return bill
+	top := analyze.Sum(v, func() *topSession { return new(topSession) })
+	return &Bill{Totals: v.Totals(), TopSession: top.cost, Warnings: relevantKinds(v.Warnings(), sources)}
 }
+
+// topSession finds the highest cost of one session, with what is unlogged.
+type topSession struct{ cost transcript.Money }
+
+func (t *topSession) Add(p *analyze.Picked) {
+	for _, sums := range p.Sessions() {
+		t.cost = max(t.cost, sums.Cost+sums.Unlogged)
+	}
+}
+
+func (t *topSession) Merge(other *topSession) { t.cost = max(t.cost, other.cost) }
 
 // Total returns the known part of a metric. It is nil if nothing is known.
 func (b *Bill) Total(metric Metric) *big.Rat {

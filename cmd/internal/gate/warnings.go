@@ -27,16 +27,15 @@ type meaning struct {
 }
 
 const (
-	badLine         = "bad_line"
-	missingSubagent = "missing_subagent"
-	mendSource      = "mend it or leave it out (stderr names it)"
+	badLine    = "bad_line"
+	mendSource = "mend it or leave it out (stderr names it)"
 )
 
 func meaningOf(kind string) meaning {
 	switch kind {
 	case transcript.NoResult:
 		return meaning{lossUsage, "a saved log ends before its result", "give the whole log or the run's transcript"}
-	case missingSubagent:
+	case analyze.MissingSubagent:
 		return meaning{lossUsage, "a subagent's usage was not found", "give the folder that holds the subagents' transcripts"}
 	case badLine:
 		return meaning{lossUsage, "a source has damaged records", mendSource}
@@ -82,7 +81,7 @@ func Public(warnings []analyze.Warning) []analyze.Warning {
 // about this machine's history.
 func Damage(warnings []analyze.Warning, sources []*transcript.Transcript) []analyze.Warning {
 	return slices.DeleteFunc(withoutNoise(warnings, sources), func(w analyze.Warning) bool {
-		return w.Kind == missingSubagent || w.Kind == "unpriced_model" || w.Kind == parse.HistoryProblem
+		return w.Kind == analyze.MissingSubagent || w.Kind == "unpriced_model" || w.Kind == parse.HistoryProblem
 	})
 }
 
@@ -143,7 +142,7 @@ func (b *Bill) gaps(metric Metric) []meaning {
 			gaps = append(gaps, m)
 		}
 	}
-	if b.LowerBound && !slices.Contains(b.Warnings, transcript.NoResult) && !slices.Contains(b.Warnings, missingSubagent) {
+	if b.LowerBound && !slices.Contains(b.Warnings, transcript.NoResult) && !slices.Contains(b.Warnings, analyze.MissingSubagent) {
 		gaps = append(gaps, meaning{lossUsage, "some usage was never logged", "give the agent's own transcripts of the finished run"})
 	}
 	return gaps

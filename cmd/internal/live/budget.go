@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/feed"
 	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/cmd/internal/gate"
 	"github.com/convo/convo/parse/transcript"
@@ -61,7 +62,7 @@ type guard struct {
 
 // judgeUpdate ends a watch as soon as it is over budget or meets unpriced usage. It would otherwise
 // go on for ever with a sum that can never reach the limit.
-func (g *guard) judgeUpdate(changed []*transcript.Transcript, news *analyze.News, spent transcript.Money) error {
+func (g *guard) judgeUpdate(changed []*transcript.Transcript, news *feed.News, spent transcript.Money) error {
 	for _, source := range changed {
 		g.sources[source.Path] = source
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/feed"
 	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/cmd/internal/term"
 	"github.com/convo/convo/cmd/internal/view"
@@ -24,8 +25,7 @@ type display struct {
 	*watcher
 
 	// The rest is set by the first result.
-	ledger *analyze.Ledger
-	feed   *analyze.Feed
+	feed   *feed.Feed
 	guard  *guard
 	output *steadyOutput
 	screen *screen
@@ -65,16 +65,16 @@ func (d *display) take(result *parse.Result) error {
 
 func (d *display) begin(result *parse.Result) error {
 	d.endProgress()
-	d.ledger = analyze.New(result.Transcripts, d.reader.Analyze)
-	picked, err := d.ledger.Select(d.filter)
-	if err != nil {
+	var news feed.News
+	var err error
+	if d.feed, news.Warnings, err = feed.Follow(result.Transcripts, d.reader.Analyze, d.filter); err != nil {
 		return exit.Usagef("%w", err)
 	}
-	totals := picked.Totals()
-	var news analyze.News
-	if d.feed, news.Warnings, err = d.ledger.Follow(d.filter); err != nil {
+	picked, err := d.feed.View()
+	if err != nil {
 		return err
 	}
+	totals := picked.Totals()
 	if d.budget != nil {
 		d.guard = &guard{Budget: *d.budget, sources: map[string]*transcript.Transcript{}}
 		d.board.Limit = &d.budget.Limit
@@ -89,7 +89,7 @@ func (d *display) begin(result *parse.Result) error {
 	case style.Format == report.NDJSON:
 		d.output = &steadyOutput{output: &events{Out: d.con.Stdout, Style: style}, now: time.Now}
 	default:
-		d.output = &steadyOutput{output: newEventLog(d.con.Stdout, d.reader.Now, d.ledger.IDs), now: time.Now}
+		d.output = &steadyOutput{output: newEventLog(d.con.Stdout, d.reader.Now, d.feed.IDs), now: time.Now}
 	}
 	if err := d.output.Ready(&totals); err != nil {
 		return err
@@ -97,7 +97,7 @@ func (d *display) begin(result *parse.Result) error {
 	return d.tell(&news)
 }
 
-func (d *display) tell(news *analyze.News) (err error) {
+func (d *display) tell(news *feed.News) (err error) {
 	if d.screen != nil {
 		d.hold(news.Warnings)
 		err = d.redraw(true)
@@ -167,7 +167,7 @@ func (d *display) redraw(changed bool) error {
 		if err != nil {
 			return err
 		}
-		d.board.Status, d.board.Now, d.board.IDs, d.board.Spent = status, now, view.NewIDs(d.ledger.IDs), d.feed.Spent()
+		d.board.Status, d.board.Now, d.board.IDs, d.board.Spent = status, now, view.NewIDs(d.feed.IDs), d.feed.Spent()
 	}
 	if !changed && size == d.size {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/feed"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -30,7 +31,7 @@ type heldTurn struct {
 }
 
 // News holds only the latest turn of a session. An earlier one has certainly ended.
-func (s *steadyOutput) News(news *analyze.News) error {
+func (s *steadyOutput) News(news *feed.News) error {
 	latest := map[string]int{}
 	for i := range news.Turns {
 		t := &news.Turns[i]
@@ -70,7 +71,7 @@ func (s *steadyOutput) releaseDue() error {
 func (s *steadyOutput) releaseAll() error { return s.release(func(*heldTurn) bool { return true }) }
 
 func (s *steadyOutput) release(due func(*heldTurn) bool) error {
-	var news analyze.News
+	var news feed.News
 	s.held = slices.DeleteFunc(s.held, func(h heldTurn) bool {
 		isDue := due(&h)
 		if isDue {

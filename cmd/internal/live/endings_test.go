@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/feed"
 )
 
 // A turnRecorder notes each turn that it is told of, as its number, outcome and calls.
@@ -15,7 +16,7 @@ type turnRecorder struct {
 	told []string
 }
 
-func (r *turnRecorder) News(news *analyze.News) error {
+func (r *turnRecorder) News(news *feed.News) error {
 	for _, t := range news.Turns {
 		r.told = append(r.told, fmt.Sprint(t.Number, " ", t.Outcome, " ", t.Calls))
 	}
@@ -43,7 +44,7 @@ func TestTheEndOfATurnIsToldWhenItHasStoppedChanging(t *testing.T) {
 	} {
 		turn := analyze.Turn{Session: "s", Number: step.number, Outcome: step.outcome}
 		turn.Calls, turn.LowerBound, recorder.told = step.calls, step.lowerBound, nil
-		if err := steady.News(&analyze.News{Turns: []analyze.Turn{turn}}); err != nil {
+		if err := steady.News(&feed.News{Turns: []analyze.Turn{turn}}); err != nil {
 			t.Fatal(err)
 		}
 		now = now.Add(step.thenWait)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/feed"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
@@ -16,7 +17,7 @@ import (
 type output interface {
 	// Ready comes first, with the totals at the start.
 	Ready(totals *analyze.Totals) error
-	News(news *analyze.News) error
+	News(news *feed.News) error
 	// Budget says that spend has passed its limit. Nothing follows it.
 	Budget(over *overBudgetError) error
 }
@@ -39,9 +40,9 @@ func (e *events) Budget(over *overBudgetError) error {
 }
 
 // News writes an event for each row. Ids are unique across kinds, so one table can hold them all.
-func (e *events) News(news *analyze.News) error {
+func (e *events) News(news *feed.News) error {
 	var whole view.IDs
-	compactionColumns := view.Lift(view.CompactionColumns(whole), func(c *analyze.NamedCompaction) *analyze.Compaction { return &c.Compaction })
+	compactionColumns := view.Lift(view.CompactionColumns(whole), func(c *feed.NamedCompaction) *analyze.Compaction { return &c.Compaction })
 	return e.write(
 		eventTable("call", nil, view.CallColumns(whole), news.Calls),
 		eventTable("cache_miss", missID, view.MissColumns(whole), news.Misses),
@@ -52,9 +53,9 @@ func (e *events) News(news *analyze.News) error {
 	)
 }
 
-func turnID(t *analyze.Turn) string                  { return fmt.Sprintf("turn:%s:%d", t.Session, t.Number) }
-func missID(m *analyze.Miss) string                  { return "cache_miss:" + m.Call }
-func compactionID(c *analyze.NamedCompaction) string { return "compaction:" + c.ID }
+func turnID(t *analyze.Turn) string               { return fmt.Sprintf("turn:%s:%d", t.Session, t.Number) }
+func missID(m *analyze.Miss) string               { return "cache_miss:" + m.Call }
+func compactionID(c *feed.NamedCompaction) string { return "compaction:" + c.ID }
 
 func warningID(w *analyze.Warning) string {
 	return fmt.Sprintf("warning:%016x", transcript.KeyOf([]byte(w.Kind+"\x00"+w.Path+"\x00"+w.Message)).Lo)

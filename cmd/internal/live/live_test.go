@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/feed"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
 )
@@ -38,7 +39,7 @@ func TestLogRepeatsOnlyWhatReadsDifferently(t *testing.T) {
 	log := newEventLog(&out, func() time.Time { return time.Time{} }, func() []string { return nil })
 	for _, dollars := range []transcript.Money{1, 1, 2} {
 		spend := analyze.Spend{Cost: dollars * transcript.Dollar, Priced: true, TotalTokens: 9}
-		err := log.News(&analyze.News{
+		err := log.News(&feed.News{
 			Calls: []analyze.Call{{Spend: spend, ID: "c", Session: "0123456789", Turn: 1, Bucket: "msg"}},
 			Turns: []analyze.Turn{{Spend: spend, Session: "0123456789", Number: 1, Outcome: "open", Prompt: "two\nlines\x1b"}},
 		})
@@ -79,7 +80,7 @@ func TestLogTellsOfATurnsEndOnce(t *testing.T) {
 	for _, row := range []analyze.Turn{
 		turn("open", 0, false), turn("completed", 1, true), turn("completed", 1, false), turn("open", 2, false), turn("completed", 3, false),
 	} {
-		if err := log.News(&analyze.News{Turns: []analyze.Turn{row}}); err != nil {
+		if err := log.News(&feed.News{Turns: []analyze.Turn{row}}); err != nil {
 			t.Fatal(err)
 		}
 	}

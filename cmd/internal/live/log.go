@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/feed"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
@@ -52,7 +53,7 @@ func (l *eventLog) Budget(over *overBudgetError) error {
 }
 
 // News writes a line for each row. A turn or subagent has one when it begins and one when it ends.
-func (l *eventLog) News(news *analyze.News) error {
+func (l *eventLog) News(news *feed.News) error {
 	turns := func(open bool) {
 		for i := range news.Turns {
 			if t := &news.Turns[i]; t.Outcome != "" && open == (t.Outcome == transcript.OutcomeOpen.String()) {

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/cmd/internal/console"
 	"github.com/convo/convo/cmd/internal/query"
 	"github.com/convo/convo/parse"
@@ -63,8 +65,8 @@ func (s *statusLine) fill(ctx context.Context, con *console.Console, q query.Que
 	if err != nil {
 		return err
 	}
-	load := func(options parse.Options) (*parse.Result, error) {
-		return within(ctx, loadPatience, func(ctx context.Context) (*parse.Result, error) { return parse.Load(ctx, options) })
+	load := func(options parse.Options) (*parse.Corpus, error) {
+		return within(ctx, loadPatience, func(ctx context.Context) (*parse.Corpus, error) { return parse.Open(ctx, options) })
 	}
 	con.Pacer.ExpectLoad()
 	reader.Parse.Progress = func(_, total int64) { con.Pacer.ExpectReading(total) }
@@ -82,14 +84,10 @@ func (s *statusLine) fill(ctx context.Context, con *console.Console, q query.Que
 	if loaded == nil {
 		return problem
 	}
-	ledger := reader.DataOf(loaded).Ledger
-	for _, id := range sessionIDs(&s.Input, loaded) {
-		if s.Session == nil {
-			s.Session = ledger.Standing(id)
-		}
-	}
-	if problem == nil && len(ledger.IDs()) > 0 {
-		s.Today = new(ledger.Today(s.Now))
+	l := reader.DataOf(loaded).Ledger
+	s.Session = sessionOf(&s.Input, l)
+	if problem == nil && !l.IsEmpty() {
+		s.Today = new(analyze.Today(l, s.Now))
 		s.Today.LowerBound = s.Today.LowerBound || s.Session == nil && s.Input.Cost.Value.Total > 0
 	}
 	return problem
@@ -107,17 +105,19 @@ func sessionFiles(path string) []string {
 	return []string{path, subagents}
 }
 
-// sessionIDs lists what the session may be called: as the client says, or as its transcript does.
-func sessionIDs(input *clientInput, loaded *parse.Result) []string {
-	ids := []string{input.SessionID.Value}
-	for _, t := range loaded.Transcripts {
-		if t.Path == input.TranscriptPath.Value {
-			for _, thread := range slices.Backward(t.Threads) {
-				ids = append(ids, thread.ID)
+// sessionOf finds the session by the id that the client gives or, failing that, by its transcript.
+func sessionOf(input *clientInput, l *ledger.Ledger) *analyze.Standing {
+	if standing := analyze.StandingOf(l, input.SessionID.Value); standing != nil {
+		return standing
+	}
+	for _, t := range l.Read(func(s *transcript.Source) bool { return s.Path == input.TranscriptPath.Value }) {
+		for _, thread := range slices.Backward(t.Threads) {
+			if standing := analyze.StandingOf(l, thread.ID); standing != nil {
+				return standing
 			}
 		}
 	}
-	return slices.DeleteFunc(ids, func(id string) bool { return id == "" })
+	return nil
 }
 
 // within returns what work does, or the context's error if that takes too long. Work that cannot

@@ -44,11 +44,17 @@ type Outcome struct {
 
 // Pick returns the calls that a filter picks. What goes wrong, such as an ambiguous id, is wrong usage.
 func (d *Data) Pick(filter analyze.Filter) (*analyze.View, error) {
-	picked, err := d.Ledger.Select(filter)
+	picked, err := analyze.Select(d.Ledger, filter)
 	if err != nil {
 		return nil, exit.Usagef("%w", err)
 	}
 	return picked, nil
+}
+
+// Whole returns the view of all calls.
+func (d *Data) Whole() *analyze.View {
+	all, _ := analyze.Select(d.Ledger, analyze.Filter{}) // The zero filter has no mistake.
+	return all
 }
 
 // Select picks the calls that a query asks about. The query's Source must be the one that was loaded.
@@ -67,7 +73,7 @@ func (d *Data) Select(q Query) (*Selection, error) {
 	}
 	style := q.Style(d.Reader.Zone())
 	return &Selection{Query: q, Filter: filter, Now: now, Data: d, Request: view.Request{
-		View: picked, Totals: picked.Totals(), Order: q.Order, Format: style.Format, Zone: style.Zone, Width: style.Width,
+		View: picked, Order: q.Order, Format: style.Format, Zone: style.Zone, Width: style.Width,
 		IDs:     view.NewIDs(d.Ledger.IDs),
 		Command: func(words ...string) string { return q.related(words, d.Reader.Parse.OS) },
 	}}, nil
@@ -116,7 +122,7 @@ func (s *Selection) conclude(warnings []analyze.Warning, describe func([]analyze
 		remarks = append(remarks, view.DemoNotice)
 	}
 	remarks = slices.Concat(remarks, describe(warnings), s.Data.explainEmpty())
-	if s.Totals.Sessions == 0 {
+	if s.Totals().Sessions == 0 {
 		remarks = append(remarks, s.explainNoMatch()...)
 	}
 	return Outcome{Remarks: remarks, Err: s.Query.FailOn(warnings)}

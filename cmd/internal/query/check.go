@@ -22,7 +22,7 @@ func (r *Runner) Judge(ctx context.Context, q Query, limits gate.Limits, baselin
 	if limits.Increase != nil {
 		before = gate.ReadBaseline(baseline)
 	}
-	verdict, warnings := gate.Judge(gate.BillOf(s.View, s.Data.Loaded.Transcripts), before, limits), s.View.Warnings()
+	verdict, warnings := gate.Judge(gate.BillOf(s.View, s.Data.Ledger.Troubled()), before, limits), s.View.Warnings()
 	document, err := view.Check(&s.Request, verdict, warnings)
 	if err != nil {
 		return nil, err

@@ -11,10 +11,7 @@ import (
 // explainNoMatch helps with an empty answer, by naming the values that a condition could have had.
 func (s *Selection) explainNoMatch() (remarks []string) {
 	const mostSuggestions = 8
-	all, err := s.Data.Pick(analyze.Filter{})
-	if err != nil {
-		return nil
-	}
+	all := s.Data.Whole()
 	for _, c := range s.Filter.Where {
 		alone, err := s.Data.Pick(analyze.Filter{Where: []analyze.Condition{c}})
 		if err != nil || alone.Totals().Sessions > 0 {
@@ -36,14 +33,12 @@ func (s *Selection) explainNoMatch() (remarks []string) {
 
 // explainEmpty says where convo looked, if it found nothing there.
 func (d *Data) explainEmpty() []string {
-	for _, t := range d.Loaded.Transcripts {
-		if len(t.Threads) > 0 {
-			return nil
-		}
+	if !d.Ledger.IsEmpty() {
+		return nil
 	}
 	places := "There is no home folder to look in."
-	if len(d.Loaded.Searched) > 0 {
-		places = "It looked in:\n  " + strings.Join(d.Loaded.Searched, "\n  ")
+	if len(d.Searched) > 0 {
+		places = "It looked in:\n  " + strings.Join(d.Searched, "\n  ")
 	}
 	return []string{"found no transcripts. " + places + "\nName a file or folder to read, or try `convo --demo` to see sample data."}
 }

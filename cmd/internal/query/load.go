@@ -6,7 +6,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/cmd/internal/config"
 	"github.com/convo/convo/cmd/internal/demo"
 	"github.com/convo/convo/cmd/internal/exit"
@@ -34,7 +34,7 @@ type Runner struct {
 type Reader struct {
 	Config  *config.Config
 	Parse   parse.Options
-	Analyze analyze.Options
+	Analyze ledger.Options
 
 	runner *Runner
 }
@@ -42,8 +42,9 @@ type Reader struct {
 // Data is what was loaded from one source. Any number of queries can be answered from it.
 type Data struct {
 	Reader *Reader
-	Loaded *parse.Result
-	Ledger *analyze.Ledger
+	Ledger *ledger.Ledger
+	// Searched lists the places that were looked in.
+	Searched []string
 }
 
 // Run checks a query, reads its source and builds its report.
@@ -112,7 +113,7 @@ func (r *Runner) Prepare(q Query) (*Reader, error) {
 	reader := &Reader{
 		Config:  settings,
 		Parse:   parse.Options{Paths: q.Paths, Stdin: r.Stdin, Home: sys.Home, OS: sys.OS, Getenv: sys.Getenv, Roots: settings.Roots},
-		Analyze: analyze.Options{Prices: prices, AssumeModel: q.AssumeModel, Projects: settings.ProjectAliases, Location: zone},
+		Analyze: ledger.Options{Prices: prices, AssumeModel: q.AssumeModel, Projects: settings.ProjectAliases, Location: zone},
 		runner:  r,
 	}
 	if q.Demo {
@@ -152,7 +153,8 @@ func (r *Reader) Zone() *time.Location { return r.Analyze.Location }
 // Now returns the time in that zone.
 func (r *Reader) Now() time.Time { return r.runner.Now().In(r.Zone()) }
 
-// Load reads the transcripts. Every report's data comes through here.
+// Load finds the transcripts, and reads those that the history lacks. Each report then reads the
+// families that it needs from the history.
 func (r *Reader) Load(ctx context.Context) (*Data, error) {
 	options := r.Parse
 	if r.runner.Loading != nil {
@@ -160,17 +162,23 @@ func (r *Reader) Load(ctx context.Context) (*Data, error) {
 		options.Progress, finish = r.runner.Loading()
 		defer finish()
 	}
-	loaded, err := parse.Load(ctx, options)
+	corpus, err := parse.Open(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	loaded.Transcripts = append(loaded.Transcripts, r.MissingRoots()...)
-	return r.DataOf(loaded), nil
+	return r.DataOf(corpus, r.MissingRoots()...), nil
 }
 
-// DataOf prices transcripts that were read in some other way, as from the history alone.
-func (r *Reader) DataOf(loaded *parse.Result) *Data {
-	return &Data{Reader: r, Loaded: loaded, Ledger: analyze.New(loaded.Transcripts, r.Analyze)}
+// DataOf prices a corpus, however it was read. unread are further sources that have only problems.
+func (r *Reader) DataOf(corpus *parse.Corpus, unread ...*transcript.Transcript) *Data {
+	sources := func() []transcript.Source {
+		all := corpus.Sources()
+		for _, t := range unread {
+			all = append(all, transcript.Source{Path: t.Path, Problems: t.Problems, Family: transcript.None})
+		}
+		return all
+	}
+	return &Data{Reader: r, Ledger: ledger.Open(corpus.Families, sources, r.Analyze), Searched: corpus.Searched}
 }
 
 // MissingRoots returns a source with a warning for each root that should be read and does not exist.

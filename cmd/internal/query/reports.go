@@ -162,7 +162,7 @@ logged them: convo guesses no quota.`,
   convo blocks --agent claude --reverse --top 1 --json`,
 			fields: fixed(view.BlockFields),
 			build: func(_ context.Context, s *Selection) (report.Document, error) {
-				return view.Blocks(&s.Request, s.Data.Ledger.Limits(s.Filter, timeOf(s.Now)), timeOf(s.Now))
+				return view.Blocks(&s.Request, s.View.Limits(timeOf(s.Now)), timeOf(s.Now))
 			},
 		},
 	}

@@ -52,7 +52,7 @@ func buildShow(ctx context.Context, s *Selection) (report.Document, error) {
 	if err := story.CheckTurn(); err != nil {
 		return report.Document{}, err
 	}
-	s.View, s.Totals = story.View, story.View.Totals()
+	s.Narrow(story.View)
 	if s.ownWarnings, err = readStory(ctx, s, story); err != nil {
 		return report.Document{}, err
 	}
@@ -74,7 +74,7 @@ func (s *Selection) findSession(prefix string) (*analyze.Detail, error) {
 // explainNoSession comes with the warnings, since a damaged file may be why the session is missing.
 func (s *Selection) explainNoSession(prefix string) error {
 	failure := &exit.Error{Code: exit.Failed, Remarks: slices.Concat(view.WarningSummary(s.View.Warnings()), s.Data.explainEmpty())}
-	_, unfiltered := s.Data.Ledger.Detail(prefix)
+	_, unfiltered := s.Data.Whole().Detail(prefix)
 	_, noFile := os.Lstat(prefix)
 	switch {
 	case unfiltered == nil:

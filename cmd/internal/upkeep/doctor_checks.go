@@ -17,6 +17,7 @@ import (
 	"github.com/convo/convo/cmd/internal/query"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse"
+	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
 )
 
@@ -51,7 +52,7 @@ func (e *examination) settings() diagnosis {
 func (e *examination) folders() []diagnosis {
 	var rows []diagnosis
 	var absent []string
-	for _, place := range e.Data.Loaded.Searched {
+	for _, place := range e.Data.Searched {
 		_, err := os.Stat(place)
 		switch {
 		case e.Query.Demo || place == "-":
@@ -66,7 +67,7 @@ func (e *examination) folders() []diagnosis {
 	if absent != nil {
 		rows = append(rows, diagnosis{"folders", healthOK, "tried, and not there: " + strings.Join(absent, ", "), ""})
 	}
-	if e.Totals.Sessions == 0 {
+	if e.Totals().Sessions == 0 {
 		rows = append(rows, diagnosis{"folders", healthWarn, "no sessions were found",
 			"name a folder, list it under roots in config.toml, or try `convo --demo`"})
 	}
@@ -75,8 +76,8 @@ func (e *examination) folders() []diagnosis {
 
 func (e *examination) filesIn(place string) int {
 	files := make(map[string]bool)
-	for _, t := range e.Data.Loaded.Transcripts {
-		if inside, err := filepath.Rel(place, t.Path); err == nil && filepath.IsLocal(inside) && !t.Gone && len(t.Threads) > 0 {
+	for _, t := range e.Data.Ledger.Sources() {
+		if inside, err := filepath.Rel(place, t.Path); err == nil && filepath.IsLocal(inside) && !t.Gone && t.Family != transcript.None {
 			files[t.Path] = true
 		}
 	}
@@ -85,7 +86,7 @@ func (e *examination) filesIn(place string) int {
 
 func (e *examination) transcripts() []diagnosis {
 	isAboutReading := func(kind string) bool {
-		return !slices.Contains([]string{"bad_line", "unpriced_model", view.MissingSubagent, parse.HistoryProblem}, kind)
+		return !slices.Contains([]string{"bad_line", "unpriced_model", analyze.MissingSubagent, parse.HistoryProblem}, kind)
 	}
 	is := func(want string) func(string) bool { return func(kind string) bool { return kind == want } }
 	return slices.Concat(e.clientVersions(), []diagnosis{
@@ -93,7 +94,7 @@ func (e *examination) transcripts() []diagnosis {
 		e.fromWarnings("other_problems", isAboutReading, "other problem", "check those files and their permissions, and run convo again"),
 		e.unpricedModels(),
 		e.priceAge(),
-		e.fromWarnings("missing_subagents", is(view.MissingSubagent), "missing subagent",
+		e.fromWarnings("missing_subagents", is(analyze.MissingSubagent), "missing subagent",
 			"`convo subagents` lists them; when copying a session, copy its subagents' files too"),
 		e.clientCost(),
 	})
@@ -107,7 +108,7 @@ func (e *examination) fromWarnings(check string, wanted func(kind string) bool, 
 		if wanted(w.Kind) {
 			count, w.Count = count+w.Count, 1
 			example := view.DescribeWarning(&w)
-			if w.Kind == view.MissingSubagent {
+			if w.Kind == analyze.MissingSubagent {
 				example = "started in " + w.Path
 			}
 			examples = append(examples, example)
@@ -173,7 +174,7 @@ func (e *examination) priceAge() diagnosis {
 }
 
 func (e *examination) clientCost() diagnosis {
-	gap, bill := e.Totals.Unlogged, e.Totals.Cost
+	gap, bill := e.Totals().Unlogged, e.Totals().Cost
 	if gap == 0 {
 		return diagnosis{"client_cost", healthOK, "no client's own total holds more than its logged calls", ""}
 	}

@@ -81,7 +81,7 @@ func readHistory(ctx context.Context, con *console.Console, q query.Query, scan 
 	if h.HistoryReport, err = options.History.Inspect(ctx); err != nil {
 		return nil, err
 	}
-	h.Selection, err = reader.DataOf(h.Corpus.ReadAll()).Select(q)
+	h.Selection, err = reader.DataOf(h.Corpus).Select(q)
 	return h, err
 }
 
@@ -111,11 +111,11 @@ func historyColumns() []report.Column[stored] {
 		{Name: "path", Cell: func(h *stored) report.Cell { return report.Text(h.Path) }},
 		{Name: "size_bytes", Cell: func(h *stored) report.Cell { return report.Int(h.Size) }},
 		{Name: "version", Cell: func(h *stored) report.Cell { return report.Int(h.Version) }},
-		{Name: "start", Cell: func(h *stored) report.Cell { return report.Time(h.Totals.First) }},
-		{Name: "end", Cell: func(h *stored) report.Cell { return report.Time(h.Totals.Last) }},
-		{Name: "sessions", Cell: func(h *stored) report.Cell { return report.Int(h.Totals.Sessions) }},
+		{Name: "start", Cell: func(h *stored) report.Cell { return report.Time(h.Totals().First) }},
+		{Name: "end", Cell: func(h *stored) report.Cell { return report.Time(h.Totals().Last) }},
+		{Name: "sessions", Cell: func(h *stored) report.Cell { return report.Int(h.Totals().Sessions) }},
 		{Name: "history_only_sessions", Cell: func(h *stored) report.Cell { return report.Int(goneSessions(h.View)) }},
-		{Name: "calls", Cell: func(h *stored) report.Cell { return report.Int(h.Totals.Calls) }},
+		{Name: "calls", Cell: func(h *stored) report.Cell { return report.Int(h.Totals().Calls) }},
 		{Name: "forgotten", Cell: func(h *stored) report.Cell { return report.Int(h.Forgotten) }},
 		{Name: "excerpts", Cell: func(h *stored) report.Cell { return report.Bool(!h.Data.Reader.Config.NoExcerpts) }},
 		{Name: "set_aside", Cell: func(h *stored) report.Cell { return report.List(h.SetAside, report.Text) }},
@@ -131,11 +131,11 @@ func (h *stored) describe() []report.Block {
 	}
 	add("Path", report.Code(h.Path))
 	add("Size", report.Text(fileSize(h.Size)))
-	if h.Totals.First != 0 {
-		add("Dates", report.Text(h.day(h.Totals.First)+" to "+h.day(h.Totals.Last)))
+	if h.Totals().First != 0 {
+		add("Dates", report.Text(h.day(h.Totals().First)+" to "+h.day(h.Totals().Last)))
 	}
-	add("Sessions", report.Int(h.Totals.Sessions), report.Text(", "), report.Int(goneSessions(h.View)), report.Text(" only in the history"))
-	add("Calls", report.Int(h.Totals.Calls), report.Text(", "), view.Cost(&h.Totals.Spend))
+	add("Sessions", report.Int(h.Totals().Sessions), report.Text(", "), report.Int(goneSessions(h.View)), report.Text(" only in the history"))
+	add("Calls", report.Int(h.Totals().Calls), report.Text(", "), view.Cost(&h.Totals().Spend))
 	if h.Data.Reader.Config.NoExcerpts {
 		add("Excerpts", report.Text("not stored"))
 	} else {

@@ -49,7 +49,7 @@ func Forget(ctx context.Context, con *console.Console, q query.Query, o *ForgetO
 		return err
 	}
 	document, err := view.List(r, view.Listing[analyze.Session]{
-		Noun: "sessions in the history match", Columns: view.SessionColumns(r.IDs), Rows: view.RowsOf(sessions),
+		Noun: "sessions in the history match", Columns: view.SessionColumns(r.IDs), Rows: analyze.RowsOf(sessions),
 	})
 	if err != nil {
 		return err
@@ -77,7 +77,7 @@ func explainForget(con *console.Console, count int, erased bool) {
 }
 
 func (h *stored) sessionsToForget(o *ForgetOptions) ([]analyze.Session, error) {
-	ids, err := resolveSessions(h.Data.Ledger, o.Sessions)
+	ids, err := resolveSessions(h.View, o.Sessions)
 	if err != nil {
 		return nil, err
 	}
@@ -90,9 +90,7 @@ func (h *stored) sessionsToForget(o *ForgetOptions) ([]analyze.Session, error) {
 		before = transcript.Time(date.Start.UnixMilli())
 	}
 	var picked []analyze.Session
-	all := h.View.Sessions()
-	for i := range all.Len {
-		s := all.At(i)
+	for _, s := range h.View.Sessions(analyze.All).Top {
 		inProject := func(name string) bool { return strings.EqualFold(name, s.Project) }
 		if (o.Sessions == nil || slices.Contains(ids, s.ID)) &&
 			(o.Projects == nil || slices.ContainsFunc(o.Projects, inProject)) &&
@@ -104,10 +102,10 @@ func (h *stored) sessionsToForget(o *ForgetOptions) ([]analyze.Session, error) {
 }
 
 // resolveSessions passes over an id that names nothing, so that forgetting twice is no error.
-func resolveSessions(ledger *analyze.Ledger, prefixes []string) ([]string, error) {
+func resolveSessions(all *analyze.View, prefixes []string) ([]string, error) {
 	var ids []string
 	for _, prefix := range prefixes {
-		switch detail, err := ledger.Detail(prefix); {
+		switch detail, err := all.Detail(prefix); {
 		case errors.Is(err, analyze.ErrNoSession):
 		case err != nil:
 			return nil, exit.Usagef("%w", err)
@@ -147,9 +145,8 @@ func conversationsOf(all *analyze.View, sessions []analyze.Session) []transcript
 		agents[s.ID] = s.Agent
 		conversations = append(conversations, transcript.Conversation{Agent: s.Agent, ID: s.ID})
 	}
-	subagents := all.Subagents()
-	for i := range subagents.Len {
-		if s := subagents.At(i); s.ID != "" && agents[s.Session] != "" {
+	for _, s := range all.Subagents(analyze.All).Top {
+		if s.ID != "" && agents[s.Session] != "" {
 			conversations = append(conversations, transcript.Conversation{Agent: agents[s.Session], ID: s.ID})
 		}
 	}

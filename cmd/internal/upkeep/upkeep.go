@@ -23,9 +23,9 @@ func fileSize(bytes int64) string {
 
 // goneSessions counts the sessions that survive only in the history.
 func goneSessions(v *analyze.View) int {
-	count, sessions := 0, v.Sessions()
-	for i := range sessions.Len {
-		if sessions.At(i).Gone {
+	count := 0
+	for _, s := range v.Sessions(analyze.All).Top {
+		if s.Gone {
 			count++
 		}
 	}

@@ -14,7 +14,7 @@ import (
 func Blocks(r *Request, limits []analyze.Limit, now transcript.Time) (report.Document, error) {
 	blocks := r.View.Blocks(now)
 	document, err := List(r, Listing[analyze.Block]{
-		Noun: "blocks", Columns: blockColumns(r.Zone, now), Rows: RowsOf(blocks), Dated: true, Total: totalFields(&r.Totals.Spend),
+		Noun: "blocks", Columns: blockColumns(r.Zone, now), Rows: analyze.RowsOf(blocks), Dated: true, Total: totalFields(&r.Totals().Spend),
 		Cost:   func(b *analyze.Block) transcript.Money { return b.Cost },
 		Legend: "A block opens on the hour of its first call. Projected is its cost if the pace holds to its end.",
 	})

@@ -10,8 +10,8 @@ import (
 
 // Cache lists the cache misses, under the hit rate and the bill with no cache and at either lifetime.
 func Cache(r *Request) (report.Document, error) {
-	cache := r.View.Cache()
-	extra := report.Money(cache.Extra).If(r.Totals.Priced || cache.Misses.Len == 0)
+	cache := r.View.Cache(r.top())
+	extra := report.Money(cache.Extra).If(r.Totals().Priced || cache.Misses.Count == 0)
 	document, err := List(r, Listing[analyze.Miss]{
 		Noun: "cache misses", Columns: MissColumns(r.IDs), Rows: cache.Misses,
 		Total: []report.Field{{Name: "extra_usd", Value: extra}}, Legend: "Extra is what a miss cost over a hit.",
@@ -29,7 +29,7 @@ func Cache(r *Request) (report.Document, error) {
 
 	if cache.HitRate != nil {
 		document.Body = slices.Concat(cacheSummary(r, &cache, hitRate), document.Body)
-	} else if r.Totals.Tokens.Prompt() > 0 {
+	} else if r.Totals().Tokens.Prompt() > 0 {
 		document.Body = []report.Block{report.Line(report.Text("These sessions do not record what was cached."))}
 	}
 	return document, err
@@ -40,12 +40,12 @@ func MissFields() []string { return fieldsOf(MissColumns(IDs{})) }
 
 func cacheSummary(r *Request, cache *analyze.Cache, hitRate report.Cell) []report.Block {
 	blocks := []report.Block{report.Line(
-		report.Text("Hit rate "), hitRate.In(report.Strong), report.Text(": "), report.Quantity(r.Totals.Tokens.CacheRead),
-		report.Text(" of "), report.Quantity(r.Totals.Tokens.Prompt()), report.Text(" prompt tokens were read from the cache."),
+		report.Text("Hit rate "), hitRate.In(report.Strong), report.Text(": "), report.Quantity(r.Totals().Tokens.CacheRead),
+		report.Text(" of "), report.Quantity(r.Totals().Tokens.Prompt()), report.Text(" prompt tokens were read from the cache."),
 	)}
 	if cache.IfUncached != nil {
 		blocks = append(blocks, report.Line(
-			report.Text("The bill is "), Cost(&r.Totals.Spend).In(report.Strong),
+			report.Text("The bill is "), Cost(&r.Totals().Spend).In(report.Strong),
 			report.Text(". With no cache it would be "), report.Money(*cache.IfUncached).In(report.Strong), report.Text("."),
 		))
 	}

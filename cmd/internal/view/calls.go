@@ -11,12 +11,19 @@ import (
 // Calls lists the requests in order of time. People see only the first rows, so a table starts
 // with the most expensive.
 func Calls(r *Request) (report.Document, error) {
-	if r.ForPeople() && r.Order.Sort == "" {
+	list := r.View.Calls
+	switch {
+	case !r.ForPeople() || r.Order.Sort != "":
+	case r.Order.Reverse:
+		// Turning the list by cost over would put the unpriced calls first.
 		r.Order.Sort = costField
+	default:
+		list = r.View.CallsByCost
 	}
-	total := append([]report.Field{{Name: costField, Value: costAs(report.FineMoney, &r.Totals.Spend)}}, totalFields(&r.Totals.Spend)...)
+	rows := list(r.top())
+	total := append([]report.Field{{Name: costField, Value: costAs(report.FineMoney, &r.Totals().Spend)}}, totalFields(&r.Totals().Spend)...)
 	return List(r, Listing[analyze.Call]{
-		Noun: "calls", Columns: CallColumns(r.shownIDs()), Rows: r.View.Calls(), Total: total, fine: true,
+		Noun: "calls", Columns: CallColumns(r.shownIDs()), Rows: rows, Total: total, fine: true,
 		Cost: func(c *analyze.Call) transcript.Money { return c.Cost },
 	})
 }

@@ -39,9 +39,10 @@ func Check(r *Request, v *gate.Verdict, warnings []analyze.Warning) (report.Docu
 
 	// The footnote may name a model.
 	public := *r
-	public.Totals.Caveats = slices.Clone(r.Totals.Caveats)
-	for i, caveat := range public.Totals.Caveats {
-		public.Totals.Caveats[i].Cause = CutTo(caveat.Cause, longestCause)
+	public.totals = new(*r.Totals())
+	public.Totals().Caveats = slices.Clone(r.Totals().Caveats)
+	for i, caveat := range public.Totals().Caveats {
+		public.Totals().Caveats[i].Cause = CutTo(caveat.Cause, longestCause)
 	}
 	return public.Envelope(report.Document{Fields: append(fields, bill.Fields...), Rows: checks, Body: body}, warnings), nil
 }

@@ -52,11 +52,11 @@ func publicColumns[R any](columns []report.Column[R], forPrograms ...string) []r
 
 // addSection gives programs every row, and people the most expensive with one line for the rest.
 func addSection[R any](r *Request, d *report.Document, name, title string, columns []report.Column[R], rows []R, cost func(*R) transcript.Money) {
-	table := report.TableOf(append(columns, shareColumn(3, r.Totals.Cost, cost)), rows)
+	table := report.TableOf(append(columns, shareColumn(3, r.Totals().Cost, cost)), rows)
 	d.Fields = append(d.Fields, report.Field{Name: name, Value: table.Cell()})
 	if len(rows) > usualRows {
-		listing := Listing[R]{Rows: RowsOf(rows), Cost: cost}
-		table = listing.withRest(table.Top(usualRows), &r.Totals.Spend)
+		listing := Listing[R]{Rows: analyze.RowsOf(rows), Cost: cost}
+		table = listing.withRest(table.Top(usualRows), &r.Totals().Spend)
 	}
 	if len(rows) > 0 {
 		d.Body = append(d.Body, titled(title, table.Block())...)

@@ -9,9 +9,13 @@ import (
 
 // Compactions lists the compactions in order of time.
 func Compactions(r *Request) (report.Document, error) {
-	listing := Listing[analyze.Compaction]{Noun: "compactions", Columns: CompactionColumns(r.IDs), Rows: r.View.Compactions()}
+	listing := Listing[analyze.Compaction]{Noun: "compactions", Columns: CompactionColumns(r.IDs), Rows: analyze.RowsOf(r.View.Compactions())}
 	listing.Legend = "Cost is that of the call that wrote the summary, where it was logged."
-	listing.Total = totalFields(new(sumSpend(listing.Rows, compactionSpend)))
+	var sum analyze.Spend
+	for i := range listing.Rows.Top {
+		sum.Merge(&listing.Rows.Top[i].Spend)
+	}
+	listing.Total = totalFields(&sum)
 	return List(r, listing)
 }
 

@@ -18,13 +18,13 @@ func Comparison(r *Request, dimensions []string, previous *analyze.View, now, be
 		return report.Document{}, err
 	}
 	earlier := previous.Totals()
-	whole := analyze.Change{Group: analyze.Group{Spend: r.Totals.Spend}, Previous: earlier.Spend, Delta: r.Totals.Cost - earlier.Cost}
+	whole := analyze.Change{Group: analyze.Group{Spend: r.Totals().Spend}, Previous: earlier.Spend, Delta: r.Totals().Cost - earlier.Cost}
 	total := totalFields(&whole.Spend)
 	for _, column := range changeColumns() {
 		total = append(total, report.Field{Name: column.Heading, Value: column.Cell(&whole)})
 	}
 	document, err := List(r, Listing[analyze.Change]{
-		Noun: rowNoun(changes), Rows: RowsOf(changes), Columns: comparisonColumns(r.IDs, dimensions), Total: total,
+		Noun: rowNoun(changes), Rows: analyze.RowsOf(changes), Columns: comparisonColumns(r.IDs, dimensions), Total: total,
 		Dated: slices.ContainsFunc(dimensions, isPeriod),
 	})
 	document.Fields = slices.Insert(document.Fields, 0, report.Field{Name: "previous", Value: report.Object(
@@ -36,7 +36,7 @@ func Comparison(r *Request, dimensions []string, previous *analyze.View, now, be
 	// The earlier figures carry marks too, which the footnote must explain.
 	for _, caveat := range earlier.Caveats {
 		caveat.Cause = "in the previous period, " + caveat.Cause
-		r.Totals.Caveats = append(r.Totals.Caveats, caveat)
+		r.Totals().Caveats = append(r.Totals().Caveats, caveat)
 	}
 	return document, err
 }

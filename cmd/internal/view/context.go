@@ -14,7 +14,7 @@ func Context(r *Request, part string) (report.Document, error) {
 		coarse: r.View.Parts(), fine: r.View.Context(), columns: contextColumns(), cost: contextCost,
 		name: func(c *analyze.ContextShare) string { return c.Part }, noun: "part",
 		label:  func(c *analyze.ContextShare) string { return c.Label },
-		total:  []report.Field{{Name: costField, Value: Cost(&r.Totals.Spend)}},
+		total:  []report.Field{{Name: costField, Value: Cost(&r.Totals().Spend)}},
 		legend: "Carried counts a token once for every call that sent it.",
 	}
 	document, err := s.document(r, part)

@@ -19,7 +19,7 @@ func DemoLine() report.Block { return report.Line(report.Text(DemoNotice).In(rep
 // people read with the footnote.
 func (r *Request) Envelope(d report.Document, warnings []analyze.Warning) report.Document {
 	d.Fields = slices.Concat(
-		[]report.Field{{Name: "totals", Value: TotalsCell(&r.Totals)}},
+		[]report.Field{{Name: "totals", Value: TotalsCell(r.Totals())}},
 		d.Fields,
 		[]report.Field{{Name: "warnings", Value: report.TableOf(WarningColumns(), warnings).Cell()}},
 	)
@@ -46,7 +46,7 @@ func WarningColumns() []report.Column[analyze.Warning] {
 
 // Footnote explains the marks, what the cost leaves out, and any discount.
 func (r *Request) Footnote() string {
-	estimates, bounds := causes(r.Totals.Caveats, false), causes(r.Totals.Caveats, true)
+	estimates, bounds := causes(r.Totals().Caveats, false), causes(r.Totals().Caveats, true)
 	if r.sizesGuessed {
 		estimates = append(estimates, "some sizes come from bytes, where the growth of the prompt could not be measured")
 	}
@@ -57,11 +57,11 @@ func (r *Request) Footnote() string {
 	if bounds != nil {
 		sentences = append(sentences, "≥ is a lower bound: "+strings.Join(bounds, "; ")+".")
 	}
-	if tokens := r.Totals.UnpricedTokens; tokens > 0 {
+	if tokens := r.Totals().UnpricedTokens; tokens > 0 {
 		sentences = append(sentences, fmt.Sprintf("Costs leave out %s unpriced tokens.", report.Quantity(tokens)))
 	}
-	if r.Totals.Discount > 0 {
-		sentences = append(sentences, DiscountNote(r.Totals.Discount))
+	if r.Totals().Discount > 0 {
+		sentences = append(sentences, DiscountNote(r.Totals().Discount))
 	}
 	return strings.Join(sentences, " ")
 }

@@ -18,9 +18,9 @@ func Breakdown(r *Request, dimensions []string) (report.Document, error) {
 		return report.Document{}, err
 	}
 	return List(r, Listing[analyze.Group]{
-		Noun: rowNoun(groups), Rows: RowsOf(groups), Dated: slices.ContainsFunc(dimensions, isPeriod),
+		Noun: rowNoun(groups), Rows: analyze.RowsOf(groups), Dated: slices.ContainsFunc(dimensions, isPeriod),
 		Columns: append(groupColumns(r.IDs, dimensions...), barColumn(3, groups, groupCost)),
-		Total:   totalFields(&r.Totals.Spend), Cost: groupCost,
+		Total:   totalFields(&r.Totals().Spend), Cost: groupCost,
 	})
 }
 

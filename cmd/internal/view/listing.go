@@ -32,7 +32,7 @@ type Listing[R any] struct {
 
 // List sorts and cuts a listing as the request asks, and returns it as "rows".
 func List[R any](r *Request, l Listing[R]) (report.Document, error) {
-	all, err := r.Order.Arrange(report.NewTable(l.Columns, l.Rows.Len, l.Rows.At))
+	all, err := r.Order.Arrange(report.TableOf(l.Columns, l.Rows.Top))
 	if err != nil {
 		return report.Document{}, err
 	}
@@ -48,20 +48,33 @@ func List[R any](r *Request, l Listing[R]) (report.Document, error) {
 	return document, nil
 }
 
+// top returns how many of a report's first rows [List] needs. Any other order needs them all.
+func (r *Request) top() int {
+	switch {
+	case r.Order.Sort != "" || r.Order.Reverse:
+		return analyze.All
+	case r.Order.Top != nil:
+		return *r.Order.Top
+	case r.ForPeople():
+		return usualRows
+	}
+	return analyze.All
+}
+
 func (l *Listing[R]) body(r *Request, shown report.Table) []report.Block {
-	if l.Rows.Len == 0 {
+	if l.Rows.Count == 0 {
 		return []report.Block{report.Line(report.Text("No " + l.Noun + "."))}
 	}
-	left := l.Rows.Len - shown.Len()
+	left := l.Rows.Count - shown.Len()
 	if left > 0 && l.Cost != nil {
-		shown = l.withRest(shown, &r.Totals.Spend)
+		shown = l.withRest(shown, &r.Totals().Spend)
 	}
 	if l.Total != nil {
 		shown = withTotal(shown, l.Total)
 	}
 	leftOut := ""
 	if left > 0 {
-		leftOut = fmt.Sprintf("Showing %s of %s %s; --top all shows every one.", report.Int(shown.Len()), report.Int(l.Rows.Len), l.Noun)
+		leftOut = fmt.Sprintf("Showing %s of %s %s; --top all shows every one.", report.Int(shown.Len()), report.Int(l.Rows.Count), l.Noun)
 	}
 	return withNotes(shown, leftOut, l.Legend)
 }
@@ -70,7 +83,7 @@ func (l *Listing[R]) body(r *Request, shown report.Table) []report.Block {
 func (l *Listing[R]) withRest(shown report.Table, bill *analyze.Spend) report.Table {
 	rest := bill.Cost
 	for i := range shown.Len() {
-		rest -= l.Cost(new(l.Rows.At(shown.Origin(i))))
+		rest -= l.Cost(&l.Rows.Top[shown.Origin(i)])
 	}
 	cost := report.Money(rest)
 	if l.fine {
@@ -78,7 +91,7 @@ func (l *Listing[R]) withRest(shown report.Table, bill *analyze.Spend) report.Ta
 	}
 	// If some usage is unpriced, a remainder of zero may really be unknown, so it is left blank.
 	cost = cost.If(rest > 0 || bill.UnpricedTokens == 0)
-	label := report.Text(report.Int(l.Rows.Len-shown.Len()).String() + " more")
+	label := report.Text(report.Int(l.Rows.Count-shown.Len()).String() + " more")
 	return shown.Footer(label.In(report.Faint), report.Field{Name: costField, Value: cost.In(report.Faint)})
 }
 
@@ -102,9 +115,4 @@ func withTotal(table report.Table, fields []report.Field) report.Table {
 		strong[i] = report.Field{Name: field.Name, Value: field.Value.In(report.Strong)}
 	}
 	return table.Footer(report.Text("Total").In(report.Strong), strong...)
-}
-
-// RowsOf returns a slice as rows.
-func RowsOf[R any](rows []R) analyze.Rows[R] {
-	return analyze.Rows[R]{Len: len(rows), At: func(i int) R { return rows[i] }}
 }

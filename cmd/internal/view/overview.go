@@ -4,64 +4,15 @@ import (
 	"cmp"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/report"
 )
-
-// sections are the rows behind the overview, each in its own order.
-type sections struct {
-	Models, Projects, Days []analyze.Group
-	Tools                  []analyze.Activity
-	Context                []analyze.ContextShare
-	// Sessions and Turns are the top twenty.
-	Sessions []analyze.Session
-	Turns    []analyze.Turn
-	Findings []analyze.Finding
-}
-
-// sectionsOf works the sections out side by side.
-func sectionsOf(v *analyze.View) (*sections, error) {
-	var s sections
-	var work errgroup.Group
-	for dimension, rows := range map[string]*[]analyze.Group{"model": &s.Models, "project": &s.Projects, "day": &s.Days} {
-		work.Go(func() (err error) {
-			*rows, err = v.Group(dimension)
-			return err
-		})
-	}
-	for _, section := range []func(){
-		func() { s.Context, s.Tools = v.Context(), v.Tools() },
-		func() { s.Sessions = topRows(v.Sessions()) },
-		func() { s.Turns = topRows(v.Turns()) },
-		func() { s.Findings = v.Findings() },
-	} {
-		work.Go(func() error {
-			section()
-			return nil
-		})
-	}
-	return &s, work.Wait()
-}
-
-func topRows[R any](rows analyze.Rows[R]) []R {
-	built := make([]R, min(rows.Len, usualRows))
-	for i := range built {
-		built[i] = rows.At(i)
-	}
-	return built
-}
 
 // Overview is the whole bill on one screen. The formats that hold only rows get those by model.
 func Overview(r *Request) (report.Document, error) {
 	if r.Format == report.CSV || r.Format == report.NDJSON {
 		return Breakdown(r, []string{"model"})
 	}
-	s, err := sectionsOf(r.View)
-	if err != nil {
-		return report.Document{}, err
-	}
+	s := new(r.View.Overview(usualRows))
 	if r.Format == report.HTML {
 		return report.Document{Title: "What the agents spent", Body: r.page(s)}, nil
 	}

@@ -22,8 +22,8 @@ const (
 )
 
 // page lays the overview out as a page.
-func (r *Request) page(s *sections) []report.Block {
-	if r.Totals.Sessions == 0 {
+func (r *Request) page(s *analyze.Overview) []report.Block {
+	if r.Totals().Sessions == 0 {
 		return []report.Block{report.Line(report.Text("No calls."))}
 	}
 	var findings, turns []report.Block
@@ -73,8 +73,8 @@ func (r *Request) splitCards(tools []analyze.Activity, context []analyze.Context
 	}
 	r.sizesGuessed = slices.ContainsFunc(context, func(c analyze.ContextShare) bool { return c.Estimated })
 	return []report.Block{report.Gap(), report.Beside(
-		titled("Activity: what the agent was doing", activity.folds(r.Totals.Cost)...),
-		titled("Context: what was paid for", parts.folds(r.Totals.Cost)...),
+		titled("Activity: what the agent was doing", activity.folds(r.Totals().Cost)...),
+		titled("Context: what was paid for", parts.folds(r.Totals().Cost)...),
 	)}
 }
 
@@ -88,7 +88,7 @@ func (s *split[R]) folds(bill transcript.Money) []report.Block {
 		fine := slices.DeleteFunc(slices.Clone(s.fine), func(row R) bool { return s.name(&row) != s.name(coarse) })
 		table := report.TableOf(s.columns, fine).Top(pageLabels)
 		if table.Len() < len(fine) {
-			table = (&Listing[R]{Rows: RowsOf(fine), Cost: s.cost}).withRest(table, &analyze.Spend{Cost: s.cost(coarse)})
+			table = (&Listing[R]{Rows: analyze.RowsOf(fine), Cost: s.cost}).withRest(table, &analyze.Spend{Cost: s.cost(coarse)})
 		}
 		summary := []report.Cell{report.Text(s.name(coarse)), bar.Cell(coarse), share.Cell(coarse), cost.Cell(coarse)}
 		folds = append(folds, report.Fold(summary, table.Block()))
@@ -134,10 +134,9 @@ func (r *Request) growthFolds(sessions []analyze.Session) []report.Block {
 func (r *Request) storyPage(s *Story, turns report.Table) []report.Block {
 	days, _ := r.View.Group("day") // The dimension exists.
 	var top []report.Block
-	if rows := r.View.Turns(); rows.Len > 1 {
-		for i := range min(rows.Len, pageTop) {
-			t := rows.At(i)
-			top = append(top, report.Fold(numberedSummary(&t, rows.At(0).Cost), r.turnExcerpt(&t, s.Session.ID)...))
+	if rows := r.View.Turns(pageTop); rows.Count > 1 {
+		for _, t := range rows.Top {
+			top = append(top, report.Fold(numberedSummary(&t, rows.Top[0].Cost), r.turnExcerpt(&t, s.Session.ID)...))
 		}
 	}
 	return slices.Concat(r.splitCards(r.View.Tools(), r.View.Context()), r.dayCard(days),

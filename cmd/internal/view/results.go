@@ -8,11 +8,8 @@ import (
 
 // Results lists the tool results, by what they went on to cost. A bucket, unless it is empty, keeps only its rows.
 func Results(r *Request, bucket string) (report.Document, error) {
-	listing := Listing[analyze.Result]{Noun: "tool results", Columns: resultColumns(r.shownIDs()), Rows: r.View.Results()}
+	listing := Listing[analyze.Result]{Noun: "tool results", Columns: resultColumns(r.shownIDs()), Rows: r.View.Results(r.top(), bucket)}
 	listing.Legend = "Carry is what a result cost in all the later calls that sent it."
-	if bucket != "" {
-		listing.Rows = resultsOf(bucket, listing.Rows)
-	}
 	if !r.ForPeople() {
 		return List(r, listing)
 	}
@@ -25,7 +22,7 @@ func Results(r *Request, bucket string) (report.Document, error) {
 			r.sizesGuessed = part.Estimated
 			listing.Total = []report.Field{
 				{Name: "carried_tokens", Value: report.Quantity(part.CarriedTokens)},
-				{Name: "carry_usd", Value: report.Money(part.Cost).If(part.Priced).Marked(r.Totals.Estimated, r.Totals.LowerBound)},
+				{Name: "carry_usd", Value: report.Money(part.Cost).If(part.Priced).Marked(r.Totals().Estimated, r.Totals().LowerBound)},
 			}
 		}
 	}
@@ -34,16 +31,6 @@ func Results(r *Request, bucket string) (report.Document, error) {
 
 // ResultFields returns the fields that [Results] can be sorted by.
 func ResultFields() []string { return fieldsOf(resultColumns(IDs{})) }
-
-func resultsOf(bucket string, all analyze.Rows[analyze.Result]) analyze.Rows[analyze.Result] {
-	var kept []int
-	for i := range all.Len {
-		if all.At(i).Bucket == bucket {
-			kept = append(kept, i)
-		}
-	}
-	return analyze.Rows[analyze.Result]{Len: len(kept), At: func(i int) analyze.Result { return all.At(kept[i]) }}
-}
 
 func resultColumns(ids IDs) []report.Column[analyze.Result] {
 	type row = analyze.Result

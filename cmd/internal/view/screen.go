@@ -20,8 +20,8 @@ const (
 )
 
 // screen lays the overview out for people.
-func (r *Request) screen(s *sections) []report.Block {
-	if r.Totals.Sessions == 0 {
+func (r *Request) screen(s *analyze.Overview) []report.Block {
+	if r.Totals().Sessions == 0 {
 		return []report.Block{report.Line(report.Text("No calls."))}
 	}
 	blocks := r.headline()
@@ -58,7 +58,7 @@ func (r *Request) lines(onScreen int) int {
 }
 
 func (r *Request) headline() []report.Block {
-	t := &r.Totals
+	t := r.Totals()
 	bill := []report.Cell{Cost(&t.Spend).In(report.Strong), report.Text(" " + AtPrices(t.Discount)).In(report.Faint)}
 	switch {
 	case t.Priced:
@@ -93,7 +93,7 @@ func counts(t *analyze.Totals) string {
 
 func hasUsage(s *analyze.Spend) bool { return s.Priced || s.UnpricedTokens > 0 }
 
-func (r *Request) panes(s *sections) [][]report.Block {
+func (r *Request) panes(s *analyze.Overview) [][]report.Block {
 	var panes [][]report.Block
 	if buckets := slices.DeleteFunc(r.View.Buckets(), func(a analyze.Activity) bool { return !hasUsage(&a.Spend) }); len(buckets) > 0 {
 		panes = append(panes, pane(r, "Activity", splitLines, showing(activityColumns(), "bucket", costField), buckets, activityCost))
@@ -121,7 +121,7 @@ func pane[R any](r *Request, title string, lines int, columns []report.Column[R]
 	}
 	table := r.Order.Cut(r.arranged(report.TableOf(append(columns, barColumn(1, rows, cost)), rows)), lines)
 	if table.Len() < len(rows) {
-		table = (&Listing[R]{Rows: RowsOf(rows), Cost: cost}).withRest(table, &r.Totals.Spend)
+		table = (&Listing[R]{Rows: analyze.RowsOf(rows), Cost: cost}).withRest(table, &r.Totals().Spend)
 	}
 	return []report.Block{report.Heading(title), table.Bare().Block()}
 }

@@ -10,9 +10,10 @@ import (
 
 // Sessions lists the sessions, most expensive first.
 func Sessions(r *Request) (report.Document, error) {
+	rows := r.View.Sessions(r.top())
 	return List(r, Listing[analyze.Session]{
-		Noun: "sessions", Columns: SessionColumns(r.IDs), Rows: r.View.Sessions(),
-		Total: totalFields(&r.Totals.Spend, report.Field{Name: "turns", Value: report.Int(r.Totals.Turns)}),
+		Noun: "sessions", Columns: SessionColumns(r.IDs), Rows: rows,
+		Total: totalFields(&r.Totals().Spend, report.Field{Name: "turns", Value: report.Int(r.Totals().Turns)}),
 		Cost:  func(s *analyze.Session) transcript.Money { return s.Cost },
 	})
 }

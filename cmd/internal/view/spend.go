@@ -149,14 +149,3 @@ func quantity(count *int64) report.Cell {
 	}
 	return report.Quantity(*count)
 }
-
-// sumSpend adds up rows for their "Total" line, in a report whose rows are only a part of the bill.
-func sumSpend[R any](rows analyze.Rows[R], spend func(*R) *analyze.Spend) (sum analyze.Spend) {
-	for i := range rows.Len {
-		s := spend(new(rows.At(i)))
-		sum.Calls, sum.Cost = sum.Calls+s.Calls, sum.Cost+s.Cost
-		sum.TotalTokens, sum.UnpricedTokens = sum.TotalTokens+s.TotalTokens, sum.UnpricedTokens+s.UnpricedTokens
-		sum.Priced, sum.Estimated, sum.LowerBound = sum.Priced || s.Priced, sum.Estimated || s.Estimated, sum.LowerBound || s.LowerBound
-	}
-	return sum
-}

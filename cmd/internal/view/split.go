@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
 )
@@ -24,13 +25,13 @@ type split[R any] struct {
 // document lists the fine rows: all of them, or those of the one coarse row that is opened. A
 // terminal gets them as a tree, unless the user asks for an order of their own.
 func (s *split[R]) document(r *Request, opened string) (report.Document, error) {
-	s.columns = append(s.columns, shareColumn(3, r.Totals.Cost, s.cost))
+	s.columns = append(s.columns, shareColumn(3, r.Totals().Cost, s.cost))
 	listing := Listing[R]{Noun: rowNoun(s.fine), Cost: s.cost, Legend: s.legend}
 	if opened != "" {
 		s.open(opened)
 		listing.Noun, listing.Cost = "rows of "+opened, nil
 	}
-	listing.Rows, listing.Total = RowsOf(s.fine), s.total
+	listing.Rows, listing.Total = analyze.RowsOf(s.fine), s.total
 	listing.Columns = append(slices.Clip(s.columns), barColumn(2, s.fine, s.cost))
 	document, err := List(r, listing)
 	if r.Format == report.Terminal && r.Order == (Order{}) && len(s.coarse) > 1 {

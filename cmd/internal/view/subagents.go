@@ -11,15 +11,15 @@ import (
 
 // Subagents lists the subagents as a tree.
 func Subagents(r *Request) (report.Document, error) {
-	listing := Listing[analyze.Subagent]{Noun: "subagents", Columns: SubagentColumns(r.IDs), Rows: r.View.Subagents()}
+	subagents := r.View.Subagents(r.top())
+	listing := Listing[analyze.Subagent]{Noun: "subagents", Columns: SubagentColumns(r.IDs), Rows: subagents.Rows}
 	listing.Legend = "Cost includes that of the subagents beneath."
 	if r.Order.Sort == "" && !r.Order.Reverse {
 		typeColumn := slices.IndexFunc(listing.Columns, func(c report.Column[analyze.Subagent]) bool { return c.Name == "type" })
 		listing.Columns[typeColumn].Cell = indentedType
 	}
 	if r.ForPeople() {
-		own := sumSpend(listing.Rows, func(s *analyze.Subagent) *analyze.Spend { return &s.Own })
-		listing.Total = totalFields(&own, report.Field{Name: "own_cost_usd", Value: Cost(&own)})
+		listing.Total = totalFields(&subagents.Spend, report.Field{Name: "own_cost_usd", Value: Cost(&subagents.Spend)})
 	}
 	return List(r, listing)
 }

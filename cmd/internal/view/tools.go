@@ -10,7 +10,7 @@ import (
 
 // Tools splits the bill by what the agent was doing. A bucket, unless it is empty, keeps only its rows.
 func Tools(r *Request, bucket string) (report.Document, error) {
-	buckets, whole := r.View.Buckets(), analyze.Activity{Uses: r.Totals.ToolCalls, Errors: r.Totals.ToolErrors}
+	buckets, whole := r.View.Buckets(), analyze.Activity{Uses: r.Totals().ToolCalls, Errors: r.Totals().ToolErrors}
 	for i := range buckets {
 		whole.Unjudged += buckets[i].Unjudged
 	}
@@ -18,8 +18,8 @@ func Tools(r *Request, bucket string) (report.Document, error) {
 		coarse: buckets, fine: r.View.Tools(), columns: activityColumns(), cost: activityCost,
 		name: func(a *analyze.Activity) string { return a.Bucket }, noun: "bucket",
 		label: func(a *analyze.Activity) string { return a.Label },
-		total: totalFields(&r.Totals.Spend,
-			report.Field{Name: "uses", Value: report.Int(r.Totals.ToolCalls)},
+		total: totalFields(&r.Totals().Spend,
+			report.Field{Name: "uses", Value: report.Int(r.Totals().ToolCalls)},
 			report.Field{Name: "errors", Value: report.Int(whole.Errors).If(errorsKnown(&whole))}),
 		legend: "Cost is of the calls that used a tool; Carry, of its results in later calls.",
 	}

@@ -10,14 +10,14 @@ import (
 
 // Turns lists the prompts, most expensive first.
 func Turns(r *Request) (report.Document, error) {
-	rows, noun := r.View.Turns(), "turns"
-	if rows.Len > r.Totals.Turns {
+	rows, noun := r.View.Turns(r.top()), "turns"
+	if rows.Count > r.Totals().Turns {
 		// Work before any prompt has a row too, and the overview does not count it as a turn.
-		noun = "rows, for " + Counted(r.Totals.Turns, "turn")
+		noun = "rows, for " + Counted(r.Totals().Turns, "turn")
 	}
 	return List(r, Listing[analyze.Turn]{
 		Noun: noun, Columns: TurnColumns(r.IDs), Rows: rows,
-		Total: totalFields(&r.Totals.Spend, report.Field{Name: "tool_calls", Value: report.Int(r.Totals.ToolCalls)}),
+		Total: totalFields(&r.Totals().Spend, report.Field{Name: "tool_calls", Value: report.Int(r.Totals().ToolCalls)}),
 		Cost:  func(t *analyze.Turn) transcript.Money { return t.Cost },
 	})
 }

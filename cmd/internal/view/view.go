@@ -11,8 +11,8 @@ import (
 
 // A Request is what a report is made from.
 type Request struct {
+	// View may be nil for a document that reports no calls.
 	View   *analyze.View
-	Totals analyze.Totals
 	Order  Order
 	Format report.Format
 	Zone   *time.Location
@@ -22,9 +22,25 @@ type Request struct {
 	// Command returns a convo command, ready to paste, that looks at the same calls as this run.
 	Command func(words ...string) string
 
+	// totals are nil until they are asked for.
+	totals *analyze.Totals
 	// sizesGuessed is set by a report that marks sizes as estimates, so that the footnote explains it.
 	sizesGuessed bool
 }
+
+// Totals returns those of the view. Ask for a report's rows first: that pass gives the totals too,
+// whereas the totals alone take a pass of their own.
+func (r *Request) Totals() *analyze.Totals {
+	if r.totals == nil {
+		if r.totals = new(analyze.Totals); r.View != nil {
+			*r.totals = r.View.Totals()
+		}
+	}
+	return r.totals
+}
+
+// Narrow makes the request one for a part of its calls.
+func (r *Request) Narrow(part *analyze.View) { r.View, r.totals = part, nil }
 
 // ForPeople reports whether the format is one that shows a document's Body.
 func (r *Request) ForPeople() bool {

@@ -15,10 +15,6 @@ const (
 	mostCauses      = 12
 )
 
-// MissingSubagent is a kind of warning that the user cannot mend, so it comes with every answer.
-// All warnings of this kind therefore share one line.
-const MissingSubagent = "missing_subagent"
-
 // WarningSummary returns the lines that tell a person of some warnings. Where many
 // files have the same warning, it names only the first few.
 func WarningSummary(warnings []analyze.Warning) (lines []string) {
@@ -61,7 +57,7 @@ func WarningList(warnings []analyze.Warning) (lines []string) {
 func foldMissing(warnings []analyze.Warning) (folded []analyze.Warning) {
 	var missing []analyze.Warning
 	for _, w := range warnings {
-		if w.Kind == MissingSubagent {
+		if w.Kind == analyze.MissingSubagent {
 			missing = append(missing, w)
 		} else {
 			folded = append(folded, w)

@@ -10,7 +10,7 @@ import (
 func TestMissingSubagentsTakeOneLine(t *testing.T) {
 	t.Parallel()
 	missing := func(path string, count int) analyze.Warning {
-		return analyze.Warning{Kind: MissingSubagent, Message: "not found", Path: path, Count: count}
+		return analyze.Warning{Kind: analyze.MissingSubagent, Message: "not found", Path: path, Count: count}
 	}
 	for want, warnings := range map[string][]analyze.Warning{
 		"a.jsonl: not found":                            {missing("a.jsonl", 1)},

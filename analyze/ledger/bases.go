@@ -1,0 +1,69 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+// markReverted finds the turns that a session left behind by carrying on in another thread: in
+// each of its earlier threads, those at or after the point from which it carried on.
+func (b *builder) markReverted() {
+	for _, session := range b.Sessions {
+		for _, s := range session.Threads {
+			if s.Base.Thread == "" || !s.Base.Call.IsZero() {
+				continue
+			}
+			for _, earlier := range session.Threads {
+				sameFork := earlier.Base == s.Base && s.Base.Thread == s.ForkedFrom
+				if earlier.TurnOf == nil || sameFork || !earlier.precedes(s) {
+					continue
+				}
+				for _, t := range earlier.TurnOf[earlier.turnFrom(s.Base.Position):] {
+					if t != nil && t.Start <= s.Start {
+						t.Outcome = transcript.OutcomeReverted
+					}
+				}
+			}
+		}
+	}
+}
+
+func (s *Thread) precedes(later *Thread) bool { return s.Start < later.Start && !s.Log && !s.Sidecar }
+
+// turnFrom returns the index of the first turn at or after a position.
+func (s *Thread) turnFrom(position int64) int {
+	return sort.Search(len(s.Turns), func(i int) bool { return s.Turns[i].Position >= position })
+}
+
+// baseByPosition returns the thread from which s carries on by position, or nil. A thread that a
+// revert began goes by a name of its own, which is no conversation's. Positions run on from one
+// thread to the next, so it is then found among those that s descends from.
+func (f *Family) baseByPosition(s *Thread) *Thread {
+	for c := cmp.Or(f.conversationNamed(s.Agent, s.Base.Thread), s.Conversation); c != nil; {
+		var base *Thread
+		for _, other := range c.Threads {
+			reaches := other.Base.Thread == "" || other.Base.Position < s.Base.Position
+			if reaches && other.precedes(s) && (base == nil || other.Start > base.Start) {
+				base = other
+			}
+		}
+		ancestor := f.conversationNamed(c.Agent, c.ForkedFrom)
+		// Ancestors come first, unless forks name each other.
+		if base != nil || ancestor != nil && ancestor.Order >= c.Order {
+			return base
+		}
+		c = ancestor
+	}
+	return nil
+}
+
+func (f *Family) conversationNamed(agent, id string) *Conversation {
+	at := slices.IndexFunc(f.Conversations, func(c *Conversation) bool { return c.ID == id && c.Agent == agent })
+	if at < 0 || id == "" {
+		return nil
+	}
+	return f.Conversations[at]
+}

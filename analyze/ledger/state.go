@@ -1,0 +1,102 @@
+package ledger
+
+import (
+	"slices"
+
+	"github.com/convo/convo/parse/transcript"
+)
+
+// LastHeard is the time of a conversation's last record, a session's subagents included.
+func (c *Conversation) LastHeard() transcript.Time {
+	end := c.End
+	if c.Parent == nil {
+		for _, child := range c.Session.Subagents {
+			end = max(end, child.End)
+		}
+	}
+	return end
+}
+
+// State is how the conversation stands now.
+func (c *Conversation) State() transcript.State {
+	logged := c.loggedState()
+	if logged == transcript.StateRunning && c.silent {
+		return transcript.StateStopped
+	}
+	return logged
+}
+
+// loggedState trusts the latest thread's own word, then its parent's, and then the last turn's outcome.
+func (c *Conversation) loggedState() transcript.State {
+	var own transcript.State
+	var latest *Thread
+	for _, s := range c.Threads {
+		if s.State != transcript.StateUnknown && (latest == nil || s.End > latest.End && s.TurnsCount) {
+			own, latest = s.State, s
+		}
+	}
+	if c.Spawn != nil && (c.Spawn.State >= transcript.StateFailed || own <= transcript.StateRunning) && !c.Spawn.isOutdatedBy(latest) {
+		own = max(own, c.Spawn.State)
+	}
+	if turns := c.Session.Turns; own == transcript.StateUnknown && c.Parent == nil && len(turns) > 0 {
+		switch turns[len(turns)-1].Outcome {
+		case transcript.OutcomeOpen:
+			return transcript.StateRunning
+		case transcript.OutcomeCompleted, transcript.OutcomeReverted:
+			return transcript.StateFinished
+		case transcript.OutcomeFailed:
+			return transcript.StateFailed
+		case transcript.OutcomeInterrupted:
+			return transcript.StateStopped
+		case transcript.OutcomeUnknown:
+		}
+	}
+	return own
+}
+
+// isOutdatedBy reports whether a subagent's own account shows that what its parent heard was of an
+// earlier task: a later one has ended, or is said to be finished and has no answer.
+func (sp *Spawn) isOutdatedBy(own *Thread) bool {
+	if own == nil || len(own.Turns) < 2 {
+		return false
+	}
+	return own.State > transcript.StateRunning || sp.State == transcript.StateFinished && !own.endsInText()
+}
+
+// endsInText reports whether the last call invoked no tool, and belongs to the last turn.
+func (s *Thread) endsInText() bool {
+	call := int32(len(s.Calls) - 1)
+	return call >= 0 && int(s.Calls[call].Turn) == len(s.Turns)-1 && (len(s.Tools) == 0 || s.Tools[len(s.Tools)-1].Call != call)
+}
+
+// longestSilence is how long a conversation may write nothing and still count as running. A client
+// that is killed leaves no record of its end.
+const longestSilence = transcript.Time(24 * 60 * 60 * 1000)
+
+// stopSilent marks the conversations that have been silent for too long, and ends their open turns.
+// A conversation that waits for a subagent is alive for as long as that one is.
+func (b *builder) stopSilent() {
+	if b.options.Now == 0 {
+		return
+	}
+	heard := make([]transcript.Time, len(b.Conversations))
+	judge := func(c *Conversation) {
+		heard[c.Order] = max(heard[c.Order], c.Start, c.End)
+		c.silent = heard[c.Order] != 0 && b.options.Now-heard[c.Order] > longestSilence
+	}
+	for _, s := range b.Sessions {
+		for _, c := range slices.Backward(s.Subagents) {
+			judge(c)
+			heard[c.Parent.Order] = max(heard[c.Parent.Order], heard[c.Order])
+		}
+		judge(s.Conversation)
+		for _, c := range s.Subagents {
+			c.silent = c.silent || c.Parent.silent
+		}
+		for _, t := range s.Turns {
+			if s.silent && t.Outcome == transcript.OutcomeOpen {
+				t.Outcome = transcript.OutcomeInterrupted
+			}
+		}
+	}
+}

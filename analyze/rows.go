@@ -1,0 +1,137 @@
+package analyze
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/convo/convo/analyze/ledger"
+	"github.com/convo/convo/parse/transcript"
+)
+
+// All asks a list for every row, in place of a number of top rows.
+const All = 0
+
+// Rows are the first rows of a list.
+type Rows[R any] struct {
+	Top []R
+	// Count is the length of the whole list.
+	Count int
+}
+
+// RowsOf returns a whole list as rows.
+func RowsOf[R any](rows []R) Rows[R] { return Rows[R]{Top: rows, Count: len(rows)} }
+
+// A rank is a row's place in a list. Its fields are compared in turn, and the smaller comes first.
+type rank struct {
+	figures [4]int64
+	// start, id and agent are those of the row's conversation.
+	start     transcript.Time
+	id, agent string
+	// number is that of the row's turn, where that matters. family and index make the order total.
+	number, family, index int64
+}
+
+// rankOf ranks a row of a conversation by some figures. index tells it from others of its family.
+func (p *Picked) rankOf(c *ledger.Conversation, index int, figures [4]int64) rank {
+	return rank{figures: figures, start: c.Start, id: c.ID, agent: c.Agent, family: p.Family.Order, index: int64(index)}
+}
+
+// mostExpensive returns the figures that put the highest cost first, and then the most tokens.
+func mostExpensive(s *Spend) [4]int64 { return [4]int64{-int64(s.Cost), -s.TotalTokens} }
+
+// orderOf makes a key into a figure, for ties. Flipping the top bit keeps the order of unsigned numbers.
+func orderOf(key transcript.Key) int64 { return int64(key.Hi ^ 1<<63) }
+
+func (a *rank) compare(b *rank) int {
+	for i := range a.figures {
+		if a.figures[i] != b.figures[i] {
+			return cmp.Compare(a.figures[i], b.figures[i])
+		}
+	}
+	return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.id, b.id), cmp.Compare(a.agent, b.agent),
+		cmp.Compare(a.number, b.number), cmp.Compare(a.family, b.family), cmp.Compare(a.index, b.index))
+}
+
+// A ranking keeps the top rows of those that it is offered.
+//
+// Building a row can mean fetching its text from the history. A short list therefore builds only the
+// rows that are left at the end, and holds their families until then. A long one builds each at once.
+type ranking[R any] struct {
+	// top is how many rows are wanted, or All.
+	top   int
+	count int
+	rows  []*ranked[R]
+	// last, once set, is a rank that top rows are known to reach.
+	last *rank
+}
+
+// shortList is the most rows for which a ranking holds on to families.
+const shortList = 50
+
+type ranked[R any] struct {
+	rank
+	row R
+	// build is nil once row is set.
+	build func() R
+}
+
+// admits counts a row, and reports whether it may be among the top ones. If so, put must follow.
+func (l *ranking[R]) admits(r *rank) bool {
+	l.count++
+	return l.last == nil || r.compare(l.last) < 0
+}
+
+func (l *ranking[R]) put(r *rank, build func() R) {
+	next := &ranked[R]{rank: *r, build: build}
+	if l.top == All || l.top > shortList {
+		next.finish()
+	}
+	// Cutting now and then is cheaper than keeping the rows in order.
+	if l.rows = append(l.rows, next); l.top != All && len(l.rows)-l.top > l.top/4 {
+		l.cut()
+	}
+}
+
+func (r *ranked[R]) finish() R {
+	if r.build != nil {
+		r.row, r.build = r.build(), nil
+	}
+	return r.row
+}
+
+func (l *ranking[R]) cut() {
+	slices.SortFunc(l.rows, func(a, b *ranked[R]) int { return a.compare(&b.rank) })
+	if l.top != All && len(l.rows) >= l.top {
+		l.rows = slices.Delete(l.rows, l.top, len(l.rows))
+		l.last = new(l.rows[l.top-1].rank)
+	}
+}
+
+func (l *ranking[R]) merge(other *ranking[R]) {
+	l.count, l.rows = l.count+other.count, append(l.rows, other.rows...)
+}
+
+func (l *ranking[R]) result() Rows[R] {
+	l.cut()
+	rows := Rows[R]{Top: make([]R, len(l.rows)), Count: l.count}
+	for i, r := range l.rows {
+		rows.Top[i], l.rows[i] = r.finish(), nil
+	}
+	l.rows = nil
+	return rows
+}
+
+// A list is the fold of a report that is only a ranking.
+type list[R any] struct {
+	ranking[R]
+	offer func(*Picked, *ranking[R])
+}
+
+func (l *list[R]) Add(p *Picked)        { l.offer(p, &l.ranking) }
+func (l *list[R]) Merge(other *list[R]) { l.merge(&other.ranking) }
+
+// joinList adds a list to a pass. offer offers the rows of one family.
+func joinList[R any](pass *Pass, v *View, top int, offer func(*Picked, *ranking[R])) func() Rows[R] {
+	fold := Join(pass, v, func() *list[R] { return &list[R]{ranking[R]{top: top}, offer} })
+	return func() Rows[R] { return fold().result() }
+}
