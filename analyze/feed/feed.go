@@ -1,4 +1,7 @@
 // Package feed follows a ledger as its sources grow, and says which rows each update added or changed.
+//
+// An update rebuilds only the families that it touches. The feed compares their rows with the
+// digests that it has kept, and "tells" those that differ: it returns them as [News].
 package feed
 
 import (
@@ -21,23 +24,25 @@ type Feed struct {
 	round uint32
 
 	calls, turns, subagents, compactions, misses memory
-	// toldTurns has the last round in which each turn that was told still stood in its place.
+	// toldTurns has, for each turn that was told, the last round in which its session still had a
+	// turn of that number. A turn that falls behind has moved, and is withdrawn.
 	toldTurns map[place]uint32
-	// warned has the count at which each warning, less its line and count, was last told.
+	// warned has the count that each warning had when it was last told. Its keys leave out the line
+	// and the count, so that one more bad line in a file is the same warning.
 	warned map[analyze.Warning]int
-	// stirred is when each session last had news, whatever the times in its records.
-	stirred map[transcript.Conversation]transcript.Time
-	spent   transcript.Money
+	// lastNews is when each session last had news, whatever the times in its records.
+	lastNews map[transcript.Conversation]transcript.Time
+	spent    transcript.Money
 }
 
-// News is the rows that an update added or changed. Each replaces any earlier one of its name.
+// News is the rows that an update added or changed. Each replaces any earlier row with the same id.
 type News struct {
 	// Calls and Turns are in order of time. One that is no longer in the bill, such as a total that
 	// calls have since explained, comes once more with no usage.
 	Calls     []analyze.Call
 	Turns     []analyze.Turn
 	Subagents []analyze.Subagent
-	// Compactions are by a name that they keep.
+	// Compactions have no id in other reports, so they are given one here.
 	Compactions []NamedCompaction
 	Misses      []analyze.Miss
 	Warnings    []analyze.Warning
@@ -56,7 +61,7 @@ func Follow(transcripts []*transcript.Transcript, options ledger.Options, filter
 	feed := &Feed{
 		ledger: ledger.NewLive(transcripts, options), filter: filter, seed: maphash.MakeSeed(),
 		calls: newMemory(), turns: newMemory(), subagents: newMemory(), compactions: newMemory(), misses: newMemory(),
-		toldTurns: map[place]uint32{}, warned: map[analyze.Warning]int{}, stirred: map[transcript.Conversation]transcript.Time{},
+		toldTurns: map[place]uint32{}, warned: map[analyze.Warning]int{}, lastNews: map[transcript.Conversation]transcript.Time{},
 	}
 	v, err := feed.View()
 	if err != nil {
@@ -95,7 +100,7 @@ func (feed *Feed) Status(now transcript.Time) (analyze.Status, error) {
 	if err != nil {
 		return analyze.Status{}, err
 	}
-	return v.Status(now, feed.stirred), nil
+	return v.Status(now, feed.lastNews), nil
 }
 
 // Update is [ledger.Live.Update] at the time now. It fails only where the filter names a session by a
@@ -114,7 +119,7 @@ func (feed *Feed) Update(changed []*transcript.Transcript, now transcript.Time) 
 	}
 	slices.SortStableFunc(news.Calls, func(a, b analyze.Call) int { return cmp.Compare(a.Time, b.Time) })
 	for i := range news.Turns {
-		feed.stirred[transcript.Conversation{Agent: news.Turns[i].Agent, ID: news.Turns[i].Session}] = now
+		feed.lastNews[transcript.Conversation{Agent: news.Turns[i].Agent, ID: news.Turns[i].Session}] = now
 	}
 	return news, nil
 }

@@ -19,8 +19,9 @@ func newMemory() memory { return memory{index: map[transcript.Key]int32{}} }
 // A mark is what is remembered of a row.
 type mark struct {
 	key transcript.Key
-	// substance is a digest of the row's figures, and detail of the rest of it. That may change
-	// just because a copy has turned up, so it counts only once the row has been told.
+	// substance is a digest of the row's figures, and detail is one of the rest, such as its session.
+	// A fork that copies an old call can change the detail without any new spend. So a change of
+	// detail is news only for a row that has been told before.
 	substance, detail uint64
 	cost              transcript.Money
 	// round is the last in which the row was met.

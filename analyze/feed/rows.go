@@ -93,8 +93,9 @@ func (feed *Feed) changedCalls(p *analyze.Picked) (rows []analyze.Call) {
 	return rows
 }
 
-// withdrawnCalls takes back what a replaced family billed and no other does: usage that calls have
-// since explained, or that has left the filter. A call that is merely forgotten was still paid for.
+// withdrawnCalls returns, without usage, the rows of a replaced family that are no longer billed:
+// a saved log's total whose calls have since been found, or a call that no longer fits the filter.
+// A call that "history forget" removed is not withdrawn, since it was still paid for.
 func (feed *Feed) withdrawnCalls(old *ledger.Family) (rows []analyze.Call) {
 	for i := range old.Entries {
 		e := &old.Entries[i]
@@ -184,7 +185,7 @@ func (feed *Feed) changedCompactions(p *analyze.Picked) (rows []NamedCompaction)
 		before, after int64
 	}
 	for c := range p.Compactions() {
-		// The row holds no text, and costs no more than finding out whether it has changed.
+		// This row is cheap to build, so it is built before it is known to have changed.
 		row, none := p.Compaction(c), new(int64)
 		key := keyOr(c.Key, c.Thread.Conversation, int64(c.At.Calls))
 		now := figures{row.Spend, row.Trigger, c.Place, *cmp.Or(row.TokensBefore, none), *cmp.Or(row.TokensAfter, none)}
@@ -211,7 +212,7 @@ func (feed *Feed) changedMisses(p *analyze.Picked) (rows []analyze.Miss) {
 }
 
 // newWarnings tells a warning about a source again when its count has grown, and any other once.
-// It holds back the missing subagents of the awaited sources.
+// It does not warn of a missing subagent in an awaited source, whose file may still be coming.
 func (feed *Feed) newWarnings(standing []analyze.Warning, awaited map[string]bool) []analyze.Warning {
 	return slices.DeleteFunc(standing, func(w analyze.Warning) bool {
 		cause := analyze.Warning{Kind: w.Kind, Message: w.Message, Path: w.Path}
