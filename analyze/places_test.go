@@ -31,6 +31,8 @@ func TestPullRequestTakesItsOwnBranch(t *testing.T) {
 		"a link before the switch":        {links{{Number: 1, Branch: "a"}, {Number: 2, Branch: "a"}, {Number: 2, Branch: "b"}}, [2]int{2, 4}},
 		"one that was only looked at":     {links{{Number: 2, Branch: "a"}, {Number: 1, Branch: "a", Head: true}}, [2]int{2, 0}},
 		"a link on the main branch":       {links{{Number: 1, Branch: "main"}, {Number: 1, Branch: "b"}, {Number: 2, Branch: "main"}}, [2]int{4, 0}},
+		"one with no free branch":         {links{{Number: 1, Branch: "a"}, {Number: 3, Branch: "a"}, {Number: 3, Branch: "b"}, {Number: 2, Branch: "b", Head: true}}, [2]int{2, 4}},
+		"two with only one branch":        {links{{Number: 1, Branch: "a"}, {Number: 2, Branch: "a"}}, [2]int{0, 0}},
 		"a checkout":                      {links{{Number: 1, Branch: "a"}, {Number: 1, Branch: "b", Head: true}}, [2]int{4, 0}},
 		"two from one branch":             {links{{Number: 1, Branch: "a", Head: true}, {Number: 2, Branch: "a", Head: true}}, [2]int{0, 0}},
 	} {
@@ -72,4 +74,12 @@ func TestReusedIDJoinsCopiesButNotOtherRequests(t *testing.T) {
 	equal(t, "calls", len(calls), 2)
 	equal(t, "the first id", min(calls[0].ID, calls[1].ID), "msg_1")
 	equal(t, "ids differ", calls[0].ID != calls[1].ID, true)
+}
+
+func TestReusedIDIsTrustedOverAnOlderExport(t *testing.T) {
+	exported := script.Session("s").Prompt("p").Billed("relay", transcript.Usage{Input: 200, Output: 9})
+	read := script.Session("s").Prompt("p").Billed("relay", transcript.Usage{Input: 100, Output: 5})
+	read.Last().Flags |= transcript.ReusableID
+	equal(t, "input", viewOf(t, exported, read).Totals().Tokens.Input, 100)
+	equal(t, "input, in the other order", viewOf(t, read, exported).Totals().Tokens.Input, 100)
 }

@@ -117,7 +117,8 @@ func (e *Entry) absorb(other *transcript.Call, from *Thread) {
 	}
 	if isFuller(other, &merged) {
 		merged.Usage, merged.Context = other.Usage, other.Context
-		merged.Flags = merged.Flags&^transcript.Ambiguous | other.Flags&transcript.Ambiguous
+		const ofUsage = transcript.Ambiguous | transcript.ReusableID
+		merged.Flags = merged.Flags&^ofUsage | other.Flags&ofUsage
 	}
 	if other.Flags&transcript.Unfinished == 0 && other.Usage.Output >= merged.Usage.Output {
 		merged.Flags &^= transcript.Unfinished
@@ -145,6 +146,11 @@ func (b *builder) completeSetting(e *Entry, other *transcript.Setting) {
 func isFuller(a, b *transcript.Call) bool {
 	if (a.Flags^b.Flags)&transcript.Ambiguous != 0 && (a.Flags|b.Flags)&transcript.Unfinished == 0 {
 		return b.Flags&transcript.Ambiguous != 0
+	}
+	if (a.Flags^b.Flags)&transcript.ReusableID != 0 && (a.Flags|b.Flags)&transcript.Unfinished == 0 && a.Usage.Prompt() != b.Usage.Prompt() {
+		// In an export or a history from a parser that did not know of reused ids, the call without
+		// the flag has the usage of whichever request with that id had most output.
+		return a.Flags&transcript.ReusableID != 0
 	}
 	return cmp.Or(cmp.Compare(a.Usage.Output, b.Usage.Output), cmp.Compare(a.Usage.Total(), b.Usage.Total())) > 0
 }

@@ -49,6 +49,7 @@ func (l *Ledger) placePullRequests() map[branchID]string {
 		}
 	}
 	for _, request := range requests {
+		onSeveral := slices.ContainsFunc(request.others, func(branch string) bool { return branch != request.others[0] })
 		possible := slices.DeleteFunc(request.others, func(branch string) bool { return certain[branchID{request.project, branch}] })
 		if len(request.heads) > 0 || len(possible) == 0 {
 			continue
@@ -57,7 +58,12 @@ func (l *Ledger) placePullRequests() map[branchID]string {
 			_, taken := numbers[branchID{request.project, branch}]
 			return !taken
 		})
-		place(request, possible[max(0, free)])
+		if free >= 0 {
+			place(request, possible[free])
+		} else if !onSeveral {
+			// Two pull requests have no branch but this one, so its cost cannot be given to either.
+			place(request, possible[0])
+		}
 	}
 	return numbers
 }
