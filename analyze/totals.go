@@ -86,10 +86,8 @@ func (s *summary) addConversations(p *Picked) {
 			calls[order]++
 		}
 		totals.include(e.Call.Time)
-		if e.Is(ledger.Undercounted) && e.LacksInput() {
-			caveats[Caveat{LowerBound: true, Cause: "a reply was logged with no input tokens"}]++
-		} else if e.Is(ledger.Undercounted) {
-			caveats[Caveat{LowerBound: true, Cause: "the final output count was never logged"}]++
+		if e.Is(ledger.Undercounted) {
+			caveats[Caveat{LowerBound: true, Cause: whyUndercounted(e)}]++
 		}
 		if e.Is(ledger.Estimated) && e.Terms.Model == "" {
 			caveats[Caveat{Cause: "the source names no model, so " + e.Terms.ModelID + " is assumed"}]++
@@ -109,5 +107,16 @@ func (s *summary) addConversations(p *Picked) {
 		} else if c.Parent != nil {
 			totals.Subagents++
 		}
+	}
+}
+
+func whyUndercounted(e *ledger.Entry) string {
+	switch {
+	case e.Call.Flags&transcript.Partial != 0:
+		return "only a part of the usage was logged"
+	case e.LacksInput():
+		return "a reply was logged with no input tokens"
+	default:
+		return "the final output count was never logged"
 	}
 }

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/convo/convo/analyze/price"
@@ -45,7 +46,7 @@ func (e *Entry) Itemised() price.Cost { return e.CostOf(&e.Call.Usage) }
 
 // CostOf returns what the entry would have cost with other usage.
 func (e *Entry) CostOf(u *transcript.Usage) price.Cost {
-	if e.Terms.Tariff == nil || e.Call.Flags&transcript.Undivided != 0 {
+	if e.Terms.Tariff == nil || !e.Call.IsPricedByTokens() {
 		return price.Cost{}
 	}
 	return e.Terms.Tariff.Cost(e.Call.Time, u, timeline.PromptSize(e.Call), int64(e.Call.Searches))
@@ -66,16 +67,18 @@ func (b *builder) priceEntries() {
 		if e.Call.Flags&transcript.Withheld != 0 {
 			e.flags |= Withheld
 		}
-		if e.LacksInput() || e.Call.Flags&(transcript.Unfinished|transcript.Interrupted) == transcript.Unfinished && !s.covers(at) && !e.wasStopped() {
+		if e.LacksInput() || e.lacksOutput() || e.Call.Flags&transcript.Partial != 0 {
 			e.flags |= Undercounted
 		}
-		if timeline.CanFollow(e.Terms.Thread.Thread) {
+		if timeline.CanFollow(e.Terms.Thread.Thread) && e.Call.Flags&transcript.CacheUnsplit == 0 {
 			e.flags |= CacheKnown
 		}
 		if s.LastEntry == transcript.None || at >= b.Entries[s.LastEntry].Call.Time {
 			s.LastEntry = int32(i)
 		}
-		b.Bill += float64(e.Cost)
+		unlogged := b.statedExcess(e)
+		s.Unlogged += unlogged
+		b.Bill += float64(e.Cost + unlogged)
 		b.Unpriced = b.Unpriced || !e.Is(Priced)
 	}
 	for _, c := range b.Conversations {
@@ -93,6 +96,25 @@ func (e *Entry) LacksInput() bool {
 	return e.Call.Usage.Prompt() == 0 && e.Call.Grain == transcript.GrainCall && e.Call.Flags&excused == 0 && !e.Is(statedCost)
 }
 
+// lacksOutput reports whether a reply ran to its end, and nothing holds its final output count.
+func (e *Entry) lacksOutput() bool {
+	return e.Call.Flags&(transcript.Unfinished|transcript.Interrupted) == transcript.Unfinished &&
+		!e.Turn.Session.covers(e.Call.Time) && !e.wasStopped()
+}
+
+// statedExcess returns what the agent's own cost of a call holds beyond the price of the logged tokens.
+// The agent knows nothing of the user's discount, so that is applied to its figure too.
+func (b *builder) statedExcess(e *Entry) transcript.Money {
+	const rounding = transcript.Dollar / 1_000_000
+	if e.Call.Flags&transcript.StatesMore == 0 || e.Terms.Tariff == nil || e.Is(statedCost|Withheld) {
+		return 0
+	}
+	if excess := transcript.Money(math.Round(float64(e.Call.Stated)*(1-b.options.Prices.Discount()))) - e.Cost; excess > rounding {
+		return excess
+	}
+	return 0
+}
+
 // wasStopped reports whether the call is the last of a subagent that its parent stopped.
 func (e *Entry) wasStopped() bool {
 	sp := e.Conversation().Spawn
@@ -101,13 +123,13 @@ func (e *Entry) wasStopped() bool {
 
 func (e *Entry) price() {
 	switch {
-	case e.Terms.Tariff != nil && e.Call.Flags&transcript.Undivided == 0:
+	case e.Terms.Tariff != nil && e.Call.IsPricedByTokens():
 		e.Cost = e.Itemised().Total()
 		e.flags |= Priced
 		if e.Doubt() != "" || e.Terms.Model == "" {
 			e.flags |= Estimated
 		}
-	case e.Call.Stated > 0:
+	case e.Call.Stated > 0 || e.Call.Flags&transcript.Charged != 0:
 		e.Cost = e.Call.Stated
 		e.flags |= Priced | statedCost
 	}

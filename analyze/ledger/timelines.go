@@ -72,7 +72,7 @@ func (f *Family) timelineCall(index int32, own bool) timeline.Call {
 		Logged: e.Call, Entry: index, Conversation: int32(e.Conversation().Order), Own: own,
 		Setting: e.Terms.Setting, Model: e.Terms.ModelID, Billed: e.Cost, Priced: e.Is(Priced),
 	}
-	if e.Call.Flags&transcript.Undivided == 0 {
+	if e.Call.IsPricedByTokens() {
 		call.Tariff = e.Terms.Tariff
 	}
 	return call

@@ -28,6 +28,8 @@ func TestSpellings(t *testing.T) {
 		"gpt-5.1-codex-mini": {"gpt-5.1-codex-mini"},
 		"gpt-4o-2024-05-13":  {"openai/gpt-4o-2024-05-13"},
 		"codex-auto-review":  {"codex-auto-review"},
+		"claude-opus-4-7":    {"claude-opus-4-7-thinking-medium", "claude-4.7-opus-high-thinking"},
+		"gpt-5.1-codex-max":  {"gpt-5.1-codex-max-xhigh", "gpt-5.1-codex-max-extra-high"},
 	} {
 		for _, id := range ids {
 			if got := table.Canonical(id); got != want || table.Tariff(id, "", "") == nil {

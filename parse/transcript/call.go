@@ -38,7 +38,8 @@ type Call struct {
 	// Time is 0 for an undated call.
 	Time  Time
 	Usage Usage
-	// Stated is the cost that the agent itself gave, or 0. It is used only for a model without a price.
+	// Stated is the cost that the agent itself gave, or 0. It is used only for a model without a price,
+	// or with [Charged].
 	Stated Money
 	// ID is the whole key, such as the message id.
 	ID ID
@@ -59,6 +60,9 @@ type Call struct {
 	Miss    MissCause
 }
 
+// IsPricedByTokens is false for a call whose cost cannot be worked out from its usage.
+func (c *Call) IsPricedByTokens() bool { return c.Flags&(Undivided|Charged) == 0 }
+
 // MissCause is the provider's own account of why a call missed the cache.
 type MissCause uint8
 
@@ -74,7 +78,7 @@ const (
 func (m MissCause) String() string { return nameOf(m, "", "context_changed", "model_switch") }
 
 // CallFlags are the yes-or-no facts of a call.
-type CallFlags uint8
+type CallFlags uint16
 
 // The facts that a source can state of a call.
 const (
@@ -97,6 +101,17 @@ const (
 	// ReusableID marks a call whose id may have come from a gateway that repeats ids. Another call with
 	// its key is a copy only if their usage agrees. A thread's calls with one id share Key.Hi.
 	ReusableID
+	// Charged marks a call whose tokens cannot give its cost, so that Stated is the cost, even if it
+	// is 0 or the model has a price.
+	Charged
+	// Partial marks usage that is known to leave some out, such as a turn's last call standing for all
+	// its calls. Its cost is a lower bound.
+	Partial
+	// CacheUnsplit marks usage whose Input includes cached tokens, which the source does not count apart.
+	CacheUnsplit
+	// StatesMore marks a call whose Stated may cover tokens that its Usage lacks. What Stated holds
+	// beyond the price of Usage is reported as unlogged.
+	StatesMore
 )
 
 // Purpose is what a call was for.

@@ -27,12 +27,15 @@ func (m *moment) UnmarshalJSON(text []byte) error {
 
 // The names of each set of flags, from the lowest bit up.
 func callFlags() []string {
-	return []string{"unfinished", "interrupted", "thought", "background", "undivided", "withheld", "ambiguous", "reusable_id"}
+	return []string{
+		"unfinished", "interrupted", "thought", "background", "undivided", "withheld", "ambiguous", "reusable_id",
+		"charged", "partial", "cache_unsplit", "states_more",
+	}
 }
 func toolFlags() []string    { return []string{"answered", "failed", "denied", "inherited", "unjudged"} }
 func arrivalFlags() []string { return []string{"fixed", "changed", "transient"} }
 
-func flagNames[F ~uint8](flags F, names []string) []string {
+func flagNames[F ~uint8 | ~uint16](flags F, names []string) []string {
 	var set []string
 	for bit, name := range names {
 		if flags&(1<<bit) != 0 {
@@ -42,7 +45,7 @@ func flagNames[F ~uint8](flags F, names []string) []string {
 	return set
 }
 
-func flagsNamed[F ~uint8](set, names []string) (flags F) {
+func flagsNamed[F ~uint8 | ~uint16](set, names []string) (flags F) {
 	for bit, name := range names {
 		if slices.Contains(set, name) {
 			flags |= 1 << bit

@@ -179,7 +179,7 @@ func list[T any](c *coder, items *[]T, fields func(*coder, *T)) {
 }
 
 type integer interface {
-	~int | ~int32 | ~int64 | ~uint8 | ~uint32 | ~uint64
+	~int | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64
 }
 
 func number[T integer](c *coder, value *T) {

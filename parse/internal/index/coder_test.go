@@ -26,7 +26,7 @@ func fill(t testing.TB, v reflect.Value, next *int) {
 		v.SetFloat(float64(*next) + 0.25)
 	case reflect.Int, reflect.Int32, reflect.Int64:
 		v.SetInt(int64(*next) * int64(1-*next%2*2))
-	case reflect.Uint8, reflect.Uint32, reflect.Uint64:
+	case reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
 		v.SetUint(math.MaxUint64 - uint64(*next%255))
 	case reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))

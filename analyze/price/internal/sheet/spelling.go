@@ -21,6 +21,7 @@ const routes = " anthropic openai google gemini models deepseek xai x-ai moonsho
 
 var (
 	revisionSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(-v\d(:\d)?|:0|-latest)$`) })
+	effortSuffix   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(-(thinking|low|medium|high|xhigh|extra-high))+$`) })
 	dateSuffix     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-20\d\d-?[01]\d-?[0-3]\d$`) })
 )
 
@@ -31,7 +32,7 @@ func among(words, word string) bool { return strings.Contains(words, " "+word+" 
 func Spellings(id string) []string {
 	key := Key(id)
 	keys := []string{key}
-	for _, plainer := range [...]func(string) string{withoutWindow, withoutRoute, withoutVendor, withoutRevision, withoutDate, inClaudeOrder} {
+	for _, plainer := range [...]func(string) string{withoutWindow, withoutRoute, withoutVendor, withoutRevision, withoutEffort, withoutDate, inClaudeOrder} {
 		key = plainer(key)
 		keys = append(keys, key)
 	}
@@ -87,6 +88,15 @@ func withoutRevision(key string) string {
 		return plain
 	}
 	return key
+}
+
+// withoutEffort drops the words by which some clients name a way of reasoning, as in gpt-5-high or
+// claude-opus-4-7-thinking-medium. For other makers they name a model, as in kimi-k2-thinking.
+func withoutEffort(key string) string {
+	if !IsClaude(key) && !isOpenAI(key) && !strings.HasPrefix(key, "gemini-") {
+		return key
+	}
+	return effortSuffix().ReplaceAllString(key, "")
 }
 
 func withoutDate(key string) string { return dateSuffix().ReplaceAllString(key, "") }
