@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/convo/convo/parse/internal/find"
@@ -86,15 +87,13 @@ func (t *tracker) readUnstored(ctx context.Context, sources []find.Source) ([]*i
 func (t *tracker) corpus(ctx context.Context, entries []*index.Entry) *Corpus {
 	c := newCorpus(ctx, t, t.saver.DB(), entries)
 	c.Searched, c.warnings = slices.Concat(t.query.Paths, t.query.Roots), t.saver.TakeWarnings()
-	// These grow with the number of files, and the report can use the memory.
-	t.files, t.touched, t.unreconciled, t.found = nil, nil, nil, find.Found{}
+	// The report can use the memory of what only a scan needs.
+	t.files, t.touched, t.unreconciled, t.found, t.scanner = nil, nil, nil, find.Found{}, nil
 	return c
 }
 
 func newCorpus(ctx context.Context, t *tracker, db *index.DB, entries []*index.Entry) *Corpus {
-	slices.SortStableFunc(entries, func(a, b *index.Entry) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Part, b.Part))
-	})
+	slices.SortFunc(entries, compareEntries)
 	c := &Corpus{tracker: t, entries: entries, groups: index.Families(ctx, db, entries)}
 	c.Families = make([]transcript.Family, len(c.groups))
 	readers, busySince := make([]familyReader, len(c.groups)), busySince(entries)
@@ -105,10 +104,24 @@ func newCorpus(ctx context.Context, t *tracker, db *index.DB, entries []*index.E
 	return c
 }
 
+// compareEntries orders entries by path and part, and the versions of one source from old to new.
+func compareEntries(a, b *index.Entry) int {
+	if order := strings.Compare(a.Path, b.Path); order != 0 {
+		return order
+	}
+	return cmp.Or(strings.Compare(a.Part, b.Part), cmp.Compare(a.Stat.Modified, b.Stat.Modified), cmp.Compare(a.Last, b.Last),
+		cmp.Compare(a.Digest, b.Digest), cmp.Compare(a.Threads, b.Threads))
+}
+
 func outlineOf(entries []*index.Entry) (outline transcript.Outline) {
 	if len(entries) == 1 {
 		return entries[0].Outline
 	}
+	conversations, projects := 0, 0
+	for _, e := range entries {
+		conversations, projects = conversations+len(e.Conversations), projects+len(e.Projects)
+	}
+	outline.Conversations, outline.Projects = make([]transcript.Conversation, 0, conversations), make([]transcript.Spelling, 0, projects)
 	for _, e := range entries {
 		outline.Add(&e.Outline)
 	}

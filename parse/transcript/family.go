@@ -204,7 +204,7 @@ func (t *Thread) eachReadingKey(visit func(Key)) {
 
 // KeysVersion is the version of [Thread.EachKey] and [OutlineOf]. A history that was indexed by
 // another version is indexed again.
-const KeysVersion = 2
+const KeysVersion = 3
 
 // OrphanReach is how far apart in time a spawn and a subagent that names no parent may be.
 const OrphanReach Time = 30_000

@@ -3,13 +3,13 @@
 package find
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/convo/convo/parse/internal/format"
 )
@@ -110,7 +110,7 @@ func Sources(ctx context.Context, q Query) (Found, error) {
 		w.queue = w.queue[1:]
 		w.visit(ctx, next)
 	}
-	slices.SortFunc(w.found.Sources, func(a, b Source) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortFunc(w.found.Sources, func(a, b Source) int { return strings.Compare(a.Path, b.Path) })
 	return w.found, ctx.Err()
 }
 

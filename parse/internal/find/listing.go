@@ -4,7 +4,9 @@ import (
 	"context"
 	"io/fs"
 	"runtime"
+	"slices"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -51,6 +53,7 @@ func (a *ancestor) includes(id identity) bool {
 type lister struct {
 	*walker
 	helpers errgroup.Group
+	items   atomic.Int64
 }
 
 // list gives a folder its listing, and those under it theirs.
@@ -59,6 +62,7 @@ func (w *walker) list(ctx context.Context, folder *item) {
 	l.helpers.SetLimit(runtime.GOMAXPROCS(0))
 	l.list(ctx, folder, nil)
 	_ = l.helpers.Wait() // Errors are in the listings.
+	w.found.Sources = slices.Grow(w.found.Sources, int(l.items.Load()))
 }
 
 func (l *lister) list(ctx context.Context, folder *item, above *ancestor) {
@@ -67,10 +71,12 @@ func (l *lister) list(ctx context.Context, folder *item, above *ancestor) {
 	}
 	own := &listing{stale: l.listsStale(folder.path, folder.info)}
 	folder.listing = own
-	if own.agent, own.format = l.storeAt(folder.place); own.format != nil {
+	entries, err := l.tree.readDir(folder.path)
+	if own.agent, own.format = l.storeAt(folder.place, entries); own.format != nil {
 		return
 	}
-	own.items, own.err = l.itemsIn(folder.place, own.stale)
+	own.items, own.err = l.itemsIn(folder.place, entries, own.stale), err
+	l.items.Add(int64(len(own.items)))
 	above = &ancestor{folder.id, above}
 	for i := range own.items {
 		if child := &own.items[i]; child.info != nil && child.info.IsDir() {
@@ -82,8 +88,7 @@ func (l *lister) list(ctx context.Context, folder *item, above *ancestor) {
 	}
 }
 
-func (l *lister) itemsIn(folder place, stale bool) ([]item, error) {
-	entries, err := l.tree.readDir(folder.path)
+func (l *lister) itemsIn(folder place, entries []fs.DirEntry, stale bool) []item {
 	items := make([]item, 0, len(entries))
 	pathPrefix, fullPrefix := l.tree.prefix(folder.path), strings.TrimSuffix(folder.full, "/")+"/"
 	for _, entry := range entries {
@@ -111,7 +116,7 @@ func (l *lister) itemsIn(folder place, stale bool) ([]item, error) {
 			items = append(items, l.identified(child))
 		}
 	}
-	return items, err
+	return items
 }
 
 func (i *item) describe(info fs.FileInfo, err error) {

@@ -97,13 +97,14 @@ func (w *walker) addFolder(folder *item) {
 			w.addFile(child)
 		}
 	}
+	folder.listing = nil
 }
 
-func (w *walker) storeAt(at place) (*format.Agent, *format.Format) {
+func (w *walker) storeAt(at place, entries []fs.DirEntry) (*format.Agent, *format.Format) {
 	if _, onDisk := w.tree.(disk); !onDisk {
 		return nil, nil
 	}
-	probe := format.Probe{Path: at.full, IsDir: true}
+	probe := format.Probe{Path: at.full, IsDir: true, Entries: entries}
 	agent, f := format.Find(w.agents, func(f *format.Format) bool { return f.Store != nil && f.Recognises(probe) })
 	agent, f, _ = format.Attribute(w.agents, agent, f, probe)
 	return agent, f

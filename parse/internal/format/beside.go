@@ -29,12 +29,17 @@ func SmallFile(path string) []byte {
 // Inside returns the part of a path below the last folder of a name, such as ".gemini", and whether
 // the path has such a folder.
 func Inside(path, folder string) (below string, found bool) {
-	path, folder = "/"+path, "/"+folder+"/"
-	at := strings.LastIndex(path, folder)
-	if at < 0 {
-		return "", false
+	// A walk asks this about every file, so it builds no string.
+	for at := 0; ; at++ {
+		next := strings.Index(path[at:], folder)
+		if next < 0 {
+			return below, found
+		}
+		at += next
+		if rest, isFolder := strings.CutPrefix(path[at+len(folder):], "/"); isFolder && (at == 0 || path[at-1] == '/') {
+			below, found = rest, true
+		}
 	}
-	return path[at+len(folder):], true
 }
 
 // SubagentID returns an ID for a subagent that is named after a tool use. Such a name is unique if it

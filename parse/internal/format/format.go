@@ -9,6 +9,8 @@ package format
 import (
 	"context"
 	"io"
+	"io/fs"
+	"slices"
 
 	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
@@ -82,12 +84,20 @@ type Probe struct {
 	// Path has forward slashes. It is a hint only: a transcript may have any name.
 	Path  string
 	IsDir bool
+	// Entries are those of a folder, sorted by name, or nil if it has not been listed.
+	Entries []fs.DirEntry
 	// Head is the first bytes of the file, after decompression.
 	Head []byte
 	// Record is one whole JSON object from near the start, or nil if there is none. Formats are
 	// asked about each of the first records in turn, until one says yes. Of a source that ends
 	// inside its first record they are also shown what there is, only to choose the warning.
 	Record []byte
+}
+
+// MayHold is false if the probe is of a folder that is known to have nothing of a name in it. A walk
+// asks about every folder, so a format should try this before it asks the disk.
+func (p Probe) MayHold(name string) bool {
+	return p.IsDir && (p.Entries == nil || slices.ContainsFunc(p.Entries, func(e fs.DirEntry) bool { return e.Name() == name }))
 }
 
 // A Source is what a parser is told about the thing that it reads.

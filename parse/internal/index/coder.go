@@ -1,6 +1,7 @@
 package index
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -224,8 +225,7 @@ func (c *coder) string(value *string) {
 	if !c.reading {
 		c.data = binary.AppendUvarint(c.data, uint64(len(*value)))
 		if *value != "" {
-			c.data = binary.AppendUvarint(c.data, uint64(len(c.written)))
-			c.written = append(c.written, *value...)
+			c.data = binary.AppendUvarint(c.data, uint64(c.place(*value)))
 		}
 		return
 	}
@@ -239,4 +239,17 @@ func (c *coder) string(value *string) {
 		return
 	}
 	*value = c.text[start:][:size]
+}
+
+// place returns where a string is in the blob's text, and adds it if need be. While the text is as
+// short as a header's, a string that it already has is shared: an id is often a part of the path.
+func (c *coder) place(value string) int {
+	const shortText = 512
+	if len(c.written) <= shortText {
+		if at := bytes.Index(c.written, []byte(value)); at >= 0 {
+			return at
+		}
+	}
+	c.written = append(c.written, value...)
+	return len(c.written) - len(value)
 }

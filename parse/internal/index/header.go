@@ -98,8 +98,8 @@ func (c *coder) source(s *Source) {
 }
 
 func (c *coder) header(h *Header) {
-	record(c, &h.Source, (*coder).source)
 	c.string(&h.Path)
+	record(c, &h.Source, (*coder).source)
 	c.string(&h.Part)
 	c.flag(&h.Gone)
 	list(c, &h.Problems, (*coder).problem)

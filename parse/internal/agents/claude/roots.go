@@ -89,11 +89,11 @@ func variableOr(home format.Home, name, fallback string) string {
 }
 
 func ignores(file string) bool {
-	name, parent := path.Base(file), path.Base(path.Dir(file))
+	dir, name := path.Split(file)
 	switch {
 	case name == ".credentials.json" || strings.HasPrefix(name, ".claude.json"):
 		return true
-	case parent == ".claude" || strings.HasSuffix(path.Dir(file), ".config/claude"):
+	case path.Base(dir) == ".claude" || strings.HasSuffix(dir, ".config/claude/"):
 		return strings.HasPrefix(name, "settings.") || slices.Contains([]string{
 			"history.jsonl", "stats-cache.json", "backups", "cache", "debug", "file-history", "ide", "paste-cache", "plans",
 			"plugins", "session-env", "sessions", "shell-snapshots", "skills", "statsig", "tasks", "telemetry", "todos",

@@ -45,7 +45,7 @@ func roots(home format.Home) []string {
 
 // ignores names all of Gestura's folder but its sessions: the rest is settings, keys and sandboxes.
 func ignores(file string) bool {
-	_, inside, found := strings.Cut("/"+file, "/.gestura/")
+	inside, found := format.Inside(file, ".gestura")
 	return found && !holdsSessions(inside)
 }
 
@@ -58,7 +58,7 @@ func recognises(p format.Probe) bool {
 	if p.Record != nil {
 		return isDocument(p.Record)
 	}
-	_, inside, found := strings.Cut("/"+p.Path, "/.gestura/")
+	inside, found := format.Inside(p.Path, ".gestura")
 	return !p.IsDir && (isDocument(p.Head) || found && holdsSessions(inside) && path.Ext(inside) == ".json")
 }
 

@@ -57,7 +57,7 @@ func ignores(file string) bool {
 	if base == "blobs" && path.Base(path.Dir(path.Clean(dir))) == "sessions" {
 		return true
 	}
-	_, inside, found := strings.Cut("/"+file, "/OpenSwarm/data/")
+	inside, found := format.Inside(file, "OpenSwarm/data")
 	return found && inside != "sessions" && path.Dir(inside) != "sessions"
 }
 

@@ -22,7 +22,7 @@ import (
 type tree struct{ writer format.Writer }
 
 func isTree(p format.Probe) bool {
-	if !p.IsDir {
+	if !p.MayHold("message") {
 		return false
 	}
 	sessions, _ := os.ReadDir(path.Join(p.Path, "message"))
