@@ -20,8 +20,8 @@ type Share struct {
 	Counts bool
 	// Picked is false for an entry that a filter leaves out altogether.
 	Picked bool
-	// kind is that of the tool whose share it is, or nil.
-	kind *transcript.ToolKind
+	// use is the tool call whose share it is, or nil.
+	use *ledger.Use
 }
 
 func wholeOf(e *ledger.Entry) Share { return Share{Cost: e.Cost, Counts: true, Picked: true} }
@@ -68,11 +68,11 @@ func (p *Picked) shares(e *ledger.Entry) iter.Seq2[activity, Share] {
 			tools++
 		}
 		for i := e.FirstUse; i != transcript.None; i = f.Uses[i].Next {
-			kind, cost := f.Uses[i].Kind(), left
+			u, cost := &f.Uses[i], left
 			if tools > 1 {
 				cost = (left + tools - 1) / tools
 			}
-			if !yield(activity{kind.Bucket, kind.Label}, Share{Cost: cost, Counts: i == e.FirstUse, Picked: true, kind: kind}) {
+			if !yield(activityOfKind(u.Kind()), Share{Cost: cost, Counts: i == e.FirstUse, Picked: true, use: u}) {
 				return
 			}
 			left, tools = left-cost, tools-1

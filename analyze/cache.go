@@ -81,6 +81,7 @@ func (s *missSums) add(p *Picked) {
 			s.rows.put(&r, func() Miss { return p.missRow(m) })
 		}
 	}
+	s.rows.endFamily()
 }
 
 func (s *missSums) merge(other *missSums) {

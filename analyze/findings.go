@@ -87,7 +87,7 @@ func (v *View) joinFindings(pass *Pass) func() []Finding {
 	fold := Join(pass, v, func() *findingSums {
 		return &findingSums{
 			oversized: newInstances(), rereads: newInstances(), polls: newInstances(),
-			rereadFiles: map[uint32]bool{}, misses: newMissSums(1),
+			rereadFiles: map[uint32]bool{}, readings: readings{latest: map[uint32]int32{}}, misses: newMissSums(1),
 		}
 	})
 	return func() []Finding {
@@ -115,6 +115,7 @@ type findingSums struct {
 	oversized, rereads, polls instances
 	// rereadFiles has the fingerprint of each file that was read again and again.
 	rereadFiles map[uint32]bool
+	readings    readings
 	misses      missSums
 }
 
@@ -123,6 +124,9 @@ func (s *findingSums) Add(p *Picked) {
 	s.addRereads(p)
 	s.addPolls(p)
 	s.misses.add(p)
+	for _, kind := range [...]*instances{&s.oversized, &s.rereads, &s.polls} {
+		kind.top.endFamily()
+	}
 }
 
 func (s *findingSums) Merge(other *findingSums) {
@@ -163,14 +167,13 @@ func instanceOf(u *ledger.Use, tokens, times int64) Instance {
 func (s *findingSums) addOversized(p *Picked) {
 	results := p.carry().results
 	for i := range results {
-		it := resultItem{&p.Family.Uses[i], &results[i]}
-		if it.tokens < OversizedTokens || it.cost == 0 || it.Turn == nil {
+		if results[i].tokens < OversizedTokens || results[i].cost == 0 || p.Family.Uses[i].Turn == nil {
 			continue
 		}
+		it := resultItem{&p.Family.Uses[i], results[i]}
 		s.oversized.cost, s.oversized.count = s.oversized.cost+it.cost, s.oversized.count+1
 		if r := p.rankOfResult(it, i); s.oversized.top.admits(&r) {
-			u, size := it.Use, *it.result
-			s.oversized.top.put(&r, func() Instance { return instanceOf(u, size.tokens, (size.carried+size.tokens/2)/size.tokens) })
+			s.oversized.top.put(&r, func() Instance { return instanceOf(it.Use, it.tokens, (it.carried+it.tokens/2)/it.tokens) })
 		}
 	}
 }

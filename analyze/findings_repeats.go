@@ -18,7 +18,7 @@ type rereading struct {
 
 // addRereads finds files that one conversation read again and again without changing them.
 func (s *findingSums) addRereads(p *Picked) {
-	p.eachRereading(func(run *rereading) {
+	s.readings.each(p, func(run *rereading) {
 		if run.reads < readsOfOneFile || run.cost == 0 {
 			return
 		}
@@ -37,19 +37,17 @@ func (s *findingSums) repeatedReads() Finding {
 	return finding
 }
 
-func (p *Picked) eachRereading(visit func(*rereading)) {
+// readings follow the reads of one conversation after another, reusing their memory.
+type readings struct {
+	runs []rereading
+	// latest has the index of each file's latest run since its last edit.
+	latest map[uint32]int32
+}
+
+// each visits every run of reads in a family.
+func (r *readings) each(p *Picked, visit func(*rereading)) {
 	var reader *ledger.Conversation
-	var runs []rereading
-	latest := map[uint32]int32{}
-	finish := func() {
-		for i := range runs {
-			visit(&runs[i])
-			delete(latest, runs[i].first.Tool.Target)
-		}
-		runs = runs[:0]
-	}
-	results := p.carry().results
-	for i := range results {
+	for i, result := range p.carry().results {
 		u := &p.Family.Uses[i]
 		if u.Tool.Target == 0 || u.Turn == nil || u.Tool.Flags&transcript.Failed != 0 {
 			continue
@@ -57,23 +55,36 @@ func (p *Picked) eachRereading(visit func(*rereading)) {
 		// A conversation's uses lie together.
 		if u.Thread.Conversation != reader {
 			reader = u.Thread.Conversation
-			finish()
+			r.finish(visit)
 		}
-		if u.Kind().Bucket != transcript.BucketRead {
-			delete(latest, u.Tool.Target)
-			continue
-		}
-		last, known := latest[u.Tool.Target]
-		if !known {
-			last = transcript.None
-		}
-		if run := samePart(runs, last, u.Tool); run != nil {
-			run.reads, run.cost = run.reads+1, run.cost+results[i].cost
-		} else if u.Tool.Bytes > 0 { // Nothing tells one image from another.
-			latest[u.Tool.Target], runs = int32(len(runs)), append(runs, rereading{first: u, earlier: last, reads: 1})
-		}
+		r.take(u, result.cost)
 	}
-	finish()
+	r.finish(visit)
+}
+
+func (r *readings) take(u *ledger.Use, carry transcript.Money) {
+	if u.Kind().Bucket != transcript.BucketRead {
+		delete(r.latest, u.Tool.Target)
+		return
+	}
+	last, known := r.latest[u.Tool.Target]
+	if !known {
+		last = transcript.None
+	}
+	if run := samePart(r.runs, last, u.Tool); run != nil {
+		run.reads, run.cost = run.reads+1, run.cost+carry
+	} else if u.Tool.Bytes > 0 { // Nothing tells one image from another.
+		r.latest[u.Tool.Target], r.runs = int32(len(r.runs)), append(r.runs, rereading{first: u, earlier: last, reads: 1})
+	}
+}
+
+func (r *readings) finish(visit func(*rereading)) {
+	for i := range r.runs {
+		visit(&r.runs[i])
+	}
+	clear(r.runs)
+	clear(r.latest)
+	r.runs = r.runs[:0]
 }
 
 // samePart goes back from runs[at] to the rereading that read repeats, or returns nil.

@@ -10,7 +10,7 @@ import (
 
 // A Fold is the running sums of a report. F is the type itself, such as *mySums.
 type Fold[F any] interface {
-	// Add takes in one family. A fold that keeps any pointer into it keeps the whole family in memory.
+	// Add takes in one family. A fold must keep no pointer into it, or the whole family stays in memory.
 	Add(*Picked)
 	// Merge takes in a fold that was given other families, and that is not used again.
 	Merge(other F)

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/analyze/timeline"
@@ -13,8 +14,9 @@ import (
 type replayer struct {
 	measurer *timeline.Measurer
 	split    *timeline.Split
-	// balances is room for those of the family in hand.
+	// balances and results are room for those of the family in hand.
 	balances []accountBalance
+	results  []result
 }
 
 func newReplayer() *replayer { return &replayer{} }
@@ -28,9 +30,9 @@ func (r *replayer) ready() *replayer {
 	return r
 }
 
-// carry is what the replay of a family shows.
+// carry is what the replay of a family shows. Its balances and results are good only until the next
+// family is replayed.
 type carry struct {
-	// balances are good only until the next family is replayed.
 	balances []accountBalance
 	// results has one for each use.
 	results []result
@@ -77,7 +79,8 @@ func (p *Picked) replay(onStep func(*timeline.Step, Share)) {
 	r, uses := p.replayer.ready(), len(p.Family.Uses)
 	r.split.Results = append(r.split.Results[:0], make([]timeline.Carry, uses)...)
 	clear(r.balances)
-	r.balances, p.carried = r.balances[:0], &carry{results: make([]result, uses)}
+	r.balances, r.results = r.balances[:0], slices.Grow(r.results[:0], uses)[:uses]
+	p.carried = &carry{results: r.results}
 	for c, steps := range p.Timelines() {
 		for step := range steps {
 			var picked Share

@@ -27,7 +27,7 @@ type Result struct {
 
 type resultItem struct {
 	*ledger.Use
-	*result
+	result
 }
 
 // Results lists the top tool calls that were picked, or whose results a picked call sent, by their
@@ -39,7 +39,7 @@ func (v *View) Results(top int, bucket string) Rows[Result] {
 	rows := joinList(&pass, v, top, func(p *Picked, rows *ranking[Result]) {
 		results := p.carry().results
 		for i := range results {
-			it := resultItem{&p.Family.Uses[i], &results[i]}
+			it := resultItem{&p.Family.Uses[i], results[i]}
 			sent := it.carried > 0 && it.Turn != nil && p.wants(it.Kind().Bucket)
 			if !sent && !p.HasUse(it.Use) || bucket != "" && it.Kind().Bucket.String() != bucket {
 				continue

@@ -52,26 +52,23 @@ func (a *rank) compare(b *rank) int {
 		cmp.Compare(a.number, b.number), cmp.Compare(a.family, b.family), cmp.Compare(a.index, b.index))
 }
 
-// A ranking keeps the top rows of those that it is offered.
-//
-// Building a row can mean fetching its text from the history. A short list therefore builds only the
-// rows that are left at the end, and holds their families until then. A long one builds each at once.
+// A ranking keeps the top rows of those that it is offered. Building a row can mean fetching its text
+// from the history, so it waits until all the rows of a family have been offered.
 type ranking[R any] struct {
 	// top is how many rows are wanted, or All.
 	top   int
 	count int
 	rows  []*ranked[R]
+	// unbuilt are the rows of the family in hand.
+	unbuilt []*ranked[R]
 	// last, once set, is a rank that top rows are known to reach.
 	last *rank
 }
 
-// shortList is the most rows for which a ranking holds on to families.
-const shortList = 50
-
 type ranked[R any] struct {
 	rank
 	row R
-	// build is nil once row is set.
+	// build is nil once the row has been built or dropped.
 	build func() R
 }
 
@@ -82,29 +79,36 @@ func (l *ranking[R]) admits(r *rank) bool {
 }
 
 func (l *ranking[R]) put(r *rank, build func() R) {
-	next := &ranked[R]{rank: *r, build: build}
-	if l.top == All || l.top > shortList {
-		next.finish()
+	if l.top == All {
+		l.rows = append(l.rows, &ranked[R]{rank: *r, row: build()})
+		return
 	}
+	next := &ranked[R]{rank: *r, build: build}
+	l.rows, l.unbuilt = append(l.rows, next), append(l.unbuilt, next)
 	// Cutting now and then is cheaper than keeping the rows in order.
-	if l.rows = append(l.rows, next); l.top != All && len(l.rows)-l.top > l.top/4 {
+	if len(l.rows)-l.top > l.top/4 {
 		l.cut()
 	}
 }
 
-func (r *ranked[R]) finish() R {
-	if r.build != nil {
+// endFamily builds the family's rows that are still in the running, so that the family can be let go.
+func (l *ranking[R]) endFamily() {
+	for _, r := range l.unbuilt {
 		r.row, r.build = r.build(), nil
 	}
-	return r.row
+	l.unbuilt = nil
 }
 
 func (l *ranking[R]) cut() {
 	slices.SortFunc(l.rows, func(a, b *ranked[R]) int { return a.compare(&b.rank) })
-	if l.top != All && len(l.rows) >= l.top {
-		l.rows = slices.Delete(l.rows, l.top, len(l.rows))
-		l.last = new(l.rows[l.top-1].rank)
+	if l.top == All || len(l.rows) < l.top {
+		return
 	}
+	for _, dropped := range l.rows[l.top:] {
+		dropped.build = nil
+	}
+	l.rows, l.last = slices.Delete(l.rows, l.top, len(l.rows)), new(l.rows[l.top-1].rank)
+	l.unbuilt = slices.DeleteFunc(l.unbuilt, func(r *ranked[R]) bool { return r.build == nil })
 }
 
 func (l *ranking[R]) merge(other *ranking[R]) {
@@ -115,7 +119,7 @@ func (l *ranking[R]) result() Rows[R] {
 	l.cut()
 	rows := Rows[R]{Top: make([]R, len(l.rows)), Count: l.count}
 	for i, r := range l.rows {
-		rows.Top[i], l.rows[i] = r.finish(), nil
+		rows.Top[i], l.rows[i] = r.row, nil
 	}
 	l.rows = nil
 	return rows
@@ -127,7 +131,11 @@ type list[R any] struct {
 	offer func(*Picked, *ranking[R])
 }
 
-func (l *list[R]) Add(p *Picked)        { l.offer(p, &l.ranking) }
+func (l *list[R]) Add(p *Picked) {
+	l.offer(p, &l.ranking)
+	l.endFamily()
+}
+
 func (l *list[R]) Merge(other *list[R]) { l.merge(&other.ranking) }
 
 // joinList adds a list to a pass. offer offers the rows of one family.

@@ -71,6 +71,7 @@ func (s *subagentTrees) Add(p *Picked) {
 			})
 		}
 	}
+	s.trees.endFamily()
 }
 
 func (s *subagentTrees) Merge(other *subagentTrees) {

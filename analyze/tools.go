@@ -62,10 +62,12 @@ func (a *Activity) absorb(other *Activity) {
 	}
 }
 
-// activitySums are the rows of the activity split. It finds a row by the address of a tool's kind, which spares hashing its label for each use.
+// activitySums are the rows of the activity split.
 type activitySums struct {
-	rows   map[activity]*Activity
-	byKind map[*transcript.ToolKind]*Activity
+	rows map[activity]*Activity
+	// byKind has the rows of the kinds of tool in one thread, which spares hashing a label for each use.
+	thread *ledger.Thread
+	byKind []*Activity
 }
 
 func (sums *activitySums) row(doing activity) *Activity {
@@ -77,17 +79,19 @@ func (sums *activitySums) row(doing activity) *Activity {
 	return row
 }
 
-func (sums *activitySums) rowOfKind(kind *transcript.ToolKind) *Activity {
-	row := sums.byKind[kind]
-	if row == nil {
-		row = sums.row(activityOfKind(kind))
-		sums.byKind[kind] = row
+func (sums *activitySums) rowOfUse(u *ledger.Use) *Activity {
+	if u.Thread != sums.thread {
+		sums.thread, sums.byKind = u.Thread, append(sums.byKind[:0], make([]*Activity, len(u.Thread.Kinds))...)
 	}
-	return row
+	row := &sums.byKind[u.Tool.Kind]
+	if *row == nil {
+		*row = sums.row(activityOfKind(u.Kind()))
+	}
+	return *row
 }
 
 func newActivitySums() activitySums {
-	return activitySums{rows: map[activity]*Activity{}, byKind: map[*transcript.ToolKind]*Activity{}}
+	return activitySums{rows: map[activity]*Activity{}}
 }
 
 func (sums *activitySums) add(p *Picked) {
@@ -95,8 +99,8 @@ func (sums *activitySums) add(p *Picked) {
 		for doing, s := range p.shares(e) {
 			switch {
 			case !p.wants(doing.bucket):
-			case s.kind != nil:
-				sums.rowOfKind(s.kind).Add(e, s)
+			case s.use != nil:
+				sums.rowOfUse(s.use).Add(e, s)
 			default:
 				sums.row(doing).Add(e, s)
 			}
@@ -104,13 +108,13 @@ func (sums *activitySums) add(p *Picked) {
 	}
 	for i, result := range p.carry().results {
 		if u := &p.Family.Uses[i]; p.HasUse(u) {
-			sums.rowOfKind(u.Kind()).count(u, result.cost)
+			sums.rowOfUse(u).count(u, result.cost)
 		} else if result.cost > 0 && p.wants(u.Kind().Bucket) {
-			sums.rowOfKind(u.Kind()).Carry += result.cost
+			sums.rowOfUse(u).Carry += result.cost
 		}
 	}
 	sums.addApprovals(p)
-	clear(sums.byKind)
+	sums.thread = nil
 }
 
 func (sums *activitySums) merge(other *activitySums) {
@@ -154,7 +158,7 @@ func (sums *activitySums) addApprovals(p *Picked) {
 			continue
 		}
 		if p.HasUse(u) {
-			sums.rowOfKind(u.Kind()).approve(u, byTool[name][0])
+			sums.rowOfUse(u).approve(u, byTool[name][0])
 		}
 		byTool[name] = byTool[name][1:]
 	}

@@ -1,6 +1,8 @@
 package ledger
 
 import (
+	"slices"
+
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -47,7 +49,8 @@ type kinship struct {
 
 // split forgets all earlier members, and sorts these into families.
 func (k *kinship) split(members []*member) []*Family {
-	if len(members) == 1 {
+	// Sources are grouped by the same keys, so only a source with several threads can hold several families.
+	if len(members) > 0 && !slices.ContainsFunc(members, func(m *member) bool { return len(m.source.Threads) > 1 }) {
 		return []*Family{{members: members}}
 	}
 	keys := 0
