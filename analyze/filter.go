@@ -57,7 +57,7 @@ func (s *selection) wants(bucket transcript.Bucket) bool {
 	return s.buckets == nil || slices.Contains(s.buckets, bucket)
 }
 
-// keeps reports whether a session's rows without calls remain.
+// keeps reports whether a session's turns and tool calls are shown even where they have no picked call.
 func (s *selection) keeps(session *ledger.Session) bool {
 	return !s.filtered && !session.Filtered || session == s.whole
 }
@@ -108,7 +108,7 @@ func bucketsNamed(names []string) ([]transcript.Bucket, error) {
 
 // requireSession picks sessions. A subagent's id picks that subagent and those below it.
 func (s *selection) requireSession(l *ledger.Ledger, prefixes []string) error {
-	var chosen []transcript.Conversation
+	chosen := map[transcript.Conversation]bool{}
 	for _, prefix := range prefixes {
 		if prefix == "" {
 			// It would fit every id, and every call has a session.
@@ -119,10 +119,10 @@ func (s *selection) requireSession(l *ledger.Ledger, prefixes []string) error {
 			return err
 		}
 		if match.Conversation != nil {
-			chosen = append(chosen, match.Name())
+			chosen[match.Name()] = true
 		}
 	}
-	isChosen := func(name transcript.Conversation) bool { return slices.Contains(chosen, name) }
+	isChosen := func(name transcript.Conversation) bool { return chosen[name] }
 	s.outlines = append(s.outlines, func(o *transcript.Outline) bool { return slices.ContainsFunc(o.Conversations, isChosen) })
 	s.require(func(e *ledger.Entry) bool {
 		c := e.Conversation()

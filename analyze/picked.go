@@ -35,7 +35,7 @@ type picker struct {
 	*selection
 	tests    []func(*ledger.Entry) bool
 	replayer *replayer
-	// undated counts the entries that were left out for want of a time.
+	// undated counts the entries that were left out because they have no time.
 	undated int
 }
 
@@ -137,8 +137,8 @@ func (p *Picked) hasConversation(c *ledger.Conversation, hasPickedCall bool) boo
 	return p.goesWith(c.Turn, beside)
 }
 
-// goesWith reports whether something that is no call itself is in the view. Filters pick calls, so
-// it goes with the entry beside it or, for want of one, with its turn's first.
+// goesWith reports whether something that is not a call, such as a tool use, is in the view. Filters pick
+// only calls, so it is in the view if the entry beside it is or, without one, if its turn's first entry is.
 func (p *Picked) goesWith(t *ledger.Turn, beside int32) bool {
 	if p.keeps(t.Session) {
 		return true

@@ -41,9 +41,9 @@ type Standing struct {
 // or after the time at which it is known to have changed.
 func (v *View) Status(now transcript.Time, changed map[transcript.Conversation]transcript.Time) Status {
 	dawn, dusk := dayOf(now, v.ledger.Options.Location)
-	stirred := func(name transcript.Conversation) bool { return changed[name] > now-activeFor }
+	justChanged := func(name transcript.Conversation) bool { return changed[name] > now-activeFor }
 	recent := v.narrowed(func(o *transcript.Outline) bool {
-		return o.Last >= min(dawn, now-oneHour) || len(changed) > 0 && slices.ContainsFunc(o.Conversations, stirred)
+		return o.Last >= min(dawn, now-oneHour) || len(changed) > 0 && slices.ContainsFunc(o.Conversations, justChanged)
 	})
 	var pass Pass
 	today, lastHour := recent.joinSpend(&pass, dawn, dusk), recent.joinSpend(&pass, now-oneHour, now+oneMinute)

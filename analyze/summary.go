@@ -15,7 +15,7 @@ type summary struct {
 	caveats map[Caveat]int
 	// warnings has the count of each warning about the picked calls.
 	warnings map[Warning]int
-	// undated counts the entries that the filter left out for want of a time.
+	// undated counts the entries that the filter left out because they have no time.
 	undated int
 
 	// bills are those of the families that were summed, and leftOut has the order of the others.

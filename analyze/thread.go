@@ -76,7 +76,8 @@ func detailedIn(detailed []*transcript.Transcript, s *ledger.Thread) *transcript
 	return nil
 }
 
-// A narrator joins messages to the ledger by key, since a source may have grown since it was loaded.
+// A narrator makes the steps of a thread. It matches messages with the ledger by key and not by index, since
+// a source may have grown since it was loaded.
 type narrator struct {
 	*Detail
 	wanted  func(*ledger.Turn) bool

@@ -19,9 +19,9 @@ func newMemory() memory { return memory{index: map[transcript.Key]int32{}} }
 // A mark is what is remembered of a row.
 type mark struct {
 	key transcript.Key
-	// substance is a digest of the row's figures, and detail is one of the rest, such as its session.
-	// A fork that copies an old call can change the detail without any new spend. So a change of
-	// detail is news only for a row that has been told before.
+	// substance is a digest of the row's figures, and detail of its other fields. Those can change merely
+	// because a copy of the row has turned up, so a change in them is news only for a row that has been
+	// reported.
 	substance, detail uint64
 	cost              transcript.Money
 	// round is the last in which the row was met.

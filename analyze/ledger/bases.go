@@ -8,8 +8,8 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// markReverted finds the turns that a session left behind by carrying on in another thread: in
-// each of its earlier threads, those at or after the point from which it carried on.
+// markReverted marks the turns that a revert undid. A revert starts a new thread that continues an earlier
+// one from some position, so the earlier thread's turns from that position on were undone.
 func (b *builder) markReverted() {
 	for _, session := range b.Sessions {
 		for _, s := range session.Threads {
@@ -38,9 +38,9 @@ func (s *Thread) turnFrom(position int64) int {
 	return sort.Search(len(s.Turns), func(i int) bool { return s.Turns[i].Position >= position })
 }
 
-// baseByPosition returns the thread from which s carries on by position, or nil. A thread that a
-// revert began goes by a name of its own, which is no conversation's. Positions run on from one
-// thread to the next, so it is then found among those that s descends from.
+// baseByPosition returns the thread that s continues from a position, or nil. If that thread was itself
+// begun by a revert, s names it by an id that no conversation has. Positions keep counting from one thread
+// to the next, so it is then looked for in the conversation of s and in its ancestors.
 func (f *Family) baseByPosition(s *Thread) *Thread {
 	for c := cmp.Or(f.conversationNamed(s.Agent, s.Base.Thread), s.Conversation); c != nil; {
 		var base *Thread
@@ -51,7 +51,7 @@ func (f *Family) baseByPosition(s *Thread) *Thread {
 			}
 		}
 		ancestor := f.conversationNamed(c.Agent, c.ForkedFrom)
-		// Ancestors come first, unless forks name each other.
+		// An ancestor always has a lower order, so a higher one means that two forks name each other.
 		if base != nil || ancestor != nil && ancestor.Order >= c.Order {
 			return base
 		}

@@ -9,8 +9,9 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// reconcileTotals sets each client's own count beside the calls. What it holds beyond them joins
-// the bill where the total is the source's record of usage, and is unlogged otherwise.
+// reconcileTotals compares each client's running total with the logged calls. If the total is the source's
+// real record of usage, as in a saved log, the difference joins the bill. Otherwise it is reported as
+// unlogged.
 func (b *builder) reconcileTotals() {
 	var entriesOf [][]int32
 	for _, c := range b.Conversations {
@@ -26,10 +27,10 @@ func (b *builder) reconcileTotals() {
 			running.inherited = b.inheritedTotal(running)
 		}
 		if running.inherited == nil && billed != nil {
-			running.inherited = b.totalCarriedInto(c)
+			running.inherited = b.parentTotalOf(c)
 		}
 		for _, t := range billed {
-			// A log does not say where its count began, and is the same count as its transcript's.
+			// A saved log does not say where its total began, but it is the same total as its transcript's.
 			t.inherited = running.inherited
 			b.billGap(t, entries)
 		}
@@ -90,9 +91,10 @@ func (l *gapList) takeCalls(entries []*Entry) (unlisted []*Entry) {
 	return unlisted
 }
 
-// resolveAliases renames gaps after the calls that they must hold. Behind a gateway or a cloud profile
-// a total has the name that was asked for, and a call that of the model which answered. A name that
-// has a price is taken at its word, unless its prompts are those calls' to the token.
+// resolveAliases matches a model in a total with calls that were logged under another name. Behind a gateway
+// or a cloud profile, the total has the name that was asked for, and a call has that of the model which
+// answered. A name with a price is believed to be a model of its own, unless its prompt tokens equal those
+// of the calls exactly.
 func (l *gapList) resolveAliases(unlisted []*Entry, isPriced func(model string) bool) {
 	prompts := map[string]int64{}
 	for _, e := range unlisted {
@@ -134,7 +136,8 @@ func (b *builder) gaps(t clientTotal, entries []int32) []*gap {
 	var held []*Entry
 	for _, i := range entries {
 		e := &b.Entries[i]
-		// What a filter kept from one source is still billed by another's whole total.
+		// A call that one export withholds is not billed itself, so another source's whole total must still
+		// bill it.
 		billedHere := t.Billed && !t.thread.Filtered && e.Call.Flags&transcript.Withheld != 0
 		if span.holds(e.Call.Time) && (t.Subagents || e.Conversation() == owner) && !billedHere {
 			held = append(held, e)
@@ -171,8 +174,8 @@ func (g *gap) subtract(u *transcript.Usage, searches int64, stated transcript.Mo
 	}
 }
 
-// clip leaves nothing negative. A total may not tell the two lifetimes of a write apart, so one
-// makes up for the other first.
+// clip raises negative counts to zero. A total may count one-hour cache writes as five-minute ones, so the
+// two kinds are netted against each other first.
 func (g *gap) clip() {
 	u := &g.Usage
 	writes := max(0, u.CacheWrite5m+u.CacheWrite1h)
@@ -219,7 +222,8 @@ func (b *builder) billGap(t clientTotal, entries *[]int32) {
 	}
 }
 
-// unlogged prices the gaps of a running total. Side calls do not take their session's speed.
+// unlogged prices what a running total holds beyond the calls. That is mostly side calls, such as for a
+// title, which are made at the standard tier even in a fast session.
 func (b *builder) unlogged(t clientTotal, entries []int32) (sum transcript.Money) {
 	for _, g := range b.gaps(t, entries) {
 		model, setting := g.Model, g.rates()

@@ -36,7 +36,8 @@ func (b *builder) assignCompactions() {
 	}
 }
 
-// addCompaction claims the compaction calls since the previous compaction, and returns the guests that are left.
+// addCompaction records a compaction, and gives it the compaction calls since the previous one. guests are
+// the calls in sidecar files that no compaction has taken yet, and it returns those that are left.
 func (b *builder) addCompaction(s *Thread, said *transcript.Compaction, previous int32, guests []*Entry) []*Entry {
 	c := Compaction{Compaction: said, Thread: s, Turn: b.turnOf(s, said.Turn, said.Time)}
 	claim := func(index int32) {

@@ -7,15 +7,16 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// A Thread is one source's account of a conversation, with its indexes tied to the ledger.
+// A Thread is one source's record of a conversation, with its indexes tied to the ledger. A conversation can
+// have several, such as a transcript, a saved log and an export.
 type Thread struct {
 	*transcript.Thread
 	Source       *transcript.Transcript
 	Conversation *Conversation
-	// CallsCount says that the thread's calls and tools count, and TurnsCount that its turns do. One or
-	// both are false where a better account of them exists.
+	// CallsCount says that the thread's calls and tools count, and TurnsCount that its turns do. One or both
+	// are false where another thread records them better.
 	CallsCount, TurnsCount bool
-	// billOnly marks a thread whose usage counts, while its tools may be another's too.
+	// billOnly marks a thread whose usage counts, but whose tool calls may repeat another thread's.
 	billOnly bool
 
 	// terms, EntryOf, UseOf and TurnOf run parallel to Settings, Calls, Tools and Turns.
@@ -28,13 +29,13 @@ type Thread struct {
 // A Conversation is a session's own exchange with the model, or a subagent's.
 type Conversation struct {
 	transcript.Conversation
-	// Threads has the best account first.
+	// Threads has the most trustworthy first.
 	Threads []*Thread
 	// Order is the place in [Family.Conversations].
 	Order int
 
 	Start, End transcript.Time
-	// Delegated is true for a subagent, and for one that stands as a session for want of any parent.
+	// Delegated is true for a subagent, even one that is listed as a session because no parent was found.
 	Delegated  bool
 	Forked     bool
 	ForkedFrom string
@@ -78,7 +79,8 @@ func FirstStated[T comparable](c *Conversation, field func(*Thread) T) T {
 	return zero
 }
 
-// IsReal is false where only sidecars speak of a conversation and nothing was billed in them.
+// IsReal is false for a conversation that is known only from sidecar files, such as a list of titles, and
+// has no calls there.
 func (c *Conversation) IsReal() bool {
 	return slices.ContainsFunc(c.Threads, func(s *Thread) bool { return !s.Sidecar || len(s.Calls) > 0 })
 }
@@ -119,7 +121,8 @@ func (b *builder) gatherConversations() {
 	b.mergeDriven()
 }
 
-// compareThreads puts the account to trust first. Its last steps only make the order the same on every run.
+// compareThreads puts the more trustworthy thread first. Its last steps only make the order the same on
+// every run.
 func compareThreads(a, b *Thread) int {
 	return cmp.Or(
 		compareBools(a.Sidecar, b.Sidecar),
@@ -173,8 +176,8 @@ func (c *Conversation) describe() {
 	}
 }
 
-// isCompletedBy reports whether another account holds what a broken one lacks. A log may be of an
-// earlier run, which the times of its calls show.
+// isCompletedBy reports whether another thread holds the usage that the incomplete s lacks. A saved log may
+// be of an earlier run and so lack it too, which the times of its calls show.
 func (s *Thread) isCompletedBy(other *Thread) bool {
 	switch {
 	case other.Incomplete != "" || other.Sidecar && !s.Sidecar:
@@ -185,8 +188,9 @@ func (s *Thread) isCompletedBy(other *Thread) bool {
 	return len(s.Calls) > 0 && other.End >= s.End
 }
 
-// orderConversations decides who owns a shared key: a session before a subagent, an ancestor before
-// its fork, and then the earliest. An unmarked copy begins with its original, and goes on for longer.
+// orderConversations decides who owns a call that several conversations hold: a session before a subagent,
+// an ancestor before its fork, and then the earliest. A copy that does not say it is one starts when its
+// original does but ends later, so the earlier end wins too.
 func (b *builder) orderConversations() {
 	if len(b.Conversations) == 1 {
 		return
@@ -214,8 +218,9 @@ func (b *builder) orderConversations() {
 	}
 }
 
-// mergeDriven makes one conversation of a driver and the one that did its work. Of two drivers
-// that name the same one, the original or else the older has it.
+// mergeDriven joins a driver, an agent that hands its work to another agent, with the conversation that did
+// the work. If two drivers name the same conversation, it goes to the one that is no fork, or else to the
+// older.
 func (b *builder) mergeDriven() {
 	var drivers []*Conversation
 	for _, c := range b.Conversations {
@@ -231,10 +236,11 @@ func (b *builder) mergeDriven() {
 	}
 }
 
-// mergeInto gives a driver each conversation that it has named: its versions may name several.
+// mergeInto gives a driver each conversation that it drove. Its threads, which are versions of one file, may
+// name different ones.
 func (b *builder) mergeInto(driver *Conversation) {
 	var found []*Conversation
-	// alone are the versions whose own figures must stand in for a conversation that is not found.
+	// alone are the threads whose conversation was not found, so that their own figures must be used.
 	var alone []*Thread
 	for _, s := range driver.Threads {
 		switch driven := b.byName[s.Drives]; {

@@ -5,7 +5,7 @@
 // repeats a transcript. Threads that share a call, or that name each other, form a [Family].
 // Nothing in one family depends on another, so each is worked out alone, in these steps:
 //
-//  1. Threads with the same agent and id are accounts of one [Conversation], the best first.
+//  1. Threads with the same agent and id are records of one [Conversation], the best first.
 //  2. Each call becomes an [Entry] of the first conversation that holds it: a session before a
 //     subagent, and an ancestor before its fork. It takes the fullest usage of any copy. Each tool
 //     call becomes a [Use] in the same way.

@@ -107,7 +107,7 @@ func (b *builder) takeCalls(s *Thread) {
 	}
 }
 
-// absorb keeps the fullest of what the copies of one call say.
+// absorb merges another copy of the call into the entry, keeping the most complete value of each field.
 func (e *Entry) absorb(other *transcript.Call, from *Thread) {
 	merged := *e.Call
 	if merged.Flags&^other.Flags&transcript.Withheld != 0 {
@@ -165,7 +165,7 @@ func (b *builder) takeTools(s *Thread) {
 			s.UseOf[i] = b.toolKeys.find(tool.Key, keyOf)
 			continue
 		}
-		// A log's own numbering of tools means nothing beside the full account.
+		// A saved log numbers its tools in its own way, so beside the transcript they would count twice.
 		if (s.Log && !s.TurnsCount || s.billOnly) && tool.Call == transcript.None {
 			continue
 		}

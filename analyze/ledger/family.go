@@ -10,7 +10,7 @@ import (
 // A Family is the conversations that are linked by shared keys, forks or spawns. Nothing in one
 // family depends on another, so each is worked out alone.
 type Family struct {
-	// Order is the family's place in its ledger. It settles ties, so that no result depends on the
+	// Order is the family's place in its ledger. It breaks ties, so that no result depends on the
 	// order in which families are visited.
 	Order   int64
 	members []*member

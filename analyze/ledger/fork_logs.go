@@ -6,17 +6,17 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// totalCarriedInto returns the total of another conversation at which the count in c's saved logs
-// began, or nil. The log of a fork does not name its parent, so the evidence is arithmetic: its first
-// total, less its first turn, is to the token where the other conversation's total once stood.
-func (b *builder) totalCarriedInto(c *Conversation) *transcript.Total {
+// parentTotalOf returns the total of another conversation at which the count in c's saved logs began, or
+// nil. The log of a fork does not name its parent, so the evidence is arithmetic: its first total, less its
+// first turn, is exactly where the other conversation's total once stood.
+func (b *builder) parentTotalOf(c *Conversation) *transcript.Total {
 	var first *transcript.Total
 	for _, s := range c.Threads {
 		if s.CallsCount && len(s.Totals) > 0 && s.Totals[0].LastTurn > 0 && (first == nil || s.Totals[0].Reading().All < first.Reading().All) {
 			first = &s.Totals[0]
 		}
 	}
-	// A log that carries on from its own conversation is of a resumed session.
+	// A log that continues its own conversation is of a resumed session.
 	if first == nil || c.totalBefore(first) != nil {
 		return nil
 	}
@@ -28,7 +28,7 @@ func (b *builder) totalCarriedInto(c *Conversation) *transcript.Total {
 	return nil
 }
 
-// totalBefore returns the conversation's total from which a later one carries on, or nil.
+// totalBefore returns the conversation's total that a later one continues, or nil.
 func (c *Conversation) totalBefore(later *transcript.Total) *transcript.Total {
 	began := later.ReadingBefore()
 	for _, s := range c.Threads {

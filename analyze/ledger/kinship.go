@@ -6,7 +6,7 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// A member is a thread, as kinship sees it.
+// A member is a thread with its place in the union-find structure that forms families.
 type member struct {
 	thread       *transcript.Thread
 	source       *transcript.Transcript
@@ -86,7 +86,7 @@ func (k *kinship) regroup(added, removed []*member) []*Family {
 	// Joining may dissolve more families, which lengthens the list.
 	for joined := 0; joined != len(k.pending); joined++ {
 		m := k.pending[joined]
-		m.thread.EachKey(func(key transcript.Key) { k.share(m, key) })
+		m.thread.EachKey(func(key transcript.Key) { k.join(m, key) })
 	}
 
 	var families []*Family
@@ -134,9 +134,9 @@ func keyCount(t *transcript.Thread) int {
 	return len(t.Calls) + len(t.Turns) + len(t.Compactions) + 2*len(t.Spawns) + 2*len(t.Totals) + 10
 }
 
-// share unites m with the holder of a key. It needs no whole key: a false match only makes a family
-// larger, which changes no result.
-func (k *kinship) share(m *member, key transcript.Key) {
+// join puts m in one family with the member that holds a key. It compares only a part of the key: a false
+// match makes a family larger, which changes no result.
+func (k *kinship) join(m *member, key transcript.Key) {
 	if key.IsZero() {
 		return
 	}

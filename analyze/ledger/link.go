@@ -179,7 +179,8 @@ func (b *builder) parentOf(c *Conversation) *Conversation {
 	if parent := b.relative(c, parentID); parent != nil {
 		return parent
 	}
-	// A fork may hold copies of its ancestor's subagents, under its own name.
+	// A fork may hold copies of its ancestor's subagents that name the fork as their session, so the oldest
+	// session that is named wins.
 	var oldest *Conversation
 	for _, s := range c.Threads {
 		if top := b.relative(c, s.Session); top != nil && (oldest == nil || top.Order < oldest.Order) {

@@ -76,7 +76,7 @@ func (c *Conversation) SubagentID() string {
 	return c.ID
 }
 
-// ID is the call's whole key. Usage taken from a total is named by what it is the total of.
+// ID returns the call's id as logged. Usage taken from a total gets one made of its session, turn and model.
 func (e *Entry) ID() string {
 	s := e.Terms.Thread
 	if e.Index != transcript.None {

@@ -43,7 +43,8 @@ func (c *Conversation) clientTotals() (billed []clientTotal, running clientTotal
 	return billed, running
 }
 
-// wholeSession returns the largest of some sorted totals, with the others that it does not hold.
+// wholeSession combines the totals of one session, which are sorted by size. It returns the largest, with
+// those of any other runs that it does not include.
 func wholeSession(sorted []clientTotal) clientTotal {
 	var runs []clientTotal
 	for i, t := range slices.Backward(sorted) {
@@ -58,8 +59,9 @@ func wholeSession(sorted []clientTotal) clientTotal {
 	return runs[0]
 }
 
-// isWithin reports whether a larger total holds t: as one of its own thread's, as a run that the
-// thread added up, or because there is room for it before the thread's first turn.
+// isWithin reports whether a larger total already includes t. It does if both are from one thread, if the
+// larger one's first total has room for t before its own turn, or if t is exactly the step between two
+// totals of the larger one's thread.
 func (t clientTotal) isWithin(larger clientTotal) bool {
 	tokens, totals := t.tokens(), larger.thread.Totals
 	if t.thread == larger.thread || totals[0].LastTurn == 0 || totals[0].Reading().All-tokens >= totals[0].LastTurn {
@@ -92,7 +94,7 @@ func (t clientTotal) isWithheld() bool {
 // A timeSpan runs from one time up to, but not including, another.
 type timeSpan struct{ since, until transcript.Time }
 
-// holds is true of an unknown time.
+// holds reports whether a time is in the span. An unknown time always is.
 func (s timeSpan) holds(at transcript.Time) bool { return at == 0 || at >= s.since && at < s.until }
 
 // span runs from the start of the count to the first call that the total does not hold.
@@ -132,8 +134,9 @@ func (b *builder) inheritedTotal(t clientTotal) *transcript.Total {
 	return nil
 }
 
-// totalAfter returns the first total of one count that holds a call or, if only side calls were
-// added to it by a time, the last of those. Failing that it returns the newest.
+// totalAfter returns the thread's total as it stood after a call. Of the totals that began at since, that is
+// the first to include the call, or a later one if only side calls were added before the time by. If none
+// includes the call, it returns the newest.
 func (s *Thread) totalAfter(call int32, since, by transcript.Time) (found *transcript.Total) {
 	for i := range s.Totals {
 		total := &s.Totals[i]

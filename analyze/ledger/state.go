@@ -26,7 +26,8 @@ func (c *Conversation) State() transcript.State {
 	return logged
 }
 
-// loggedState trusts the latest thread's own word, then its parent's, and then the last turn's outcome.
+// loggedState is the state that the sources give. The latest thread's own comes first, then what the parent
+// last heard, and then the outcome of the last turn.
 func (c *Conversation) loggedState() transcript.State {
 	var own transcript.State
 	var latest *Thread
@@ -54,8 +55,9 @@ func (c *Conversation) loggedState() transcript.State {
 	return own
 }
 
-// isOutdatedBy reports whether a subagent's own account shows that what its parent heard was of an
-// earlier task: a later one has ended, or is said to be finished and has no answer.
+// isOutdatedBy reports whether the state that a parent last heard is about an earlier task of its subagent.
+// That is so if the subagent's own thread has a later task that has ended, or one that still lacks an answer
+// although the parent heard "finished".
 func (sp *Spawn) isOutdatedBy(own *Thread) bool {
 	if own == nil || len(own.Turns) < 2 {
 		return false

@@ -78,7 +78,7 @@ func (f *Family) timelineCall(index int32, own bool) timeline.Call {
 	return call
 }
 
-// baseOf returns the point in another thread from which s carries on without repeating it.
+// baseOf returns the point in another thread that s continues from without repeating it.
 func (f *Family) baseOf(s *Thread) (*Thread, transcript.Mark) {
 	switch {
 	case s.Base.Thread == "" || !s.CallsCount:

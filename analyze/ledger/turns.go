@@ -59,7 +59,8 @@ func (b *builder) assignTurns() {
 	b.assignWork()
 }
 
-// takeTurns adds the thread's prompts that nobody owns yet, in room, and returns what room remains.
+// takeTurns adds the thread's prompts that nobody owns yet. It stores them in room, one allocation for all
+// the family's turns, and returns room with them in it.
 func (b *builder) takeTurns(s *Thread, room []Turn) []Turn {
 	owner := s.Conversation.Session
 	s.TurnOf = make([]*Turn, len(s.Turns))
@@ -123,7 +124,8 @@ func (b *builder) preludeOf(s *Session, at transcript.Time) *Turn {
 	return s.Prelude
 }
 
-// turnOf returns the turn of something that a thread places in its own turn number index.
+// turnOf returns the session's turn for something that a thread logged at a time, in the thread's own turn
+// with that index.
 func (b *builder) turnOf(s *Thread, index int32, at transcript.Time) *Turn {
 	if index != transcript.None && s.TurnOf != nil && s.TurnOf[index] != nil {
 		return s.TurnOf[index]
@@ -134,7 +136,8 @@ func (b *builder) turnOf(s *Thread, index int32, at transcript.Time) *Turn {
 	return b.turnAt(s.Conversation.Session, at)
 }
 
-// turnOfCall puts usage that is known only for a session of several turns in none of them.
+// turnOfCall is turnOf for a call. Usage that is known only for a whole session of several turns goes to
+// turn 0.
 func (b *builder) turnOfCall(s *Thread, call *transcript.Call) *Turn {
 	if c := s.Conversation; call.Grain == transcript.GrainSession && c.Parent == nil && len(c.Session.Turns) > 1 {
 		return b.preludeOf(c.Session, c.Start)
