@@ -2,11 +2,8 @@ package analyze
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
-
-	"github.com/convo/convo/parse/transcript"
 )
 
 // A Group is the calls that have the same value in each of some dimensions.
@@ -112,40 +109,3 @@ func (g *grouper) current() *Group {
 }
 
 func groupKey(values []string) string { return strings.Join(values, "\x00") }
-
-// A Change is a group beside the same group in another view.
-type Change struct {
-	Group
-	Previous Spend
-	// Delta is the cost now less the cost before.
-	Delta transcript.Money
-}
-
-// Compare breaks two views of one ledger down, and returns every group of either, largest change first.
-func (v *View) Compare(previous *View, dimensions ...string) ([]Change, error) {
-	var pass Pass
-	now, err := v.joinGroups(&pass, dimensions...)
-	if err != nil {
-		return nil, err
-	}
-	before, err := previous.joinGroups(&pass, dimensions...)
-	if err != nil {
-		return nil, err
-	}
-	changes := map[string]Change{}
-	for _, g := range now() {
-		changes[groupKey(g.Values)] = Change{Group: g, Delta: g.Cost}
-	}
-	for _, g := range before() {
-		change, continues := changes[groupKey(g.Values)]
-		if !continues {
-			// Nothing was spent, which is known and not unknown.
-			change.Group = Group{Values: g.Values, Spend: Spend{Priced: true}}
-		}
-		change.Previous, change.Delta = g.Spend, change.Cost-g.Cost
-		changes[groupKey(g.Values)] = change
-	}
-	return slices.SortedFunc(maps.Values(changes), func(a, b Change) int {
-		return cmp.Or(cmp.Compare(max(b.Delta, -b.Delta), max(a.Delta, -a.Delta)), slices.Compare(a.Values, b.Values))
-	}), nil
-}

@@ -147,6 +147,8 @@ func TestOtherAnswersMatchTheSchema(t *testing.T) {
 	for _, run := range [][]string{
 		{"breakdown", "daily"}, {"breakdown", "weekly", "--by", "model"}, {"breakdown", "monthly"},
 		{"compare", "stats", "--demo", "--since", "2026-12-21", "--until", "2026-12-21", "--compare", "previous"},
+		{"compare_tools", "tools", "--demo", "--compare", "2026-12-19", "--until", "2026-12-23"},
+		{"compare_context", "context", "--demo", "--compare", "2026-12-19", "--until", "2026-12-23"},
 		{"show", "show", subagent},
 		{"check", "check", "--baseline", baseline, "--max-increase", "10%"},
 		{"prices", "prices", "claude", "gpt-5", "no-such-model"}, {"prices_update", "prices", "update", "--url", server.URL},

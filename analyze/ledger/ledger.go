@@ -80,6 +80,16 @@ func newLedger(groups []group, sources func() []transcript.Source, options Optio
 // IsEmpty reports whether no source has any conversation.
 func (l *Ledger) IsEmpty() bool { return len(l.groups) == 0 }
 
+// Begins returns the earliest time in any source, or 0 if none has a time.
+func (l *Ledger) Begins() (first transcript.Time) {
+	for i := range l.groups {
+		if at := l.groups[i].outline.First; at != 0 {
+			first = min(cmp.Or(first, at), at)
+		}
+	}
+	return first
+}
+
 // A Test tells from an outline whether the families behind it are worth reading. The nil Test accepts all.
 type Test func(*transcript.Outline) bool
 

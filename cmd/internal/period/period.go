@@ -9,19 +9,17 @@ import (
 )
 
 // forms lists what [Parse] accepts.
-const forms = "2026-12-24, 20261224, 2026-12, 2026-12-24T15:04:05Z (RFC 3339), today, yesterday, 7d or 12h"
+const forms = "2026-12-24, 20261224, 2026-12, 2026-12-24T15:04:05Z (RFC 3339), today, yesterday, " +
+	"this-week, last-week, this-month, last-month, 2w, 7d or 12h"
 
 // A Period runs from Start up to, but not including, End.
 type Period struct{ Start, End time.Time }
 
-// Parse returns the month, day or millisecond that text names, in the zone of now.
+// Parse returns the month, week, day or millisecond that text names, in the zone of now.
 func Parse(text string, now time.Time) (Period, error) {
 	zone := now.Location()
-	switch text {
-	case "today":
-		return days(now, 0, 1, zone), nil
-	case "yesterday":
-		return days(now, -1, 0, zone), nil
+	if named, ok := byName(text, now); ok {
+		return named, nil
 	}
 	for _, layout := range []string{time.DateOnly, "20060102"} {
 		if date, err := time.Parse(layout, text); err == nil {
@@ -29,10 +27,13 @@ func Parse(text string, now time.Time) (Period, error) {
 		}
 	}
 	if date, err := time.Parse("2006-01", text); err == nil {
-		return Period{startOfDay(date, zone), startOfDay(date.AddDate(0, 1, 0), zone)}, nil
+		return month(date, 0, zone), nil
 	}
 	if at, err := time.Parse(time.RFC3339, strings.ToUpper(text)); err == nil {
 		return instant(at.In(zone)), nil
+	}
+	if n, ok := count(text, "w"); ok {
+		return instant(now.AddDate(0, 0, -7*n)), nil
 	}
 	if n, ok := count(text, "d"); ok {
 		return instant(now.AddDate(0, 0, -n)), nil
@@ -41,6 +42,26 @@ func Parse(text string, now time.Time) (Period, error) {
 		return instant(now.Add(-time.Duration(n) * time.Hour)), nil
 	}
 	return Period{}, errors.New("want " + forms)
+}
+
+// byName returns the period that a word names. A week begins on Monday.
+func byName(word string, now time.Time) (Period, bool) {
+	zone, sinceMonday := now.Location(), (int(now.Weekday())+6)%7
+	switch word {
+	case "today":
+		return days(now, 0, 1, zone), true
+	case "yesterday":
+		return days(now, -1, 0, zone), true
+	case "this-week":
+		return days(now, -sinceMonday, 7-sinceMonday, zone), true
+	case "last-week":
+		return days(now, -sinceMonday-7, -sinceMonday, zone), true
+	case "this-month":
+		return month(now, 0, zone), true
+	case "last-month":
+		return month(now, -1, zone), true
+	}
+	return Period{}, false
 }
 
 // CheckForm fails on a text that [Parse] refuses at any time and in any zone.
@@ -64,6 +85,12 @@ func instant(at time.Time) Period {
 func days(at time.Time, from, to int, zone *time.Location) Period {
 	date := dateOf(at)
 	return Period{startOfDay(date.AddDate(0, 0, from), zone), startOfDay(date.AddDate(0, 0, to), zone)}
+}
+
+// month returns the calendar month that lies so many months after that of at.
+func month(at time.Time, offset int, zone *time.Location) Period {
+	first := time.Date(at.Year(), at.Month()+time.Month(offset), 1, 0, 0, 0, 0, time.UTC)
+	return Period{startOfDay(first, zone), startOfDay(first.AddDate(0, 1, 0), zone)}
 }
 
 // dateOf returns the date on the wall calendar, in UTC, where every day is equally long.

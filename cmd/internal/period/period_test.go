@@ -49,7 +49,7 @@ func TestParse(t *testing.T) {
 }
 
 func TestParseRefusesAllElse(t *testing.T) {
-	for _, text := range []string{"", "2026", "2026-02-30", "2026-13", "2026-1-2", "24/12/2026", "2026-12-24 10:00", "7", "d", "-7d", "+7d", "1.5h", "2w", "99999999999h", "tomorrow"} {
+	for _, text := range []string{"", "2026", "2026-02-30", "2026-13", "2026-1-2", "24/12/2026", "2026-12-24 10:00", "7", "d", "-7d", "+7d", "1.5h", "2y", "99999999999h", "tomorrow"} {
 		if p, err := period.Parse(text, time.Now()); err == nil {
 			t.Errorf("%q is taken as %v", text, p)
 		}

@@ -63,6 +63,7 @@ func (d *Data) Select(q Query) (*Selection, error) {
 	if err := q.Check(now); err != nil {
 		return nil, err
 	}
+	q = q.sinceComparedDate()
 	filter, err := q.Resolve(now)
 	if err != nil {
 		return nil, err

@@ -87,10 +87,10 @@ func FilterParams() []Param {
 	}
 	return append(params,
 		whereParam(),
-		textParam("since", "from `DATE`: 2026-12-24, 2026-12, RFC 3339, today, yesterday, 7d, 12h",
-			func(q *Query) *string { return &q.Since }, period.CheckForm).suggesting("today", "yesterday", "7d", "30d"),
+		textParam("since", "from `DATE`: 2026-12-24, 2026-12, today, this-week, last-month, 2w, 7d, 12h, RFC 3339",
+			func(q *Query) *string { return &q.Since }, period.CheckForm).suggesting("today", "yesterday", "this-week", "last-week", "this-month", "last-month", "7d", "30d"),
 		textParam("until", "up to and including `DATE`",
-			func(q *Query) *string { return &q.Until }, period.CheckForm).suggesting("today", "yesterday"),
+			func(q *Query) *string { return &q.Until }, period.CheckForm).suggesting("today", "yesterday", "last-week", "last-month"),
 	)
 }
 

@@ -61,7 +61,7 @@ type Source struct {
 type Options struct {
 	// By lists the dimensions to break the bill down by.
 	By []string
-	// Compare names the period to set the bill beside.
+	// Compare is "previous", to set the bill beside that of the period before, or the date at which to cut the two.
 	Compare string
 	// Bucket and Part narrow a report to one kind of tool, or to one part of the context.
 	Bucket, Part string

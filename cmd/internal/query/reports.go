@@ -24,12 +24,13 @@ the top prompts, and what is worth a look. With --by, break the bill down.`,
   convo stats --by project,model
   convo stats --by branch --project billing
   convo stats --since 7d --compare previous --by model
+  convo stats --compare 2026-12-18
   convo stats --format html > bill.html`,
 			Own: []Param{
 				byParam("a row for each value of `DIMENSION[,...]`: " + strings.Join(analyze.Dimensions(), ", ")),
-				ChoiceParam("compare", "set each row beside the equally long `PERIOD` before --since: ", func(q *Query) *string { return &q.Compare }, "previous"),
+				compareParam(),
 			},
-			page: true, check: checkStats, fields: statsFields, build: buildStats,
+			page: true, check: checkCompare, fields: statsFields, build: buildStats,
 		},
 		periodReport("daily", "day", "The cost of each day"),
 		periodReport("weekly", "week", "The cost of each week, from Monday"),
@@ -89,12 +90,10 @@ equal shares. A bucket is a kind of tool, and its labels are the programs, file
 extensions, servers or skills within it.`,
 			Example: `  convo tools --since 7d
   convo tools --bucket bash
-  convo tools --sort errors`,
-			Own:    []Param{bucketParam("open one `BUCKET`: ")},
-			fields: fixed(view.ToolFields),
-			build: func(_ context.Context, s *Selection) (report.Document, error) {
-				return view.Tools(&s.Request, s.Query.Bucket)
-			},
+  convo tools --sort errors
+  convo tools --since 7d --compare previous`,
+			Own:   []Param{bucketParam("open one `BUCKET`: "), compareParam()},
+			check: checkCompare, fields: comparableFields(view.ToolFields), build: buildTools,
 		},
 		{
 			Name: "context", Topic: Cause,
@@ -103,12 +102,10 @@ extensions, servers or skills within it.`,
 still there: instructions, tool definitions, earlier replies and tool results.`,
 			Example: `  convo context --since 7d
   convo context --part instructions
-  convo context --session last`,
-			Own:    []Param{ChoiceParam("part", "open one `PART`: ", func(q *Query) *string { return &q.Part }, namesUpTo(transcript.PartFees)...)},
-			fields: fixed(view.ContextFields),
-			build: func(_ context.Context, s *Selection) (report.Document, error) {
-				return view.Context(&s.Request, s.Query.Part)
-			},
+  convo context --session last
+  convo context --part instructions --compare 2026-12-18`,
+			Own:   []Param{ChoiceParam("part", "open one `PART`: ", func(q *Query) *string { return &q.Part }, namesUpTo(transcript.PartFees)...), compareParam()},
+			check: checkCompare, fields: comparableFields(view.ContextFields), build: buildContext,
 		},
 		{
 			Name: "results", Topic: Cause,

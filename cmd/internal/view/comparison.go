@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/convo/convo/analyze"
@@ -11,75 +12,183 @@ import (
 	"github.com/convo/convo/report"
 )
 
-// Comparison is a breakdown beside that of the period before, largest change first.
-func Comparison(r *Request, dimensions []string, previous *analyze.View, now, before period.Period) (report.Document, error) {
-	changes, err := r.View.Compare(previous, dimensions...)
+// A Comparison sets the calls of a request beside those of the period before.
+type Comparison struct {
+	*Request
+	Previous    *analyze.View
+	Now, Before period.Period
+	// RecordsBegin is the earliest time in any source, or 0.
+	RecordsBegin transcript.Time
+}
+
+// Breakdown compares each combination of the dimensions' values, largest change first.
+func (c *Comparison) Breakdown(dimensions []string) (report.Document, error) {
+	changes, err := c.View.Compare(c.Previous, dimensions...)
 	if err != nil {
 		return report.Document{}, err
 	}
-	earlier := previous.Totals()
-	whole := analyze.Change{Group: analyze.Group{Spend: r.Totals().Spend}, Previous: earlier.Spend, Delta: r.Totals().Cost - earlier.Cost}
-	total := totalFields(&whole.Spend)
-	for _, column := range changeColumns() {
-		total = append(total, report.Field{Name: column.Heading, Value: column.Cell(&whole)})
-	}
-	document, err := List(r, Listing[analyze.Change]{
-		Noun: rowNoun(changes), Rows: analyze.RowsOf(changes), Columns: comparisonColumns(r.IDs, dimensions), Total: total,
-		Dated: slices.ContainsFunc(dimensions, isPeriod),
+	dated := slices.ContainsFunc(dimensions, isPeriod)
+	document, err := List(c.Request, Listing[analyze.Change]{
+		Noun: rowNoun(changes), Rows: analyze.RowsOf(changes), Columns: comparisonColumns(c.IDs, dimensions), Total: c.totalFields(), Dated: dated,
 	})
-	document.Fields = slices.Insert(document.Fields, 0, report.Field{Name: "previous", Value: report.Object(
-		report.Field{Name: "since", Value: report.Time(transcript.Time(before.Start.UnixMilli()))},
-		report.Field{Name: "until", Value: report.Time(transcript.Time(before.End.UnixMilli() - 1))},
-		report.Field{Name: "totals", Value: TotalsCell(&earlier)},
-	)})
-	document.Body = slices.Insert(document.Body, 0, report.Heading(fmt.Sprintf("%s, against %s", periodWords(now), periodWords(before))), report.Gap())
+	var largest []report.Cell
+	// No date is in both periods, so the change of such a row says nothing.
+	if len(changes) > 1 && !dated {
+		var names []string
+		for _, column := range groupColumns(c.IDs, dimensions...)[:len(dimensions)] {
+			names = append(names, column.Cell(&changes[0].Group).String())
+		}
+		largest = rowSentence("The largest change is in "+strings.Join(names, ", ")+",", &changes[0])
+	}
+	return c.Frame(document, largest), err
+}
+
+// Tools compares the split by activity. A bucket, unless it is empty, keeps only its rows.
+func (c *Comparison) Tools(bucket string) (report.Document, error) {
+	buckets, tools := c.View.CompareTools(c.Previous)
+	return compareSplit(c, buckets, tools, activityColumns(), "bucket", bucket)
+}
+
+// Context compares the split by what was sent. A part, unless it is empty, keeps only its rows.
+func (c *Comparison) Context(part string) (report.Document, error) {
+	parts, labels := c.View.CompareContext(c.Previous)
+	c.sizesGuessed = slices.ContainsFunc(labels, func(l analyze.RowChange[analyze.ContextShare]) bool { return l.Estimated || l.Previous.Estimated })
+	return compareSplit(c, parts, labels, contextColumns(), "part", part)
+}
+
+func compareSplit[R any](c *Comparison, coarse, fine []analyze.RowChange[R], columns []report.Column[R], noun, opened string) (report.Document, error) {
+	type row = analyze.RowChange[R]
+	// Of the later period's figures, people are shown only the one that is compared.
+	for i := 2; i < len(columns); i++ {
+		if columns[i].Name != costField {
+			columns[i].Heading = ""
+		}
+	}
+	var about []report.Cell
+	if at := slices.IndexFunc(coarse, func(r row) bool { return r.Values[0] == opened }); at >= 0 {
+		about = rowSentence("The "+noun+" "+opened+" went", &coarse[at].Change)
+	} else if opened == "" && len(coarse) > 1 {
+		about = rowSentence("The largest change is in "+coarse[0].Values[0]+",", &coarse[0].Change)
+	}
+	s := split[row]{
+		coarse: coarse, fine: fine, noun: noun, total: c.totalFields(), ofChanges: true,
+		columns: slices.Concat(Lift(columns, func(r *row) *R { return &r.Row }), Lift(changeColumns(), func(r *row) *analyze.Change { return &r.Change })),
+		name:    func(r *row) string { return r.Values[0] }, label: func(r *row) string { return r.Values[1] },
+	}
+	document, err := s.document(c.Request, opened)
+	return c.Frame(document, about), err
+}
+
+// whole returns the change of the whole bill.
+func (c *Comparison) whole() *analyze.Change {
+	now, before := c.Totals().Spend, c.Previous.Totals().Spend
+	return &analyze.Change{Group: analyze.Group{Spend: now}, Previous: before, Delta: now.Cost - before.Cost}
+}
+
+func (c *Comparison) totalFields() []report.Field {
+	whole := c.whole()
+	whole.Priced = costKnown(&whole.Spend)
+	fields := totalFields(&whole.Spend)
+	for _, column := range changeColumns() {
+		fields = append(fields, report.Field{Name: column.Heading, Value: column.Cell(whole)})
+	}
+	return fields
+}
+
+// Frame puts what every comparison has before a document: the two periods, the answer in words and
+// the drivers. about is a further sentence on the document's rows, and may be nil.
+func (c *Comparison) Frame(d report.Document, about []report.Cell) report.Document {
+	earlier, change := c.Previous.Totals(), newBillChange(c)
+	answer := slices.Concat(change.sentences(), about)
+	drivers := report.TableOf(change.driverColumns(), change.drivers)
+	d.Fields = slices.Insert(d.Fields, 0,
+		report.Field{Name: "summary", Value: report.Text(plainWords(slices.Concat(answer, c.reservations())))},
+		report.Field{Name: "current", Value: report.Object(periodFields(c.Now)...)},
+		report.Field{Name: "previous", Value: report.Object(append(periodFields(c.Before), report.Field{Name: "totals", Value: TotalsCell(&earlier)})...)},
+		report.Field{Name: "drivers", Value: drivers.Cell()},
+	)
+	head := []report.Block{
+		report.Heading(fmt.Sprintf("%s, against %s", periodWords(c.Now), periodWords(c.Before))), report.Gap(),
+		report.Line(slices.Concat(answer, c.reservations())...), report.Gap(),
+	}
+	if change.explained() {
+		head = append(head, drivers.Block(), report.Gap())
+	}
+	d.Body = slices.Concat(head, d.Body)
 	// The earlier figures carry marks too, which the footnote must explain.
 	for _, caveat := range earlier.Caveats {
 		caveat.Cause = "in the previous period, " + caveat.Cause
-		r.Totals().Caveats = append(r.Totals().Caveats, caveat)
+		c.Totals().Caveats = append(c.Totals().Caveats, caveat)
 	}
-	return document, err
+	return d
 }
 
-// ComparisonFields returns the fields that [Comparison] can be sorted by.
+// reservations say why the earlier bill may be smaller than it really was.
+func (c *Comparison) reservations() (words []report.Cell) {
+	// A period often starts with a night or a weekend without work, which is no gap in the records.
+	const lateShare = 3
+	begin, earlier := time.UnixMilli(int64(c.RecordsBegin)).In(c.Zone), c.Previous.Totals()
+	if c.RecordsBegin != 0 && begin.Sub(c.Before.Start) > c.Before.End.Sub(c.Before.Start)/lateShare {
+		words = append(words, report.Text(" The transcripts begin on "+dateRange(begin, begin)+", so they may not cover the earlier period.").In(report.Caution))
+	}
+	if earlier.Priced && earlier.UnpricedTokens > 0 {
+		words = append(words, report.Text(fmt.Sprintf(" The earlier cost leaves out %s unpriced tokens.", report.Quantity(earlier.UnpricedTokens))).In(report.Caution))
+	}
+	return words
+}
+
+func periodFields(p period.Period) []report.Field {
+	return []report.Field{
+		{Name: "since", Value: report.Time(transcript.Time(p.Start.UnixMilli()))},
+		{Name: "until", Value: report.Time(transcript.Time(p.End.UnixMilli() - 1))},
+	}
+}
+
+// ComparisonFields returns the fields that [Comparison.Breakdown] can be sorted by.
 func ComparisonFields(dimensions []string) []string {
 	return fieldsOf(comparisonColumns(IDs{}, dimensions))
 }
+
+// ChangeFields returns the fields that a row gains in a comparison.
+func ChangeFields() []string { return fieldsOf(changeColumns()) }
 
 func comparisonColumns(ids IDs, dimensions []string) []report.Column[analyze.Change] {
 	columns := Lift(groupColumns(ids, dimensions...), func(c *analyze.Change) *analyze.Group { return &c.Group })
 	return append(columns, changeColumns()...)
 }
 
+// costKnown is true where nothing was used too, as nothing was then spent.
+func costKnown(s *analyze.Spend) bool { return s.Priced || s.UnpricedTokens == 0 && s.Counted() }
+
+func changeKnown(c *analyze.Change) bool { return costKnown(&c.Spend) && costKnown(&c.Previous) }
+
+// costOrZero is [Cost] for a period in which there may have been no usage.
+func costOrZero(s *analyze.Spend) report.Cell {
+	if !s.Priced && costKnown(s) {
+		return report.Money(0)
+	}
+	return Cost(s)
+}
+
+// signed shows the cell of a change with its sign, and in the colour of a saving or a loss.
+func signed(cell report.Cell, delta transcript.Money) report.Cell {
+	switch {
+	case delta > 0:
+		return cell.Shown("+" + cell.String()).In(report.Bad)
+	case delta < 0:
+		return cell.In(report.Good)
+	default:
+		return cell
+	}
+}
+
 func changeColumns() []report.Column[analyze.Change] {
 	type row = analyze.Change
-	// Where nothing was used, nothing was spent.
-	known := func(s *analyze.Spend) bool { return s.Priced || s.UnpricedTokens == 0 && s.Counted() }
-	change := func(c *row, cell report.Cell) report.Cell {
-		switch {
-		case !known(&c.Spend) || !known(&c.Previous):
-			return cell.If(false)
-		case c.Delta > 0:
-			return cell.Shown("+" + cell.String()).In(report.Bad)
-		case c.Delta < 0:
-			return cell.In(report.Good)
-		default:
-			return cell
-		}
-	}
 	return []report.Column[row]{
-		{Name: "previous_usd", Heading: "Previous", Cell: func(c *row) report.Cell {
-			if !c.Previous.Priced && known(&c.Previous) {
-				return report.Money(0)
-			}
-			return Cost(&c.Previous)
-		}},
-		{Name: "delta_usd", Heading: "Change", Cell: func(c *row) report.Cell { return change(c, report.Money(c.Delta)) }},
+		{Name: "previous_usd", Heading: "Previous", Cell: func(c *row) report.Cell { return costOrZero(&c.Previous) }},
+		{Name: "delta_usd", Heading: "Change", Cell: func(c *row) report.Cell { return signed(report.Money(c.Delta), c.Delta).If(changeKnown(c)) }},
 		{Heading: "%", Drop: 1, Cell: func(c *row) report.Cell {
-			if c.Previous.Cost == 0 {
-				return report.Share(0).If(false)
-			}
-			return change(c, report.Share(float64(c.Delta)/float64(c.Previous.Cost)))
+			return signed(report.Share(float64(c.Delta)/float64(c.Previous.Cost)), c.Delta).If(changeKnown(c) && c.Previous.Cost != 0)
 		}},
 	}
 }
@@ -88,6 +197,9 @@ func periodWords(p period.Period) string {
 	if p.WholeDays() {
 		return dateRange(p.Start, p.End.Add(-time.Millisecond))
 	}
-	const layout = "Jan 2 15:04"
+	layout := "Jan 2 15:04"
+	if p.Start.Year() != p.End.Year() {
+		layout = "Jan 2, 2006 15:04"
+	}
 	return p.Start.Format(layout) + " – " + p.End.Format(layout)
 }

@@ -20,24 +20,35 @@ type split[R any] struct {
 	total       []report.Field
 	// noun is what a coarse row is called, and the flag that opens one.
 	noun, legend string
+	// ofChanges says that the rows are changes, largest first. They have no shares of the bill.
+	ofChanges bool
 }
 
 // document lists the fine rows: all of them, or those of the one coarse row that is opened. A
 // terminal gets them as a tree, unless the user asks for an order of their own.
 func (s *split[R]) document(r *Request, opened string) (report.Document, error) {
-	s.columns = append(s.columns, shareColumn(3, r.Totals().Cost, s.cost))
+	if !s.ofChanges {
+		s.columns = append(s.columns, shareColumn(3, r.Totals().Cost, s.cost))
+	}
 	listing := Listing[R]{Noun: rowNoun(s.fine), Cost: s.cost, Legend: s.legend}
 	if opened != "" {
 		s.open(opened)
 		listing.Noun, listing.Cost = "rows of "+opened, nil
 	}
 	listing.Rows, listing.Total = analyze.RowsOf(s.fine), s.total
-	listing.Columns = append(slices.Clip(s.columns), barColumn(2, s.fine, s.cost))
+	listing.Columns = s.columnsWithBar(s.fine)
 	document, err := List(r, listing)
 	if r.Format == report.Terminal && r.Order == (Order{}) && len(s.coarse) > 1 {
 		document.Body = s.tree()
 	}
 	return document, err
+}
+
+func (s *split[R]) columnsWithBar(rows []R) []report.Column[R] {
+	if s.ofChanges {
+		return s.columns
+	}
+	return append(slices.Clip(s.columns), barColumn(2, rows, s.cost))
 }
 
 func (s *split[R]) open(name string) {
@@ -80,15 +91,18 @@ func (s *split[R]) tree() []report.Block {
 		branches = append(append(branches, branch[R]{row: coarse, head: true, sum: true}), shown...)
 		left += len(all) - len(shown)
 	}
-	leftOut := ""
+	leftOut, noun := "", "cheaper label"
+	if s.ofChanges {
+		noun = "smaller change"
+	}
 	if left > 0 {
-		leftOut = fmt.Sprintf("Not shown: %s. Open one %s with --%[2]s NAME.", Counted(left, "cheaper label"), s.noun)
+		leftOut = fmt.Sprintf("Not shown: %s. Open one %s with --%[2]s NAME.", Counted(left, noun), s.noun)
 	}
 	return withNotes(withTotal(report.TableOf(s.branchColumns(), branches), s.total), leftOut, s.legend)
 }
 
 func (s *split[R]) branchColumns() []report.Column[branch[R]] {
-	columns := Lift(append(s.columns, barColumn(2, s.coarse, s.cost)), func(b *branch[R]) *R { return &b.row })
+	columns := Lift(s.columnsWithBar(s.coarse), func(b *branch[R]) *R { return &b.row })
 	for i := range columns {
 		cellOf, heading := columns[i].Cell, columns[i].Heading
 		columns[i].Cell = func(b *branch[R]) report.Cell {
