@@ -3,7 +3,6 @@ package parse
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -58,14 +57,7 @@ func (t *tracker) readExtra(ctx context.Context) ([]*index.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.readUnstored(ctx, slices.DeleteFunc(found.Sources, func(extra find.Source) bool {
-		if file := t.files[fileKey(extra.Path)]; file != nil && file.found {
-			return true
-		}
-		return slices.ContainsFunc(t.found.Sources, func(s find.Source) bool {
-			return s.Full == extra.Full || os.SameFile(s.Info, extra.Info)
-		})
-	}))
+	return t.readUnstored(ctx, slices.DeleteFunc(found.Sources, func(extra find.Source) bool { return t.found.Includes(&extra) }))
 }
 
 // readUnstored reads sources as t would, but neither uses nor changes the history.

@@ -120,7 +120,7 @@ func (f *Follower) scanPresent(ctx context.Context) error {
 }
 
 func (f *Follower) fileOf(source *find.Source) File {
-	file := File{Path: filepath.Clean(source.Path), Modified: source.Info.ModTime()}
+	file := File{Path: filepath.Clean(source.Path), Modified: time.Unix(0, source.Info.Modified)}
 	if e := f.tracker.file(fileKey(source.Path)).live(); e != nil {
 		if _, format := f.tracker.scanner.Format(e.Format); format != nil && format.Store != nil {
 			file.Database, file.Digest = format.Store.Files(source.Full), e.Digest

@@ -3,7 +3,6 @@ package parse
 import (
 	"encoding/binary"
 	"fmt"
-	"io/fs"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -72,10 +71,8 @@ func versionOfAll(agents []format.Agent) int {
 	return int(sum.Sum64() >> 33)
 }
 
-func statOf(info fs.FileInfo) index.Stat {
-	stat := index.Stat{Size: info.Size(), Modified: info.ModTime().UnixNano()}
-	stat.Inode, stat.Changed = inodeOf(info)
-	return stat
+func statOf(info *find.Info) index.Stat {
+	return index.Stat{Size: info.Size, Modified: info.Modified, Changed: info.Changed, Inode: info.Inode}
 }
 
 // clockTick is the longest time for which a kernel gives files the same timestamp.

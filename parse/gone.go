@@ -3,6 +3,7 @@ package parse
 import (
 	"os"
 
+	"github.com/convo/convo/parse/internal/find"
 	"github.com/convo/convo/parse/internal/index"
 	"github.com/convo/convo/parse/internal/reconcile"
 )
@@ -76,10 +77,9 @@ func (t *tracker) liveByContent() map[content]*index.Entry {
 
 // cameAfterWalk tells a file that another convo has stored since it appeared a moment ago.
 func (t *tracker) cameAfterWalk(path string) bool {
-	info, err := os.Lstat(path)
+	info, err := find.InfoOf(os.Lstat(path))
 	if err != nil {
 		return false
 	}
-	stat := statOf(info)
-	return max(stat.Modified, stat.Changed) >= t.walked.Add(-clockTick).UnixNano()
+	return max(info.Modified, info.Changed) >= t.walked.Add(-clockTick).UnixNano()
 }

@@ -2,7 +2,6 @@ package parse
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 
 	"github.com/convo/convo/parse/internal/find"
@@ -93,8 +92,7 @@ func (h *History) isAt(source *find.Source) bool {
 	if h == nil || filepath.Base(source.Path) != history.FileName {
 		return false
 	}
-	info, err := os.Stat(h.file.Path())
-	return err == nil && os.SameFile(info, source.Info)
+	return isSameFile(h.file.Path(), source.Path)
 }
 
 func historyProblems(warnings []string) (problems []transcript.Problem) {

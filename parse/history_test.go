@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -93,7 +94,7 @@ func TestChangesToAFileAreNoticed(t *testing.T) {
 			info, err := os.Stat(path)
 			w.must(err)
 			w.write(path, exchanges("s", 1, 4, 3))
-			if statOf(info).Changed != 0 {
+			if runtime.GOOS != "windows" {
 				w.must(os.Chtimes(path, info.ModTime(), info.ModTime()))
 			}
 		}, census{calls: 4, gone: 1}},

@@ -61,7 +61,7 @@ func (t *tracker) readFile(ctx context.Context, j job) (*reading, error) {
 		return nil, err
 	}
 	defer stream.Close()
-	if file, ok := stream.(revisitable); ok && t.lasting && (j.Info == nil || j.Info.Mode().IsRegular()) {
+	if file, ok := stream.(revisitable); ok && t.lasting && (j.Info == nil || j.Info.Mode.IsRegular()) {
 		return t.revisit(ctx, j, file)
 	}
 	return t.readWhole(ctx, j, stream)
@@ -88,7 +88,7 @@ type revisitable interface {
 // revisit reads what is new in a file. It takes the file's marks first, so that whatever is written
 // during the read shows as a change next time.
 func (t *tracker) revisit(ctx context.Context, j job, file revisitable) (*reading, error) {
-	info, err := file.Stat()
+	info, err := find.InfoOf(file.Stat())
 	if err != nil {
 		return nil, err
 	}

@@ -54,5 +54,5 @@ func Thread(ctx context.Context, opts Options, loaded []*transcript.Transcript) 
 
 // isStream reports whether a source can be read only once.
 func isStream(source find.Source) bool {
-	return source.Info != nil && source.Info.Mode()&(fs.ModeNamedPipe|fs.ModeDevice|fs.ModeSocket) != 0
+	return source.Info != nil && source.Info.Mode&(fs.ModeNamedPipe|fs.ModeDevice|fs.ModeSocket) != 0
 }

@@ -39,7 +39,7 @@ type Source struct {
 	// Named is true if the user named this very source.
 	Named bool
 	// Info is nil for standard input and the query's streams, and when Err is set.
-	Info fs.FileInfo
+	Info *Info
 	// Agent and Format are set only for a folder.
 	Agent  *format.Agent
 	Format *format.Format
@@ -49,10 +49,10 @@ type Source struct {
 
 // Size returns the length of a file, and 0 for any other source.
 func (s *Source) Size() int64 {
-	if s.Info == nil || !s.Info.Mode().IsRegular() {
+	if s.Info == nil || !s.Info.Mode.IsRegular() {
 		return 0
 	}
-	return s.Info.Size()
+	return s.Info.Size
 }
 
 // Found is the answer to a query.
@@ -63,7 +63,13 @@ type Found struct {
 	Folders []string
 	// Stale is true if some folder is on a file system that is slow to show a change.
 	Stale bool
+
+	tree tree
+	seen map[identity]bool
 }
+
+// Includes reports whether a source, which another query found, is one of these by any path.
+func (f *Found) Includes(s *Source) bool { return f.seen[identify(f.tree, s.Path, s.Info)] }
 
 // Roots returns the places where the agents keep sessions, each once.
 func Roots(agents []format.Agent, home format.Home) []string {
@@ -95,7 +101,7 @@ func Sources(ctx context.Context, q Query) (Found, error) {
 			return Found{}, fmt.Errorf("%s: %w", path, errAbsent)
 		}
 		// Files go first, so that one that is also inside a named folder counts as named.
-		if named.info != nil && named.info.IsDir() {
+		if named.info.isFolder() {
 			folders = append(folders, named.place)
 		} else {
 			w.add(&named, true)
@@ -111,6 +117,7 @@ func Sources(ctx context.Context, q Query) (Found, error) {
 		w.visit(ctx, next)
 	}
 	slices.SortFunc(w.found.Sources, func(a, b Source) int { return strings.Compare(a.Path, b.Path) })
+	w.found.tree, w.found.seen = w.tree, w.seen
 	return w.found, ctx.Err()
 }
 

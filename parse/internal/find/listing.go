@@ -33,7 +33,7 @@ type item struct {
 	place
 	// isLink is true for a symbolic link, of which nothing more is known.
 	isLink bool
-	info   fs.FileInfo
+	info   *Info
 	err    error
 	id     identity
 	// listing is set for a folder, unless it is known to be walked by another path.
@@ -79,7 +79,7 @@ func (l *lister) list(ctx context.Context, folder *item, above *ancestor) {
 	l.items.Add(int64(len(own.items)))
 	above = &ancestor{folder.id, above}
 	for i := range own.items {
-		if child := &own.items[i]; child.info != nil && child.info.IsDir() {
+		if child := &own.items[i]; child.info.isFolder() {
 			work := func() error { l.list(ctx, child, above); return nil }
 			if !l.helpers.TryGo(work) {
 				_ = work()
@@ -107,9 +107,9 @@ func (l *lister) itemsIn(folder place, entries []fs.DirEntry, stale bool) []item
 			continue
 		case isLink:
 		case stale:
-			child.describe(l.tree.stat(child.path))
+			child.info, child.err = l.tree.stat(child.path)
 		default:
-			child.describe(entry.Info())
+			child.info, child.err = l.tree.describe(child.path, entry)
 		}
 		// One that is absent was deleted a moment ago.
 		if !isAbsent(child.err) {
@@ -119,15 +119,9 @@ func (l *lister) itemsIn(folder place, entries []fs.DirEntry, stale bool) []item
 	return items
 }
 
-func (i *item) describe(info fs.FileInfo, err error) {
-	if i.err = err; err == nil {
-		i.info = info
-	}
-}
-
 func (w *walker) identified(i item) item {
-	if i.id = (identity{path: i.full}); i.info != nil {
-		i.id = w.tree.identify(i.path, i.info)
+	if !i.isLink {
+		i.id = identify(w.tree, i.path, i.info)
 	}
 	return i
 }

@@ -8,11 +8,15 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/convo/convo/parse/transcript"
 )
 
 // A tree is the disk or an [fs.FS], which spell paths differently.
 type tree interface {
-	stat(name string) (fs.FileInfo, error)
+	stat(name string) (*Info, error)
+	// describe is stat for an entry of a folder, which is at path.
+	describe(path string, entry fs.DirEntry) (*Info, error)
 	// readDir returns entries sorted by name.
 	readDir(name string) ([]fs.DirEntry, error)
 	// listsStale reports whether the entries of a folder may have old sizes and times.
@@ -20,13 +24,25 @@ type tree interface {
 	// prefix returns what stands before the name of anything in a folder.
 	prefix(folder string) string
 	abs(name string) string
-	identify(name string, info fs.FileInfo) identity
+	// resolve returns the same path for every way to a file.
+	resolve(name string) string
 }
 
 // An identity is the same for every way to one file.
-type identity struct {
-	device, inode uint64
-	path          string
+type identity transcript.Key
+
+// identify goes by the path where the system gives no inode. Some network file systems give every
+// file the number 0. info is nil for a file that cannot be looked at.
+func identify(in tree, path string, info *Info) identity {
+	switch {
+	case info == nil:
+		path = in.abs(path)
+	case info.Inode == 0:
+		path = in.resolve(path)
+	default:
+		return identity{Hi: info.Device, Lo: info.Inode}
+	}
+	return identity(transcript.KeyOf([]byte(path)))
 }
 
 func treeOf(fsys fs.FS) tree {
@@ -50,7 +66,7 @@ func isAbsent(err error) bool {
 
 type disk struct{}
 
-func (disk) stat(name string) (fs.FileInfo, error)      { return Stat(name) }
+func (disk) stat(name string) (*Info, error)            { return Stat(name) }
 func (disk) readDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(name) }
 
 // prefix does not clean the path, which would change the meaning of ".." after a link.
@@ -71,27 +87,21 @@ func (disk) abs(name string) string {
 	return name
 }
 
-func (d disk) identify(name string, info fs.FileInfo) identity {
-	if id, ok := inodeOf(info); ok {
-		return id
-	}
+func (d disk) resolve(name string) string {
 	if resolved, err := filepath.EvalSymlinks(name); err == nil {
 		name = resolved
 	}
-	return identity{path: d.abs(name)}
+	return d.abs(name)
 }
 
 type virtual struct{ fs.FS }
 
-func (v virtual) stat(name string) (fs.FileInfo, error)      { return fs.Stat(v.FS, v.abs(name)) }
+func (v virtual) stat(name string) (*Info, error)            { return InfoOf(fs.Stat(v.FS, v.abs(name))) }
 func (v virtual) readDir(name string) ([]fs.DirEntry, error) { return fs.ReadDir(v.FS, v.abs(name)) }
 func (v virtual) prefix(folder string) string                { return strings.TrimPrefix(v.abs(folder)+"/", "./") }
 func (virtual) listsStale(string) bool                       { return false }
 func (virtual) abs(name string) string                       { return path.Clean(filepath.ToSlash(name)) }
 
-func (v virtual) identify(name string, info fs.FileInfo) identity {
-	if id, ok := inodeOf(info); ok {
-		return id
-	}
-	return identity{path: v.abs(name)}
-}
+func (v virtual) resolve(name string) string { return v.abs(name) }
+
+func (virtual) describe(_ string, entry fs.DirEntry) (*Info, error) { return InfoOf(entry.Info()) }

@@ -36,14 +36,14 @@ func newWalker(agents []format.Agent, in tree) *walker {
 // look returns the item at a place, following a symbolic link.
 func (w *walker) look(at place) item {
 	found := item{place: at}
-	found.describe(w.tree.stat(at.path))
+	found.info, found.err = w.tree.stat(at.path)
 	return w.identified(found)
 }
 
 // visit looks at a place of any kind.
 func (w *walker) visit(ctx context.Context, at place) {
 	switch found := w.look(at); {
-	case found.info != nil && found.info.IsDir():
+	case found.info.isFolder():
 		w.list(ctx, &found)
 		w.addFolder(&found)
 	case at.top && isAbsent(found.err):
@@ -54,7 +54,7 @@ func (w *walker) visit(ctx context.Context, at place) {
 
 // addFile adds a regular file. Opening a pipe or a device could wait for ever.
 func (w *walker) addFile(file *item) {
-	if file.err != nil || file.info.Mode().IsRegular() {
+	if file.err != nil || file.info.Mode.IsRegular() {
 		w.add(file, false)
 	}
 }
@@ -91,7 +91,7 @@ func (w *walker) addFolder(folder *item) {
 		switch child := &own.items[i]; {
 		case child.isLink:
 			w.queue = append(w.queue, child.place)
-		case child.info != nil && child.info.IsDir():
+		case child.info.isFolder():
 			w.addFolder(child)
 		default:
 			w.addFile(child)

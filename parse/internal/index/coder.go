@@ -60,14 +60,21 @@ func checksumOf(blob []byte) uint64 { return binary.LittleEndian.Uint64(blob[len
 
 // decode fills value, which must be zero. It keeps no reference to blob.
 func decode[T any](blob []byte, value *T, fields func(*coder, *T)) error {
+	return decodeWith(newDecoder(), blob, value, fields)
+}
+
+func newDecoder() *coder { return &coder{reading: true, shared: new(shared)} }
+
+// decodeWith is decode with a decoder that may be used again, unless it fails.
+func decodeWith[T any](c *coder, blob []byte, value *T, fields func(*coder, *T)) error {
 	if !isSealed(blob) {
 		return errChecksum
 	}
-	c := coder{reading: true, data: blob, end: len(blob) - checksumSize, shared: new(shared)}
+	c.data, c.at, c.end = blob, 0, len(blob)-checksumSize
 	size := c.size()
 	c.text = string(blob[c.at:][:size])
 	c.at += size
-	record(&c, value, fields)
+	record(c, value, fields)
 	c.workers.Wait()
 	if c.broken.Load() {
 		return errMalformed

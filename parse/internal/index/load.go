@@ -163,10 +163,11 @@ func (db *DB) loadUnknown(ctx context.Context, tx *sql.Tx, known map[int64]*Entr
 }
 
 func (db *DB) decodeHeaders(ctx context.Context, tx *sql.Tx, query string, args ...any) (entries []*Entry, err error) {
+	decoder := newDecoder()
 	err = eachRow(ctx, tx, func(row int64, data blob) error {
 		e := &Entry{db: db, row: row}
 		entries = append(entries, e)
-		return decode(data, &e.Header, (*coder).header)
+		return decodeWith(decoder, data, &e.Header, (*coder).header)
 	}, query, args...)
 	return entries, err
 }
