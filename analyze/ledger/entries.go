@@ -115,15 +115,23 @@ func (e *Entry) absorb(other *transcript.Call, from *Thread) {
 		e.Terms = new(*e.Terms)
 		e.Terms.Stamp = &from.Stamp
 	}
+	if merged.Grain != transcript.GrainCall && e.Terms.Stamp.User == "" && from.Stamp.User != "" {
+		// Of two statements of the same usage, a person's and their team's, only one may name the user.
+		e.Terms = new(*e.Terms)
+		e.Terms.Stamp = &from.Stamp
+	}
 	if isFuller(other, &merged) {
 		merged.Usage, merged.Context = other.Usage, other.Context
-		const ofUsage = transcript.Ambiguous | transcript.ReusableID
+		const ofUsage = transcript.Ambiguous | transcript.ReusableID | transcript.Partial
 		merged.Flags = merged.Flags&^ofUsage | other.Flags&ofUsage
 	}
 	if other.Flags&transcript.Unfinished == 0 && other.Usage.Output >= merged.Usage.Output {
 		merged.Flags &^= transcript.Unfinished
 	}
-	merged.Flags |= other.Flags & transcript.Interrupted
+	if other.Flags&transcript.Partial == 0 && other.Usage == merged.Usage {
+		merged.Flags &^= transcript.Partial
+	}
+	merged.Flags |= other.Flags & (transcript.Interrupted | transcript.Charged)
 	merged.Miss = cmp.Or(merged.Miss, other.Miss)
 	merged.Stated = max(merged.Stated, other.Stated)
 	merged.Searches = max(merged.Searches, other.Searches)

@@ -25,7 +25,12 @@ type likeness struct {
 }
 
 // A matchRule says which parts of a likeness are compared.
-type matchRule struct{ key, turn, time, usage bool }
+type matchRule struct {
+	key, turn, time, usage bool
+	// openTurn makes it a rule for the usage of a whole turn that was last seen under way, whose key
+	// and counts may both have changed by its end.
+	openTurn bool
+}
 
 // matchRules are tried in order, the surest first, and each call is matched at most once.
 func matchRules() []matchRule {
@@ -37,6 +42,7 @@ func matchRules() []matchRule {
 		{turn: true, usage: true},
 		{key: true},
 		{turn: true, time: true},
+		{time: true, openTurn: true},
 	}
 }
 
@@ -55,6 +61,10 @@ func (c placedCall) turnKey() transcript.Key {
 	return c.thread.Turns[c.Turn].Key
 }
 
+func (c placedCall) isInOpenTurn() bool {
+	return c.Turn != transcript.None && c.thread.Turns[c.Turn].Outcome == transcript.OutcomeOpen
+}
+
 // likenessOf returns false for a call that lacks something which the rule compares.
 func (r matchRule) likenessOf(c placedCall) (l likeness, ok bool) {
 	if r.key {
@@ -70,6 +80,9 @@ func (r matchRule) likenessOf(c placedCall) (l likeness, ok bool) {
 		l.usage = c.Usage
 	}
 	lacks := r.turn && l.turn.IsZero() || r.time && l.time == 0 || r.usage && l.usage.Total() == 0
+	if r.openTurn {
+		return l, c.Grain == transcript.GrainTurn && !lacks
+	}
 	return l, c.Grain == transcript.GrainCall && (r.key || !lacks)
 }
 
@@ -93,7 +106,7 @@ func matchCalls(gone *transcript.Thread, live []*transcript.Thread) []placedCall
 		for i := range gone.Calls {
 			c := placedCall{&gone.Calls[i], gone}
 			l, ok := rule.likenessOf(c)
-			if !ok || matches[i].Call != nil {
+			if !ok || matches[i].Call != nil || rule.openTurn && !c.isInOpenTurn() {
 				continue
 			}
 			alike := candidates[l]
