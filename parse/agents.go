@@ -3,10 +3,12 @@ package parse
 import (
 	"github.com/convo/convo/parse/internal/agents/claude"
 	"github.com/convo/convo/parse/internal/agents/codex"
+	"github.com/convo/convo/parse/internal/agents/cursor"
 	"github.com/convo/convo/parse/internal/agents/gestura"
 	"github.com/convo/convo/parse/internal/agents/opencode"
 	"github.com/convo/convo/parse/internal/agents/openswarm"
 	"github.com/convo/convo/parse/internal/agents/pi"
+	"github.com/convo/convo/parse/internal/agents/vscode"
 	"github.com/convo/convo/parse/internal/export"
 	"github.com/convo/convo/parse/internal/format"
 )
@@ -19,6 +21,8 @@ func agents() []format.Agent {
 		codex.Agent(),
 		opencode.Agent(),
 		pi.Agent(),
+		vscode.Agent(),
+		cursor.Agent(),
 		openswarm.Agent(),
 		gestura.Agent(),
 	}

@@ -39,7 +39,7 @@ func Read(raw []byte) Arguments {
 		case "path", "filePath", "file_path":
 			args.Path = c.String().String()
 		case "patchText":
-			patched = firstPatched(c.String().Bytes())
+			patched = FirstPatched(c.String().Bytes())
 		case "pattern", "query", "url":
 			args.Query = c.String().String()
 		case "description":
@@ -54,8 +54,8 @@ func Read(raw []byte) Arguments {
 	return args
 }
 
-// firstPatched returns the first file that a patch adds, updates or deletes.
-func firstPatched(patch []byte) string {
+// FirstPatched returns the first file that a patch adds, updates or deletes.
+func FirstPatched(patch []byte) string {
 	for line := range bytes.Lines(patch) {
 		if header, ok := bytes.CutPrefix(line, []byte("*** ")); ok {
 			if _, path, ok := bytes.Cut(header, []byte(" File: ")); ok {
