@@ -66,6 +66,9 @@ type Lookup struct{ Report, Session, Bucket, Part string }
 // OversizedTokens is the size from which a tool result counts as oversized.
 const OversizedTokens = 5000
 
+// HeavyFileTokens is the size from which an instruction file counts as heavy.
+const HeavyFileTokens = 2000
+
 // What it takes to be worth a look.
 const (
 	mostFindings = 5
@@ -74,9 +77,8 @@ const (
 	leastShare    = 50
 	alwaysWorthIt = 5 * transcript.Dollar
 
-	heavyFileTokens = 2000
-	readsOfOneFile  = 3
-	waitsInOneTurn  = 3
+	readsOfOneFile = 3
+	waitsInOneTurn = 3
 )
 
 // Findings lists at most five things that are worth a look, most expensive first.
@@ -101,7 +103,7 @@ func (v *View) joinFindings(pass *Pass) func() []Finding {
 			sums.oversizedResults(), sums.cacheMisses(),
 			context.unused(v.ledger, UnusedMCP, transcript.PartToolDefinitions, transcript.BucketMCP, isSmall),
 			context.unused(v.ledger, UnusedSkills, transcript.PartSkills, transcript.BucketSkill, isSmall),
-			context.finding(HeavyInstructions, transcript.PartInstructions, func(l Label) bool { return l.Figure >= heavyFileTokens }),
+			context.finding(HeavyInstructions, transcript.PartInstructions, func(l Label) bool { return l.Figure >= HeavyFileTokens }),
 			context.finding(HeavyHooks, transcript.PartInjected, func(l Label) bool { return strings.HasPrefix(l.Name, "hook") }),
 			sums.repeatedReads(), sums.polling(&split().activities),
 		}, isSmall)

@@ -30,9 +30,19 @@ func (s *contextSums) unused(l *ledger.Ledger, kind FindingKind, part transcript
 		// Those of them that are unused cost less still, so there is no need to look.
 		return carried
 	}
+	names := make([]string, len(carried.Labels))
+	for i, label := range carried.Labels {
+		names[i] = label.Name
+	}
+	names = NeverUsed(l, bucket, names)
+	return s.finding(kind, part, func(l Label) bool { return slices.Contains(names, l.Name) })
+}
+
+// NeverUsed returns those of some MCP servers, or of some skills, that no session of a ledger used.
+func NeverUsed(l *ledger.Ledger, bucket transcript.Bucket, names []string) []string {
 	unused := map[string]bool{}
-	for _, label := range carried.Labels {
-		unused[label.Name] = true
+	for _, name := range names {
+		unused[name] = true
 	}
 	// An outline does not tell a skill from a server of the same name, so one family is read for each name.
 	mayUseOne := func(o *transcript.Outline) bool {
@@ -50,5 +60,5 @@ func (s *contextSums) unused(l *ledger.Ledger, kind FindingKind, part transcript
 			}
 		}
 	}
-	return s.finding(kind, part, func(l Label) bool { return unused[l.Name] })
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !unused[name] })
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/convo/convo/analyze/ledger"
 )
 
 // A Group is the calls that have the same value in each of some dimensions.
@@ -24,51 +26,70 @@ func (v *View) Group(dimensions ...string) ([]Group, error) {
 }
 
 func (v *View) joinGroups(pass *Pass, dimensions ...string) (func() []Group, error) {
-	newValuers, err := dimensionsNamed(v.ledger, dimensions)
+	newGrouping, err := GroupingBy(v.ledger, dimensions...)
 	if err != nil {
 		return nil, err
 	}
-	fold := Join(pass, v, func() *grouper {
-		return &grouper{
-			valuers: newValuers(), bucketAt: slices.Index(dimensions, bucketDimension),
-			groups: map[string]*Group{}, values: make([]string, len(dimensions)),
-		}
-	})
+	fold := Join(pass, v, func() *grouper { return &grouper{Grouping: newGrouping(), groups: map[string]*Group{}} })
 	return func() []Group { return fold().rows(dimensions) }, nil
 }
 
-type grouper struct {
+// A Grouping tells which group each picked call belongs to. It serves one goroutine.
+type Grouping struct {
 	valuers []Valuer
 	// bucketAt is the place of the bucket among the dimensions, or -1.
 	bucketAt int
-	groups   map[string]*Group
-	// values are those of the call in hand, and last is the group of the call before.
-	values []string
-	last   *Group
+	values   []string
 }
 
-func (g *grouper) Add(p *Picked) {
-	for e, picked := range p.Calls() {
+// GroupingBy returns a function that makes groupings by some dimensions. Its error is an unknown dimension.
+func GroupingBy(l *ledger.Ledger, dimensions ...string) (func() *Grouping, error) {
+	newValuers, err := dimensionsNamed(l, dimensions)
+	return func() *Grouping {
+		return &Grouping{valuers: newValuers(), bucketAt: slices.Index(dimensions, bucketDimension), values: make([]string, len(dimensions))}
+	}, err
+}
+
+// Each visits the picked entries in order, by index, with their values, which are then reused. An
+// entry is visited once for each of its buckets, if those are a dimension.
+func (g *Grouping) Each(p *Picked, visit func(values []string, index int32, share Share)) {
+	for index := range int32(len(p.Family.Entries)) {
+		e, picked := &p.Family.Entries[index], p.Share(index)
+		if !picked.Picked {
+			continue
+		}
 		for i, valueOf := range g.valuers {
 			g.values[i] = valueOf(e)
 		}
 		if g.bucketAt < 0 {
-			g.current().Add(e, picked)
+			visit(g.values, index, picked)
 			continue
 		}
 		for doing, s := range p.shares(e) {
 			if p.wants(doing.bucket) {
 				g.values[g.bucketAt] = doing.bucket.String()
-				g.current().Add(e, s)
+				visit(g.values, index, s)
 			}
 		}
 	}
 }
 
+type grouper struct {
+	*Grouping
+	groups map[string]*Group
+	// last is the group of the call before.
+	last *Group
+}
+
+func (g *grouper) Add(p *Picked) {
+	g.Each(p, func(values []string, index int32, share Share) {
+		g.groupOf(values).Add(&p.Family.Entries[index], share)
+	})
+}
+
 func (g *grouper) Merge(other *grouper) {
 	for _, group := range other.groups {
-		g.values = group.Values
-		g.current().Merge(&group.Spend)
+		g.groupOf(group.Values).Merge(&group.Spend)
 	}
 }
 
@@ -95,14 +116,14 @@ func compareTimes(a, b string) int {
 	return cmp.Compare(a, b)
 }
 
-// current returns the group of the values in hand. Neighbouring calls mostly share one.
-func (g *grouper) current() *Group {
-	if g.last != nil && slices.Equal(g.last.Values, g.values) {
+// groupOf returns the group that has some values. Neighbouring calls mostly share one.
+func (g *grouper) groupOf(values []string) *Group {
+	if g.last != nil && slices.Equal(g.last.Values, values) {
 		return g.last
 	}
-	key := groupKey(g.values)
+	key := groupKey(values)
 	if g.last = g.groups[key]; g.last == nil {
-		g.last = &Group{Values: slices.Clone(g.values)}
+		g.last = &Group{Values: slices.Clone(values)}
 		g.groups[key] = g.last
 	}
 	return g.last

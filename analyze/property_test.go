@@ -76,58 +76,10 @@ func sumFaults(v *analyze.View) []string {
 	return faults
 }
 
-// drawWork adds random steps to a script, with usage that need not fit the bytes at all.
-func drawWork(t *rapid.T, s *script.Script, others *[]*script.Script) {
-	count := func(most int64) int64 { return rapid.Int64Range(0, most).Draw(t, "count") }
-	for step := range rapid.IntRange(1, 25).Draw(t, "steps") {
-		id := fmt.Sprint(s.ID, "-", step)
-		switch kind := count(11); {
-		case kind == 0:
-			s.Wait(transcript.Time(count(30)+1) * hour).Prompt(id)
-		case kind == 1:
-			s.Arrive(transcript.Part(count(int64(transcript.PartReplies))), "label", int32(count(9000)), transcript.ArrivalFlags(count(7)))
-		case kind == 2:
-			s.Compact(transcript.Mark{Calls: int32(count(int64(len(s.Calls)))), Arrivals: int32(count(int64(len(s.Arrivals))))}, 500)
-		case kind == 3 && len(s.Turns) > 0:
-			s.Rewinds = append(s.Rewinds, transcript.Rewind{At: s.Here(), To: s.Turns[count(int64(s.TurnIndex()))].At})
-		case kind == 4 && len(*others) < 4:
-			child := s.Tool(id, transcript.BucketAgent, "helper", 50).Spawn(id + "-child")
-			*others = append(*others, child)
-			drawWork(t, child, others)
-		case kind == 5 && len(s.Tools) > 0 && count(1) == 0:
-			s.ClearResults(s.IDs.Get(s.Tools[count(int64(len(s.Tools)-1))].ID))
-		case kind <= 6:
-			s.Tool(id, transcript.Bucket(count(int64(transcript.BucketWait))), "x", int32(count(20_000)))
-		default:
-			s.Setting.Model = rapid.SampledFrom([]string{"one", "claude-haiku-5-5", "gpt-5.5", "mystery"}).Draw(t, "model")
-			output := count(900)
-			s.Billed(id, transcript.Usage{Input: count(900), CacheRead: count(s.Cached), CacheWrite5m: count(9000), CacheWrite1h: count(50), Output: output, Reasoning: count(output)})
-			call := s.Last()
-			call.Searches, call.Stated, call.ReplyBytes, call.Flags = int32(count(1)), transcript.Money(count(1)*999), int32(count(3000)), transcript.CallFlags(count(15))
-			call.Purpose, call.Grain = transcript.Purpose(max(0, count(12)-8)), transcript.Grain(max(0, count(20)-18))
-			call.Context = int32(count(1) * count(call.Usage.Prompt()))
-		}
-	}
-}
-
-func drawSources(t *rapid.T) []*transcript.Transcript {
-	var scripts []*script.Script
-	for i := range rapid.IntRange(1, 3).Draw(t, "sessions") {
-		s := script.Session(fmt.Sprint("s", i))
-		if i > 0 && rapid.Bool().Draw(t, "forked") {
-			s.Wait(1000 * hour)
-			s.Forked, s.ForkedFrom, s.Base = true, "s0", transcript.Base{Thread: "s0", Position: 10}
-		}
-		scripts = append(scripts, s)
-		drawWork(t, s, &scripts)
-	}
-	return script.Sources(scripts...)
-}
-
 func TestEverySplitAddsUpToTheBill(t *testing.T) {
 	o := script.Options(t)
 	rapid.Check(t, func(t *rapid.T) {
-		l := ledger.New(drawSources(t), o)
+		l := ledger.New(script.DrawSources(t), o)
 		for _, filter := range []analyze.Filter{{}, {Since: noon + 20*hour}, where("model", "one"), where("bucket", "bash"), where("bucket", "context")} {
 			v, err := analyze.Select(l, filter)
 			if faults := sumFaults(v); err != nil || faults != nil {
@@ -170,7 +122,7 @@ func stored(transcripts []*transcript.Transcript, o ledger.Options) *ledger.Ledg
 func TestTopRowsAreTheFirstOfAllRows(t *testing.T) {
 	o := script.Options(t)
 	rapid.Check(t, func(t *rapid.T) {
-		v, _ := analyze.Select(ledger.New(drawSources(t), o), analyze.Filter{})
+		v, _ := analyze.Select(ledger.New(script.DrawSources(t), o), analyze.Filter{})
 		top := rapid.IntRange(1, 60).Draw(t, "top")
 		checkTop(t, top, v.Sessions)
 		checkTop(t, top, v.Turns)
@@ -192,7 +144,7 @@ func checkTop[R any](t *rapid.T, top int, list func(top int) analyze.Rows[R]) {
 func TestTimelinesWithNoPolicyAreTheBill(t *testing.T) {
 	o := script.Options(t)
 	rapid.Check(t, func(t *rapid.T) {
-		v, _ := analyze.Select(ledger.New(drawSources(t), o), analyze.Filter{})
+		v, _ := analyze.Select(ledger.New(script.DrawSources(t), o), analyze.Filter{})
 		var sum transcript.Money
 		for p := range v.Families() {
 			steps := make([]int, len(p.Family.Entries))
@@ -217,7 +169,7 @@ func TestOrderCopiesWorkersAndUpdatesChangeNothing(t *testing.T) {
 	o := script.Options(t)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	rapid.Check(t, func(t *rapid.T) {
-		originals := drawSources(t)
+		originals := script.DrawSources(t)
 		want := reportsOf(ledger.New(originals, o))
 
 		again := slices.Clone(originals)

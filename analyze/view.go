@@ -31,6 +31,9 @@ func Select(l *ledger.Ledger, filter Filter) (*View, error) {
 	return &View{ledger: l, selection: sel}, nil
 }
 
+// Ledger returns the ledger that the view picks from.
+func (v *View) Ledger() *ledger.Ledger { return v.ledger }
+
 // On returns the view's calls in a part of its ledger. Sessions that the filter names stay those of the whole.
 func (v *View) On(part *ledger.Ledger) *View { return &View{ledger: part, selection: v.selection} }
 

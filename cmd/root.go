@@ -20,6 +20,7 @@ var version string
 const (
 	groupCost   = string(query.Cost)
 	groupCause  = string(query.Cause)
+	groupChange = string(query.Change)
 	groupLive   = string(query.Now)
 	groupShare  = "share"
 	groupUpkeep = "upkeep"
@@ -55,7 +56,7 @@ or - for standard input. Without a command it shows the overview, as stats does.
   convo turns --since 7d             the most expensive prompts of the week
   convo show last                    the latest session, turn by turn
   convo stats --by branch            what each branch cost
-  convo cache                        whether the cache paid off
+  convo advise --since 30d           what to change, and what it would save
   convo sessions --json run.jsonl    one file, for a program to read`
 	root.Args, root.SuggestionsMinimumDistance = rejectUnknownCommand, 2
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -69,6 +70,7 @@ or - for standard input. Without a command it shows the overview, as stats does.
 	root.AddGroup(
 		&cobra.Group{ID: groupCost, Title: "What it cost"},
 		&cobra.Group{ID: groupCause, Title: "Why"},
+		&cobra.Group{ID: groupChange, Title: "What to change"},
 		&cobra.Group{ID: groupLive, Title: "Now"},
 		&cobra.Group{ID: groupShare, Title: "For CI and other tools"},
 		&cobra.Group{ID: groupUpkeep, Title: "Upkeep"},

@@ -102,10 +102,11 @@ func answeringCommands() map[string]string {
 		"session,subagent,skill,bucket,outcome,user,machine,tag.team"
 	commands := map[string]string{
 		"overview": "stats", "breakdown": "stats --by " + dimensions, "show": "show last",
+		"whatif":  "whatif --compact-at 100k --cap-results 2k --cache-ttl 1h",
 		"compare": "stats --since 2026-12-19 --until 2026-12-31 --compare previous",
 		"check":   "check --max-cost 1 --max-session-cost 100 --max-tokens 1000000",
 	}
-	for _, name := range strings.Fields("sessions turns calls tools context results subagents compactions cache blocks doctor") {
+	for _, name := range strings.Fields("sessions turns calls tools context results subagents compactions cache advise blocks doctor") {
 		commands[name] = name
 	}
 	return commands

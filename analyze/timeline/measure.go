@@ -82,6 +82,8 @@ type Measurer struct {
 	// prompted and compaction are what has happened since the last call that sent the conversation.
 	prompted   bool
 	compaction *transcript.Compaction
+	// ahead are the thread's compactions that have not been reached.
+	ahead []transcript.Compaction
 	// model is the one that the waiting pieces are estimated for.
 	model string
 }
@@ -108,7 +110,7 @@ func (m *Measurer) Measure(f *Family) iter.Seq2[*Thread, Timeline] {
 				break
 			}
 		}
-		m.family, m.yield, m.step, m.cache = nil, nil, Step{}, cacheFollower{}
+		m.family, m.yield, m.ahead, m.step, m.cache = nil, nil, nil, Step{}, cacheFollower{}
 	}
 }
 
@@ -135,6 +137,7 @@ func (m *Measurer) walk(t *Thread) {
 	})
 
 	for m.yield != nil {
+		m.ahead = compactions
 		for ; len(rewinds) > 0 && reached(at, rewinds[0].At); rewinds, targets = rewinds[1:], targets[1:] {
 			if targets[0].taken != nil {
 				p.restore(targets[0].taken)
@@ -148,6 +151,7 @@ func (m *Measurer) walk(t *Thread) {
 		}
 		for ; len(compactions) > 0 && reached(at, compactions[0].At); compactions = compactions[1:] {
 			guests = m.admit(guests, compactions[0].Time)
+			m.ahead = compactions[1:]
 			p.compact(compactions[0].Keep)
 			m.compaction, compacted = &compactions[0], compactions[0].Time
 		}
@@ -243,6 +247,9 @@ func (m *Measurer) call(t *Thread, index int32, compacted transcript.Time) {
 	}
 	p.describe(step)
 	step.Prompted, step.Compaction, m.compaction = m.prompted, m.compaction, nil
+	if call.Purpose == transcript.PurposeCompaction && len(m.ahead) > 0 {
+		step.PaysFor = &m.ahead[0]
+	}
 	// A prompt that set off a compaction is still unanswered afterwards.
 	m.prompted = m.prompted && call.Purpose != transcript.PurposeWork
 	m.emit()

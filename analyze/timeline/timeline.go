@@ -65,8 +65,11 @@ type Step struct {
 	Added []Piece
 	// Prompted is true for the first call after a prompt.
 	Prompted bool
-	// Compaction is the one that took place since the last sent call, or nil.
-	Compaction *transcript.Compaction
+	// Compaction is the one that took place since the last sent call, or nil. PaysFor is the one
+	// whose summary this call wrote.
+	Compaction, PaysFor *transcript.Compaction
+	// Fresh is true where a policy began a new conversation with this call.
+	Fresh bool
 	// Reuse is how the cache served the call.
 	Reuse Reuse
 }
@@ -115,6 +118,9 @@ func (r *Recording) Record(t Timeline) {
 		r.steps[i].Added, rest = rest[:count:count], rest[count:]
 	}
 }
+
+// Steps returns the recorded steps, which must not be changed.
+func (r *Recording) Steps() []Step { return r.steps }
 
 // Replay is the timeline that was recorded.
 func (r *Recording) Replay(yield func(*Step) bool) {

@@ -2,7 +2,7 @@
 //
 // Run it from a checkout:
 //
-//	go run ./cmd/internal/bench [flags] [many|single|database|growth]...
+//	go run ./cmd/internal/bench [flags] [many|single|reports|database|growth]...
 //
 // A run whose totals are wrong ends the benchmark, so a figure is never that of a wrong answer.
 package main
@@ -48,13 +48,13 @@ func main() {
 }
 
 func (b *bench) run(ctx context.Context, names []string) (err error) {
-	scenarios := map[string]func(context.Context) error{"many": b.many, "single": b.single, "database": b.database, "growth": b.growth}
+	scenarios := map[string]func(context.Context) error{"many": b.many, "single": b.single, "reports": b.reports, "database": b.database, "growth": b.growth}
 	if len(names) == 0 {
-		names = []string{"many", "single", "database", "growth"}
+		names = []string{"many", "single", "reports", "database", "growth"}
 	}
 	for _, name := range names {
 		if scenarios[name] == nil {
-			return fmt.Errorf("no scenario %q: choose from many, single, database and growth", name)
+			return fmt.Errorf("no scenario %q: choose from many, single, reports, database and growth", name)
 		}
 	}
 	if b.megabytes < 1 || b.calls < 1 || b.rounds < 1 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"text/tabwriter"
 
 	"github.com/convo/convo/cmd/internal/sample"
@@ -52,6 +53,27 @@ func (b *bench) firstAndNext(home string, want *sample.Totals) []*trial {
 		{name: "first run", home: home, argv: stats, want: want, before: func() error { return os.RemoveAll(b.history()) }},
 		{name: "next run", home: home, argv: stats, want: want},
 	}
+}
+
+// reports times the reports that do more than sum, beside a plain stats. All of them read the history.
+func (b *bench) reports(ctx context.Context) error {
+	home := b.homes()
+	want, err := sample.ManySessions(sample.Under(home), b.megabytes*megabyte)
+	if err != nil {
+		return err
+	}
+	trials := b.firstAndNext(home, &want.Totals)
+	for _, args := range [][]string{
+		{"whatif", "--compact-at", "100k", "--cap-results", "2k", "--cache-ttl", "1h"},
+		{"advise"},
+	} {
+		trials = append(trials, &trial{name: args[0], home: home, want: &want.Totals, argv: slices.Concat([]string{b.convo}, args, []string{"--json"})})
+	}
+	if err := b.alternate(ctx, trials); err != nil {
+		return err
+	}
+	fmt.Fprintf(b.out, "\nOther reports: %d MB, %d calls\n", b.megabytes, want.Calls)
+	return b.print(trials, "times a next run", func(i int) float64 { return trials[i].median().wall / trials[1].median().wall })
 }
 
 // database also times a run after one new message, which should read only that session again.

@@ -30,7 +30,7 @@ func New(env Env) *Console {
 	c := &Console{Env: env.withDefaults()}
 	c.Runner = &query.Runner{
 		System: config.System{Home: c.Home, OS: c.OS, Getenv: c.Getenv},
-		Stdin:  c.Stdin, Now: c.Now, SystemZone: c.Zone, Loading: c.loading,
+		Stdin:  c.Stdin, Now: c.Now, SystemZone: c.Zone, Loading: c.loading, Working: c.working,
 	}
 	return c
 }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -31,6 +32,19 @@ func (c *Console) loading() (report func(done, total int64), finish func()) {
 // StartProgress shows the progress of a scan that takes long. Any goroutine may tell report how many
 // bytes have been read, and how many there are. finish returns once the line has been erased.
 func (c *Console) StartProgress() (report func(done, total int64), finish func()) {
+	return c.showProgress((*progress).line)
+}
+
+// working shows a bar for a task that takes long.
+func (c *Console) working(task string) (report func(done, total int64), finish func()) {
+	return c.showProgress(func(p *progress) string {
+		const width = 20
+		filled := int(min(width, p.done.Load()*width/max(1, p.total.Load())))
+		return task + "… " + strings.Repeat("█", filled) + strings.Repeat("░", width-filled)
+	})
+}
+
+func (c *Console) showProgress(line func(*progress) string) (report func(done, total int64), finish func()) {
 	p := &progress{quit: make(chan struct{}), stopped: make(chan struct{})}
 	if !c.StderrIsTerminal {
 		close(p.stopped)
@@ -46,7 +60,7 @@ func (c *Console) StartProgress() (report func(done, total int64), finish func()
 				return
 			case <-time.After(wait):
 				erase = "\r\x1b[K"
-				fmt.Fprint(c.Stderr, erase+p.line())
+				fmt.Fprint(c.Stderr, erase+line(p))
 			}
 		}
 	}()

@@ -73,11 +73,13 @@ func (d *Data) Select(q Query) (*Selection, error) {
 		return nil, err
 	}
 	style := q.Style(d.Reader.Zone())
-	return &Selection{Query: q, Filter: filter, Now: now, Data: d, Request: view.Request{
+	s := &Selection{Query: q, Filter: filter, Now: now, Data: d, Request: view.Request{
 		View: picked, Order: q.Order, Format: style.Format, Zone: style.Zone, Width: style.Width,
 		IDs:     view.NewIDs(d.Ledger.IDs),
 		Command: func(words ...string) string { return q.related(words, d.Reader.Parse.OS) },
-	}}, nil
+	}}
+	s.Advice = s.advise
+	return s, nil
 }
 
 // Answer builds the report that a query names. The query's Source must be the one that was loaded.

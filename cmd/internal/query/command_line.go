@@ -44,8 +44,13 @@ func (q *Query) args(words []string, params []Param, operands []string) []string
 	args := slices.Clone(words)
 	for _, p := range params {
 		for _, value := range p.Get(q) {
-			if args = append(args, "--"+p.Name); p.Kind != Switch {
-				args = append(args, value)
+			switch flag := "--" + p.Name; {
+			case p.Kind != Switch:
+				args = append(args, flag, value)
+			case value == "true":
+				args = append(args, flag)
+			default:
+				args = append(args, flag+"="+value)
 			}
 		}
 	}
@@ -65,14 +70,15 @@ func commandLine(args []string, system string) string {
 
 // QuoteForShell quotes a word, if it needs it, for a POSIX shell or, on Windows, for PowerShell.
 func QuoteForShell(word, system string) string {
-	plain, quote := "_-./:=+", `'\''`
+	plain, quote := "_-./:=+@", `'\''`
 	if system == "windows" {
 		plain, quote = plain+`\`, "''"
 	}
 	special := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(plain, r)
 	}
-	if word != "" && !strings.ContainsFunc(word, special) {
+	// An @ means something to PowerShell only at the start of a word.
+	if word != "" && word[0] != '@' && !strings.ContainsFunc(word, special) {
 		return word
 	}
 	return "'" + strings.ReplaceAll(word, "'", quote) + "'"

@@ -26,6 +26,8 @@ type Runner struct {
 	// Loading, if set, is called as each load begins. It returns a function that is told how many
 	// bytes have been read, and one that is called at the end.
 	Loading func() (progress func(done, total int64), finish func())
+	// Working, if set, is the same for any other long task, which has a name and counts steps.
+	Working func(task string) (progress func(done, total int64), finish func())
 
 	history *parse.History
 }
@@ -58,7 +60,9 @@ func (r *Runner) Run(ctx context.Context, q Query) (*Answer, error) {
 		return nil, err
 	}
 	if report.prepare != nil {
-		report.prepare(&q, reader)
+		if err := report.prepare(&q, reader); err != nil {
+			return nil, err
+		}
 	}
 	data, err := reader.Load(ctx)
 	if err != nil {

@@ -21,6 +21,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/convo/convo/analyze/timeline/lever"
 	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/report"
@@ -69,6 +70,8 @@ type Options struct {
 	Turn *int
 	// Full leaves texts whole.
 	Full bool
+	// Levers are the settings that a what-if changes.
+	Levers []lever.Lever
 }
 
 // Check returns the first mistake in a query, as wrong usage. It reads no file. now places dates

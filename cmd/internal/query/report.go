@@ -15,9 +15,10 @@ type Topic string
 
 // The topics.
 const (
-	Cost  Topic = "cost"
-	Cause Topic = "cause"
-	Now   Topic = "now"
+	Cost   Topic = "cost"
+	Cause  Topic = "cause"
+	Change Topic = "change"
+	Now    Topic = "now"
 )
 
 // A Report is one entry of the table that [Reports] returns.
@@ -37,8 +38,8 @@ type Report struct {
 	check func(q *Query, now time.Time) error
 	// fields returns the names that the rows can be sorted by.
 	fields func(q *Query) []string
-	// prepare, if set, changes how the transcripts are read for it.
-	prepare func(q *Query, r *Reader)
+	// prepare, if set, changes how the transcripts are read for it, or finds a mistake that takes the settings to see.
+	prepare func(q *Query, r *Reader) error
 	// build makes the document, which is then put in the envelope.
 	build func(ctx context.Context, s *Selection) (report.Document, error)
 }

@@ -149,6 +149,8 @@ size before and after, and the cost of the call that wrote the summary.`,
   convo compactions --sort cost`,
 			fields: fixed(view.CompactionFields), build: from(view.Compactions),
 		},
+		adviseReport(),
+		whatIfReport(),
 		{
 			Name: "blocks", Topic: Now,
 			Short: "Five-hour windows, and the usage limits that were logged",

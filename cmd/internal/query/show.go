@@ -34,8 +34,9 @@ func checkShow(q *Query, _ time.Time) error {
 func storyOf(q *Query) *view.Story { return &view.Story{Turn: q.Turn, Full: q.Full} }
 
 // prepareShow keeps the texts of a stream on the first reading, as there can be no second one.
-func prepareShow(q *Query, r *Reader) {
+func prepareShow(q *Query, r *Reader) error {
 	r.Parse.Detail, r.Parse.Shorten = slices.ContainsFunc(q.Paths, isStream), storyOf(q).Shorten
+	return nil
 }
 
 func isStream(path string) bool {

@@ -37,7 +37,7 @@ func (r *Request) page(s *analyze.Overview) []report.Block {
 		t := &s.Turns[i]
 		turns = append(turns, report.Fold(turnSummary(t, s.Turns[0].Cost), r.turnExcerpt(t, t.Session)...))
 	}
-	return slices.Concat(r.headline(), titled("Worth a look", findings...), r.dayCard(s.Days), r.splitCards(s.Tools, s.Context),
+	return slices.Concat(r.headline(), titled("Worth a look", findings...), r.adviceBlocks(r.Advice()), r.dayCard(s.Days), r.splitCards(s.Tools, s.Context),
 		[]report.Block{report.Gap(), report.Beside(r.groupCard("Models", "model", s.Models), r.groupCard("Projects", "project", s.Projects))},
 		titled("Most expensive turns", turns...), titled("Context growth in the most expensive sessions", r.growthFolds(s.Sessions)...))
 }

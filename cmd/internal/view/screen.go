@@ -46,6 +46,9 @@ func (r *Request) screen(s *analyze.Overview) []report.Block {
 	if len(s.Findings) > 0 {
 		section("Worth a look", r.findingBlocks(s.Findings)...)
 	}
+	if r.Totals().Priced {
+		blocks = append(blocks, report.Gap(), report.Line(report.Text("What to change: ").In(report.Faint), report.Code(r.Command("advise")).In(report.Accent)))
+	}
 	return blocks
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/advice"
 	"github.com/convo/convo/report"
 )
 
@@ -21,6 +22,8 @@ type Request struct {
 	IDs   IDs
 	// Command returns a convo command, ready to paste, that looks at the same calls as this run.
 	Command func(words ...string) string
+	// Advice searches the same calls for what to change. It takes several replays of them.
+	Advice func() *advice.Plan
 
 	// totals are nil until they are asked for.
 	totals *analyze.Totals

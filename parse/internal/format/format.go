@@ -34,6 +34,8 @@ type Agent struct {
 	Formats  []Format
 	// Retention, if set, says when the agent deletes its own transcripts.
 	Retention func(Home) []Retention
+	// Client, if set, says what the program does with a conversation, and which settings change that.
+	Client func() transcript.Client
 }
 
 // A Retention is how long an agent keeps the transcripts of one installation.

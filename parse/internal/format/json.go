@@ -78,3 +78,9 @@ func TextField(object []byte, names ...string) string {
 	}
 	return ""
 }
+
+// Quote returns text as a JSON string, which is a TOML string too.
+func Quote(text string) string {
+	quoted, _ := json.Marshal(text) // Any string can be encoded.
+	return string(quoted)
+}

@@ -25,6 +25,7 @@ func Agent() format.Agent {
 		Ignores:   ignores,
 		Classify:  classify,
 		Retention: retention,
+		Client:    client,
 		Formats: []format.Format{
 			// Each record says whether it is from a transcript or a saved log, so a pipe may mix them.
 			{Name: "claude", Version: 2, Recognises: record.IsConversation, Records: format.Parse[record.Record](fold.Begin)},

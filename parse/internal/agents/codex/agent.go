@@ -21,6 +21,7 @@ func Agent() format.Agent {
 		Roots:    roots,
 		Ignores:  ignores,
 		Classify: toolcall.Classify,
+		Client:   client,
 		Formats: []format.Format{
 			rollout.Format(),
 			{Name: "codex-titles", Version: 1, Recognises: isTitleIndex, Records: format.Parse[title](beginTitles)},

@@ -1,0 +1,149 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/convo/convo/analyze/advice"
+	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/report"
+)
+
+// Advice lists what to change, with the saving, the evidence, the edit and what is given up.
+func Advice(r *Request) (report.Document, error) {
+	plan := r.Advice()
+	all, err := r.Order.Arrange(report.TableOf(r.adviceColumns(), plan.Rows))
+	if err != nil {
+		return report.Document{}, err
+	}
+	rows := r.Order.Cut(all, 0)
+	document := report.Document{Title: "What to change", Rows: rows, Fields: []report.Field{
+		{Name: "together", Value: report.Object(slices.Concat(
+			[]report.Field{argsField(plan.Together.Set.Args())}, savingFields(plan.Together.Saving, true),
+			[]report.Field{{Name: "monthly_saving_usd", Value: optionalMoney(plan.Together.Monthly)}, basisField()})...)},
+		{Name: "rows", Value: rows.Cell()},
+	}}
+	if r.ForPeople() {
+		shown := *plan
+		shown.Rows = make([]advice.Advice, rows.Len())
+		for i := range shown.Rows {
+			shown.Rows[i] = plan.Rows[rows.Origin(i)]
+		}
+		document.Body = r.adviceBlocks(&shown)
+		if r.Totals().Sessions > 0 {
+			document.Body = slices.Concat(r.headline()[:1], document.Body)
+		}
+	}
+	return document, nil
+}
+
+// AdviceFields returns the fields that [Advice] can be sorted by.
+func AdviceFields() []string { return fieldsOf(new(Request).adviceColumns()) }
+
+func (r *Request) adviceColumns() []report.Column[advice.Advice] {
+	type row = advice.Advice
+	text := func(name string, of func(*row) string) report.Column[row] {
+		return report.Column[row]{Name: name, Cell: func(a *row) report.Cell { return report.Text(of(a)) }}
+	}
+	return []report.Column[row]{
+		text("lever", func(a *row) string { return a.Set.Levers()[0].Flag() }),
+		text("agent", func(a *row) string { return a.Agent }),
+		text("action", func(a *row) string { return wordsOf(a).action }),
+		{Name: "args", Cell: func(a *row) report.Cell { return report.List(a.Set.Args(), report.Text) }},
+		{Name: "saving_usd", Cell: func(a *row) report.Cell { return report.Money(a.Saving.Likely) }},
+		{Name: "saving_low_usd", Cell: func(a *row) report.Cell { return report.Money(a.Saving.Low) }},
+		{Name: "saving_high_usd", Cell: func(a *row) report.Cell { return report.Money(a.Saving.High) }},
+		{Name: "monthly_saving_usd", Cell: func(a *row) report.Cell { return optionalMoney(a.Monthly) }},
+		text("evidence", func(a *row) string { return wordsOf(a).evidence }),
+		{Name: "setting", Keys: []string{"file", "text"}, Cell: func(a *row) report.Cell {
+			return report.Object(report.Field{Name: "file", Value: report.Text(a.Edit.File)}, report.Field{Name: "text", Value: report.Text(a.Edit.Text)})
+		}},
+		text("tradeoff", func(a *row) string { return wordsOf(a).tradeoff }),
+		{Name: "changes_work", Cell: func(a *row) report.Cell { return report.Bool(a.ChangesWork) }},
+		text("basis", func(*row) string { return sameWork }),
+	}
+}
+
+// adviceBlocks words a plan for people. The changes that alter the work are listed apart.
+func (r *Request) adviceBlocks(plan *advice.Plan) []report.Block {
+	if r.Totals().Sessions == 0 {
+		return []report.Block{report.Line(report.Text("No calls."))}
+	}
+	if len(plan.Rows) == 0 {
+		return titled("What to change", report.Line(report.Text(
+			fmt.Sprintf("Nothing: no setting is sure to save %d%% of the bill, %s.", advice.LeastPercent, sameWork))))
+	}
+	var settings, others []report.Block
+	count := 0
+	for i := range plan.Rows {
+		if a := &plan.Rows[i]; a.ChangesWork {
+			others = append(others, r.adviceItem(a)...)
+		} else {
+			settings, count = append(settings, r.adviceItem(a)...), count+1
+		}
+	}
+	if count > 1 {
+		settings = append(settings, r.togetherLines(&plan.Together)...)
+	}
+	blocks := slices.Concat(titled("What to change, with the saving "+sameWork, settings...),
+		titled("If the work may change too (convo cannot judge the quality)", others...))
+	return append(blocks, report.Gap(), report.Note("Merge the text into its file yourself. A real agent may read again what was cut."))
+}
+
+const adviceIndent = "  "
+
+func indented(cells ...report.Cell) report.Block {
+	return report.Line(slices.Insert(cells, 0, report.Blank().Shown(adviceIndent))...)
+}
+
+func (r *Request) adviceItem(a *advice.Advice) []report.Block {
+	words, agent := wordsOf(a), ""
+	if a.Set.Levers()[0].Agent != "" {
+		agent = " (" + a.Agent + ")"
+	}
+	blocks := []report.Block{
+		report.Line(slices.Concat([]report.Cell{report.Text(words.action + agent + ": ").In(report.Strong)}, r.savingCells(a))...).Hanging(len(adviceIndent)),
+		indented(report.Text(words.evidence+" "), report.Text(words.tradeoff).In(report.Faint)),
+	}
+	return append(blocks, editLines(a.Edit)...)
+}
+
+// savingCells words a saving with its share of the bill, its range and its size for a month.
+func (r *Request) savingCells(a *advice.Advice) []report.Cell {
+	details := report.Share(float64(a.Saving.Likely) / float64(r.Totals().Cost)).String()
+	if low, high := report.Money(a.Saving.Low).String(), report.Money(a.Saving.High).String(); low != high {
+		details += ", " + low + " to " + high
+	}
+	if details = " (" + details + ")"; a.Monthly != nil {
+		details += ", " + report.Money(*a.Monthly).String() + " a month"
+	}
+	return []report.Cell{savingCell(a.Saving.Likely), report.Text(details)}
+}
+
+// editLines shows text to paste as code, which is never broken across lines.
+func editLines(edit transcript.Edit) []report.Block {
+	where := report.Blank()
+	if edit.File != "" {
+		where = report.Text(edit.File + ": ")
+	}
+	if edit.InWords {
+		return []report.Block{indented(where, report.Text(edit.Text).In(report.Accent))}
+	}
+	lines := strings.Split(edit.Text, "\n")
+	if len(lines) == 1 {
+		return []report.Block{indented(where, report.Code(edit.Text).In(report.Accent))}
+	}
+	blocks := []report.Block{indented(where)}
+	for _, line := range lines {
+		blocks = append(blocks, indented(report.Code(line).In(report.Accent)))
+	}
+	return blocks
+}
+
+func (r *Request) togetherLines(together *advice.Advice) []report.Block {
+	return []report.Block{
+		report.Line(slices.Concat([]report.Cell{report.Text("Together, as savings overlap: ").In(report.Strong)}, r.savingCells(together))...),
+		indented(report.Code(r.Command(slices.Concat([]string{"whatif"}, together.Set.Args())...)).In(report.Accent)),
+	}
+}
