@@ -18,7 +18,7 @@ func TestMissesAndTheirCauses(t *testing.T) {
 	} {
 		s := opening("s")
 		between(s)
-		misses := viewOf(t, s.Billed("c", transcript.Usage{CacheRead: 10, CacheWrite5m: 3100})).Cache(analyze.All).Misses.Top
+		misses := viewOf(t, s.Billed("c", transcript.Usage{CacheRead: 10, CacheWrite5m: 3100})).Cache(analyze.All).Misses.List()
 		if len(misses) != 1 {
 			t.Fatalf("%s gave %d misses", cause, len(misses))
 		}
@@ -119,7 +119,7 @@ func TestMissAfterARevert(t *testing.T) {
 func TestMissAfterClearedResultsIsAChangeOfContext(t *testing.T) {
 	s := script.Session("s").Prompt("p").Call("a", 5000, 0).Bash("big", 36000).Call("b", 15000, 0)
 	s.Clearings, s.Cached = []transcript.Clearing{{At: s.Here(), Tools: []transcript.Key{script.Key("big")}}}, 0
-	misses := viewOf(t, s.Call("c", 5000, 0)).Cache(analyze.All).Misses.Top
+	misses := viewOf(t, s.Call("c", 5000, 0)).Cache(analyze.All).Misses.List()
 	if len(misses) != 1 || misses[0].Cause != "context_changed" {
 		t.Errorf("the misses are %+v", misses)
 	}

@@ -41,7 +41,7 @@ func (v *View) Compactions() []Compaction {
 				rows.put(&r, func() Compaction { return p.Compaction(c) })
 			}
 		}
-	})().Top
+	})().List()
 }
 
 // Compactions yields the compactions that are in view.

@@ -107,7 +107,7 @@ func (v *View) find(prefix string) (ledger.Match, error) {
 	if latest.Count == 0 {
 		return ledger.Match{}, nil
 	}
-	return latest.Top[0], nil
+	return *latest.Top[0], nil
 }
 
 // within picks the view's calls of a conversation and of those below it. Unless the view is

@@ -156,7 +156,7 @@ func (s *instances) merge(other *instances) {
 func (s *instances) finding(kind FindingKind) Finding {
 	finding := Finding{Kind: kind, Cost: s.cost, Count: s.count}
 	if top := s.top.result().Top; len(top) > 0 {
-		finding.Top = top[0]
+		finding.Top = *top[0]
 	}
 	return finding
 }

@@ -45,7 +45,7 @@ func resultOf(t testing.TB, v *analyze.View, id string) analyze.Result {
 	t.Helper()
 	for _, r := range v.Results(analyze.All, "").Top {
 		if r.ID == id {
-			return r
+			return *r
 		}
 	}
 	t.Fatalf("there is no result %s", id)

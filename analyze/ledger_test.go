@@ -49,7 +49,7 @@ func TestSubagentCostGoesToTheTurnThatStartedIt(t *testing.T) {
 	turn := v.Turns(analyze.All).Top[0]
 	equal(t, "prompt", turn.Prompt, "start")
 	equal(t, "subagent cost", turn.SubagentCost, 6000*write5mRate)
-	tree := v.Subagents(analyze.All).Top
+	tree := v.Subagents(analyze.All).List()
 	equal(t, "subtree", tree[0].Cost, 6000*write5mRate)
 	equal(t, "own", tree[0].Own.Cost, 2000*write5mRate)
 	equal(t, "nesting", fmt.Sprint(tree[1].Parent, tree[1].Depth), "child2")

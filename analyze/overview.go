@@ -23,6 +23,6 @@ func (v *View) Overview(top int) Overview {
 	findings := v.joinFindings(&pass)()
 	return Overview{
 		Models: models(), Projects: projects(), Days: days(), Tools: v.Tools(), Context: v.Context(),
-		Sessions: sessions().Top, Turns: turns().Top, Findings: findings,
+		Sessions: sessions().List(), Turns: turns().List(), Findings: findings,
 	}
 }

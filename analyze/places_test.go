@@ -70,7 +70,7 @@ func TestReusedIDJoinsCopiesButNotOtherRequests(t *testing.T) {
 	}
 	v := viewOf(t, relayed("a", 100), relayed("b", 200), relayed("copy-of-a", 100), relayed("copy-of-b", 200))
 	equal(t, "input", v.Totals().Tokens.Input, 300)
-	calls := v.Calls(analyze.All).Top
+	calls := v.Calls(analyze.All).List()
 	equal(t, "calls", len(calls), 2)
 	equal(t, "the first id", min(calls[0].ID, calls[1].ID), "msg_1")
 	equal(t, "ids differ", calls[0].ID != calls[1].ID, true)

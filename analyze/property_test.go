@@ -50,9 +50,9 @@ func sumFaults(v *analyze.View) []string {
 	sums := map[string]transcript.Money{
 		"days":             sum(byDay, groupCost),
 		"buckets":          sum(byBucket, groupCost),
-		"sessions":         sum(v.Sessions(analyze.All).Top, func(r analyze.Session) transcript.Money { return r.Cost }),
-		"turns":            sum(v.Turns(analyze.All).Top, func(r analyze.Turn) transcript.Money { return r.Cost }),
-		"calls":            sum(v.Calls(analyze.All).Top, func(r analyze.Call) transcript.Money { return r.Cost }),
+		"sessions":         sum(v.Sessions(analyze.All).List(), func(r analyze.Session) transcript.Money { return r.Cost }),
+		"turns":            sum(v.Turns(analyze.All).List(), func(r analyze.Turn) transcript.Money { return r.Cost }),
+		"calls":            sum(v.Calls(analyze.All).List(), func(r analyze.Call) transcript.Money { return r.Cost }),
 		"tools":            sum(v.Tools(), func(r analyze.Activity) transcript.Money { return r.Cost }),
 		"context":          sum(v.Context(), func(r analyze.ContextShare) transcript.Money { return r.Cost }),
 		"activity samples": sum(v.ActivitySamples(), sampleCost),
@@ -105,8 +105,8 @@ type reports struct {
 func reportsOf(l *ledger.Ledger) reports {
 	v, _ := analyze.Select(l, analyze.Filter{})
 	return reports{
-		v.Totals(), v.Sessions(analyze.All).Top, v.Turns(analyze.All).Top, v.Calls(analyze.All).Top, v.Tools(), v.Context(), v.Results(analyze.All, "").Top, v.Subagents(analyze.All).Top,
-		v.Cache(analyze.All).Misses.Top, v.Findings(),
+		v.Totals(), v.Sessions(analyze.All).List(), v.Turns(analyze.All).List(), v.Calls(analyze.All).List(), v.Tools(), v.Context(), v.Results(analyze.All, "").List(), v.Subagents(analyze.All).List(),
+		v.Cache(analyze.All).Misses.List(), v.Findings(),
 	}
 }
 

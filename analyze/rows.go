@@ -13,13 +13,29 @@ const All = 0
 
 // Rows are the first rows of a list.
 type Rows[R any] struct {
-	Top []R
+	// Top holds pointers, so that a list of a million calls is never in memory twice.
+	Top []*R
 	// Count is the length of the whole list.
 	Count int
 }
 
 // RowsOf returns a whole list as rows.
-func RowsOf[R any](rows []R) Rows[R] { return Rows[R]{Top: rows, Count: len(rows)} }
+func RowsOf[R any](list []R) Rows[R] {
+	rows := Rows[R]{Top: make([]*R, len(list)), Count: len(list)}
+	for i := range list {
+		rows.Top[i] = &list[i]
+	}
+	return rows
+}
+
+// List returns copies of the top rows.
+func (rows Rows[R]) List() []R {
+	list := make([]R, len(rows.Top))
+	for i, row := range rows.Top {
+		list[i] = *row
+	}
+	return list
+}
 
 // A rank is a row's place in a list. Its fields are compared in turn, and the smaller comes first.
 type rank struct {
@@ -67,7 +83,7 @@ type ranking[R any] struct {
 
 type ranked[R any] struct {
 	rank
-	row R
+	row *R
 	// build is nil once the row has been built or dropped.
 	build func() R
 }
@@ -80,7 +96,7 @@ func (l *ranking[R]) admits(r *rank) bool {
 
 func (l *ranking[R]) put(r *rank, build func() R) {
 	if l.top == All {
-		l.rows = append(l.rows, &ranked[R]{rank: *r, row: build()})
+		l.rows = append(l.rows, &ranked[R]{rank: *r, row: new(build())})
 		return
 	}
 	next := &ranked[R]{rank: *r, build: build}
@@ -94,7 +110,7 @@ func (l *ranking[R]) put(r *rank, build func() R) {
 // endFamily builds the family's rows that are still in the running, so that the family can be let go.
 func (l *ranking[R]) endFamily() {
 	for _, r := range l.unbuilt {
-		r.row, r.build = r.build(), nil
+		r.row, r.build = new(r.build()), nil
 	}
 	l.unbuilt = nil
 }
@@ -117,9 +133,9 @@ func (l *ranking[R]) merge(other *ranking[R]) {
 
 func (l *ranking[R]) result() Rows[R] {
 	l.cut()
-	rows := Rows[R]{Top: make([]R, len(l.rows)), Count: l.count}
+	rows := Rows[R]{Top: make([]*R, len(l.rows)), Count: l.count}
 	for i, r := range l.rows {
-		rows.Top[i], l.rows[i] = r.row, nil
+		rows.Top[i] = r.row
 	}
 	l.rows = nil
 	return rows

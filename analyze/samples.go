@@ -32,7 +32,7 @@ func (v *View) samples(of func(*Picked) []Sample) []Sample {
 			rows.put(&r, func() []Sample { return of(p) })
 		}
 	})
-	samples := slices.Concat(byFamily().Top...)
+	samples := slices.Concat(byFamily().List()...)
 	slices.SortStableFunc(samples, func(a, b Sample) int {
 		return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.Session, b.Session))
 	})

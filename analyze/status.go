@@ -55,7 +55,7 @@ func (v *View) Status(now transcript.Time, changed map[transcript.Conversation]t
 			}
 		}
 	})
-	status := Status{Today: today(), LastHour: lastHour(), Sessions: sessions().Top, Limits: v.Limits(now)}
+	status := Status{Today: today(), LastHour: lastHour(), Sessions: sessions().List(), Limits: v.Limits(now)}
 	slices.SortStableFunc(status.Sessions, func(a, b Standing) int { return cmp.Or(cmp.Compare(b.Start, a.Start), cmp.Compare(a.ID, b.ID)) })
 	return status
 }

@@ -43,11 +43,11 @@ type SubagentNode struct {
 // Subagents lists the top of the tree of subagents.
 func (v *View) Subagents(top int) Subagents {
 	sum := Sum(v, func() *subagentTrees { return &subagentTrees{trees: ranking[[]Subagent]{top: top}} })
-	rows := slices.Concat(sum.trees.result().Top...)
+	rows := slices.Concat(sum.trees.result().List()...)
 	if top != All {
 		rows = rows[:min(len(rows), top)]
 	}
-	return Subagents{Rows[Subagent]{Top: rows, Count: sum.count}, sum.spend}
+	return Subagents{Rows[Subagent]{Top: RowsOf(rows).Top, Count: sum.count}, sum.spend}
 }
 
 // subagentTrees ranks the subagents that sessions started, each with the rows of all below it.

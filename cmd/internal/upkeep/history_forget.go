@@ -95,7 +95,7 @@ func (h *stored) sessionsToForget(o *ForgetOptions) ([]analyze.Session, error) {
 		if (o.Sessions == nil || slices.Contains(ids, s.ID)) &&
 			(o.Projects == nil || slices.ContainsFunc(o.Projects, inProject)) &&
 			(o.Before == "" || s.End != 0 && s.End < before) {
-			picked = append(picked, s)
+			picked = append(picked, *s)
 		}
 	}
 	return picked, nil

@@ -32,7 +32,7 @@ type Listing[R any] struct {
 
 // List sorts and cuts a listing as the request asks, and returns it as "rows".
 func List[R any](r *Request, l Listing[R]) (report.Document, error) {
-	all, err := r.Order.Arrange(report.TableOf(l.Columns, l.Rows.Top))
+	all, err := r.Order.Arrange(report.NewTable(l.Columns, len(l.Rows.Top), func(i int) R { return *l.Rows.Top[i] }))
 	if err != nil {
 		return report.Document{}, err
 	}
@@ -83,7 +83,7 @@ func (l *Listing[R]) body(r *Request, shown report.Table) []report.Block {
 func (l *Listing[R]) withRest(shown report.Table, bill *analyze.Spend) report.Table {
 	rest := bill.Cost
 	for i := range shown.Len() {
-		rest -= l.Cost(&l.Rows.Top[shown.Origin(i)])
+		rest -= l.Cost(l.Rows.Top[shown.Origin(i)])
 	}
 	cost := report.Money(rest)
 	if l.fine {

@@ -135,7 +135,7 @@ func (r *Request) storyPage(s *Story, turns report.Table) []report.Block {
 	days, _ := r.View.Group("day") // The dimension exists.
 	var top []report.Block
 	if rows := r.View.Turns(pageTop); rows.Count > 1 {
-		for _, t := range rows.Top {
+		for _, t := range rows.List() {
 			top = append(top, report.Fold(numberedSummary(&t, rows.Top[0].Cost), r.turnExcerpt(&t, s.Session.ID)...))
 		}
 	}
