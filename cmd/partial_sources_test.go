@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -46,6 +47,33 @@ func TestAPiSubagentCountsOnceWithOrWithoutItsFile(t *testing.T) {
 	} {
 		if got, want := briefTotals(t, path), fmt.Sprintf("1 turns, %d tools, $0.16346, lower bound false", tools); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", path, got, want)
+		}
+	}
+}
+
+func TestASubagentsFileCountsOnceWhereverItLies(t *testing.T) {
+	for name, patterns := range map[string][2]string{
+		"pi-pitfall-child-rollup": {".pi/agent/sessions/*/*.jsonl", ".pi/agent/sessions/*/*/*/*/*.jsonl"},
+		"omp-tools":               {".omp/agent/sessions/*/*.jsonl", ".omp/agent/sessions/*/*/*.jsonl"},
+	} {
+		home := filepath.Join(casesFolder, name, "home")
+		parents, _ := filepath.Glob(filepath.Join(home, patterns[0]))
+		children, _ := filepath.Glob(filepath.Join(home, patterns[1]))
+		moved := saveAs(t, "session.jsonl", readText(t, children[0]))
+		checkSameReports(t, Env{}, []string{home}, append(parents, moved), "sessions", "turns", "calls")
+	}
+}
+
+func TestAnOpenClawSubagentIsFoundByTheIndexOrByItsTask(t *testing.T) {
+	const child = "8662f2e3-d7c3-5eca-8d6b-1bb94c490c5e.jsonl.deleted.2026-06-01T11-00-00.000Z"
+	for file, text := range map[string]string{"sessions.json": "spawnedBy", child: "[Subagent Task]: Count"} {
+		home := homeOfCases(t, "openclaw-files")
+		want, path := briefTotals(t, home), filepath.Join(home, ".openclaw", "agents", "main", "sessions", file)
+		if err := os.WriteFile(path, []byte(strings.Replace(readText(t, path), text, "other", 1)), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := briefTotals(t, home); got != want {
+			t.Errorf("without %s in %s:\n got %s\nwant %s", text, file, got, want)
 		}
 	}
 }

@@ -5,6 +5,9 @@ import (
 	"github.com/convo/convo/parse/internal/agents/codex"
 	"github.com/convo/convo/parse/internal/agents/cursor"
 	"github.com/convo/convo/parse/internal/agents/gestura"
+	"github.com/convo/convo/parse/internal/agents/kilo"
+	"github.com/convo/convo/parse/internal/agents/omp"
+	"github.com/convo/convo/parse/internal/agents/openclaw"
 	"github.com/convo/convo/parse/internal/agents/opencode"
 	"github.com/convo/convo/parse/internal/agents/openswarm"
 	"github.com/convo/convo/parse/internal/agents/pi"
@@ -20,9 +23,12 @@ func agents() []format.Agent {
 		claude.Agent(),
 		codex.Agent(),
 		opencode.Agent(),
+		kilo.Agent(),
 		pi.Agent(),
 		vscode.Agent(),
 		cursor.Agent(),
+		omp.Agent(),
+		openclaw.Agent(),
 		openswarm.Agent(),
 		gestura.Agent(),
 	}

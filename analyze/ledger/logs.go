@@ -6,28 +6,6 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// joinSummaries finds the subagents whose parent knows them by a name that their own file does not
-// give as their ID. The parent's log of such a subagent has that name as its ID, and the subagent's
-// own thread has the name's key as its Task. The log then belongs to the subagent's conversation.
-func (b *builder) joinSummaries() {
-	var byTask map[transcript.Key]*transcript.Thread
-	for _, m := range b.members {
-		if t := m.thread; t.Subagent && !t.Log && !t.Task.IsZero() {
-			if byTask == nil {
-				byTask = map[transcript.Key]*transcript.Thread{}
-			}
-			byTask[t.Task] = t
-		}
-	}
-	for _, m := range b.members {
-		if log := m.thread; log.Log && log.Subagent {
-			if own := byTask[transcript.KeyOf([]byte(log.ID))]; own != nil {
-				b.byName[transcript.Conversation{Agent: log.Agent, ID: log.ID}] = b.named(transcript.Conversation{Agent: own.Agent, ID: own.ID})
-			}
-		}
-	}
-}
-
 // isCutCopyOf reports whether s is a log without calls that breaks off, and other holds all of it and
 // more. The turn in which s breaks off has no key yet, so it is known by the tools that it began with.
 func (s *Thread) isCutCopyOf(other *Thread) bool {

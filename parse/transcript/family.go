@@ -161,6 +161,13 @@ func (t *Thread) EachKey(visit func(Key)) {
 	if t.IsOrphan() {
 		name(t.Agent, orphanName(t.Type, t.Start))
 	}
+	// A subagent that does not know its parent has only its task in common with the parent's log of it.
+	if t.Log || !t.Subagent || t.IsOrphan() {
+		visit(t.Task)
+	}
+	if t.Log && t.Subagent {
+		visit(KeyOf([]byte(t.ID)))
+	}
 	for i := range t.Spawns {
 		if s := &t.Spawns[i]; s.Thread != "" {
 			name(t.Agent, s.Thread)
@@ -204,7 +211,7 @@ func (t *Thread) eachReadingKey(visit func(Key)) {
 
 // KeysVersion is the version of [Thread.EachKey] and [OutlineOf]. A history that was indexed by
 // another version is indexed again.
-const KeysVersion = 3
+const KeysVersion = 4
 
 // OrphanReach is how far apart in time a spawn and a subagent that names no parent may be.
 const OrphanReach Time = 30_000

@@ -21,7 +21,8 @@ type Thread struct {
 	Session string
 	// SpawnedBy is the key of the tool use that started a subagent.
 	SpawnedBy Key
-	// Task matches [Spawn.Task], for sources in which neither side names the other.
+	// Task matches [Spawn.Task], for sources in which neither side names the other. It also matches the
+	// Task of a parent's log of the subagent, even if this thread does not know that it is one.
 	Task Key
 	// Type is the kind of subagent, such as "Explore".
 	Type        string

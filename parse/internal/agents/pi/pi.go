@@ -28,24 +28,18 @@ func Agent() format.Agent {
 		Roots:    roots,
 		Ignores:  ignores,
 		Classify: tools.Classify,
-		Formats:  []format.Format{dialect.Format(format.Writer{Agent: name, BucketOf: tools.Of})},
+		Formats:  []format.Format{dialect.Variant{Writer: format.Writer{Agent: name, BucketOf: tools.Of}}.Format()},
 	}
 }
 
 func roots(home format.Home) []string {
-	expand := func(dir string) string {
-		if dir == "~" || strings.HasPrefix(dir, "~/") {
-			return filepath.Join(home.Dir, dir[1:])
-		}
-		return dir
-	}
 	if sessions := home.Getenv("PI_CODING_AGENT_SESSION_DIR"); sessions != "" {
-		return []string{expand(sessions)}
+		return []string{home.Expand(sessions)}
 	}
-	agent := cmp.Or(expand(home.Getenv("PI_CODING_AGENT_DIR")), filepath.Join(home.Dir, ".pi", "agent"))
+	agent := cmp.Or(home.Expand(home.Getenv("PI_CODING_AGENT_DIR")), filepath.Join(home.Dir, ".pi", "agent"))
 	folders := []string{filepath.Join(agent, "sessions")}
 	// A relative setting is relative to each project, and those are not known.
-	if moved := expand(sessionDirSetting(agent)); filepath.IsAbs(moved) {
+	if moved := home.Expand(sessionDirSetting(agent)); filepath.IsAbs(moved) {
 		folders = append(folders, moved)
 	}
 	return folders

@@ -101,6 +101,8 @@ func (a *assembler) add(m *message) {
 // finish completes the thread after its last message.
 func (a *assembler) finish() {
 	a.keepReply()
+	// A fork may copy its source's subagents too. Such a copy is no conversation until it is given a task.
+	a.Sidecar = a.Subagent && a.Forked && len(a.Turns)+len(a.Calls) == 0
 	if running := a.session.Running; running != nil && !running.isZero() && running.check() == nil {
 		a.AddTotal(runningTotal(a.Thread, running.beyond(&a.explained)))
 	}

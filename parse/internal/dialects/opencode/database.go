@@ -11,11 +11,19 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// isDatabase goes by the tables, unless the file or its folder is named after the agent. A database
-// that is the agent's by name is then warned of even if it is too damaged to list its tables.
+// isDatabase goes by the tables, unless the file is named after the agent. A database that has the
+// agent's name, or lies in its folder, is then warned of even if it is too damaged to list its tables.
 func (d dialect) isDatabase(p format.Probe) bool {
-	if dir, name := path.Split(p.Path); strings.HasPrefix(name, d.Agent) || path.Base(dir) == d.Agent {
+	dir, name := path.Split(p.Path)
+	if strings.HasPrefix(name, d.Agent) {
 		return sqlite.IsDatabase(p.Head)
+	}
+	if path.Base(dir) == d.Agent {
+		foreign, _ := sqlite.Inspect(p, func(db *sqlite.Snapshot) bool { // one that cannot be opened is not foreign
+			tables, err := readSchema(db)
+			return err == nil && !holdsSessions(tables)
+		})
+		return sqlite.IsDatabase(p.Head) && !foreign
 	}
 	return sqlite.Matches(p, func(db *sqlite.Snapshot) bool {
 		tables, err := readSchema(db)

@@ -21,22 +21,26 @@ type reading struct {
 	format.Source
 }
 
-// Formats returns a format for each container in which an agent may write this dialect.
-func Formats(w format.Writer) []format.Format {
-	const version = 3
-	d := dialect{w}
+// formats returns a format for each container in which an agent may write this dialect.
+func (d dialect) formats() []format.Format {
+	const version = 4
 	formats := []format.Format{
 		{Name: "database", Recognises: d.isDatabase, Store: sqlite.Store(d.listSessions)},
-		{Name: "tree", Recognises: isTree, Store: tree{w}},
+		{Name: "tree", Recognises: d.isOwnTree, Store: tree{d.Writer}},
 		{Name: "export", Recognises: isExport, Records: format.Parse[export](d.beginExport)},
 		{Name: "events", Recognises: isStream, Records: format.Parse[event](d.beginStream)},
 	}
 	for i, f := range formats {
 		container := f.Name
-		f.Name, f.Version = w.Agent+"-"+container, version
-		formats[i] = w.Writes("opencode-"+container, f)
+		f.Name, f.Version = d.Agent+"-"+container, version
+		formats[i] = d.Writes("opencode-"+container, f)
 	}
 	return formats
+}
+
+// isOwnTree is asked about every folder of a walk, so a fork looks inside only those that it claims.
+func (d dialect) isOwnTree(p format.Probe) bool {
+	return p.IsDir && (d.Claims == nil || d.Claims(p) != format.Unclaimed) && isTree(p)
 }
 
 func keyOf(id string) transcript.Key { return transcript.KeyOf([]byte(id)) }

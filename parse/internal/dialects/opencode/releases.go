@@ -11,10 +11,11 @@ import (
 // that wrote it. Since 1.1.65 it has a total that shows which. Without one, its date and the
 // release that created its session are the evidence.
 const (
-	// uncachedInputSince is 2025-11-12. Until then, input held the cached tokens if the provider's did.
+	// uncachedInputSince is 2025-11-12, for release 1.0.62. Until then, input held the cached tokens if the provider's did.
 	uncachedInputSince transcript.Time = 1_762_905_600_000
-	// totalsSince is 2026-02-01, before which every release kept reasoning inside output.
-	totalsSince transcript.Time = 1_769_904_000_000
+	// reasoningInsideUntil is 2026-03-15, when the latest release still kept reasoning inside output.
+	// See https://github.com/anomalyco/opencode/issues/17566, and pull request 21047, which changed that.
+	reasoningInsideUntil transcript.Time = 1_773_532_800_000
 )
 
 // usage returns what a message of the session was billed. It is ambiguous if nothing shows whether
@@ -27,7 +28,7 @@ func (m *message) usage(s *session) (usage transcript.Usage, ambiguous bool) {
 	if m.inputHoldsCache(s) {
 		usage.Input -= usage.CacheRead
 	}
-	if !m.predatesTotals(s) {
+	if !m.hasProvidersOutput(s) {
 		return usage, usage.Reasoning > 0
 	}
 	// Those releases logged the provider's own output count, and only Google's leaves out reasoning.
@@ -39,8 +40,9 @@ func (m *message) usage(s *session) (usage transcript.Usage, ambiguous bool) {
 
 func (m *message) before(date transcript.Time) bool { return m.Created != 0 && m.Created < date }
 
-func (m *message) predatesTotals(s *session) bool {
-	return m.before(totalsSince) || m.Original && hasAnyPrefix(s.Version, "0.", "1.0.", "1.1.")
+// hasProvidersOutput reports whether the release that wrote the message logged output as the provider gave it.
+func (m *message) hasProvidersOutput(s *session) bool {
+	return m.before(reasoningInsideUntil) || m.Original && hasAnyPrefix(s.Version, "0.", "1.0.", "1.1.")
 }
 
 // inputHoldsCache reports whether the logged input includes the cache reads.
@@ -52,6 +54,7 @@ func (m *message) inputHoldsCache(s *session) bool {
 }
 
 // usesAnthropicAPI tells the providers that have always counted cached tokens apart from input.
+// opencode goes by whether a reply has Anthropic's or Bedrock's metadata, which it does not log.
 func (m *message) usesAnthropicAPI() bool {
 	if hasAnyPrefix(m.Provider, "amazon-bedrock", "kimi-for-coding", "minimax") || strings.Contains(m.Provider, "anthropic") {
 		return true

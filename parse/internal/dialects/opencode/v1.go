@@ -175,8 +175,14 @@ func (m *message) steps() []*message {
 			ends = append(ends, i)
 		}
 	}
-	if len(ends) == 0 || len(ends) == 1 && !m.Bill.isZero() {
+	if len(ends) == 0 {
 		return []*message{m}
+	}
+	if len(ends) == 1 && !m.Bill.isZero() {
+		// The step's cost is the call's own. Some forks add that of its subagents to the message's.
+		step := *m
+		step.Bill.Cost = m.Items[ends[0]].Step.Cost
+		return []*message{&step}
 	}
 	steps := make([]*message, len(ends))
 	start := 0

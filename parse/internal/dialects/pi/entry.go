@@ -42,6 +42,16 @@ type entry struct {
 	CustomType string  `json:"customType"`
 	Content    content `json:"content"`
 
+	// Title is in a line of its own before the header, or in the header. Source says who chose it.
+	Title  word `json:"title"`
+	Source word `json:"source"`
+	// Agent, Task and SystemPrompt describe a subagent, in its session_init entry.
+	Agent        word            `json:"agent"`
+	Task         word            `json:"task"`
+	SystemPrompt json.RawMessage `json:"systemPrompt"`
+	// Method is how a compaction was made.
+	Method word `json:"method"`
+
 	time transcript.Time
 	// key is the same in every fork that repeats the entry.
 	key transcript.Key
@@ -60,6 +70,15 @@ type message struct {
 	StopReason    string   `json:"stopReason"`
 	ErrorMessage  string   `json:"errorMessage"`
 	DurationMS    *float64 `json:"durationMs"`
+	Duration      *float64 `json:"duration"`
+	Provider      word     `json:"provider"`
+
+	// Attribution and Provenance mark a user message that no person typed.
+	Attribution word            `json:"attribution"`
+	Provenance  json.RawMessage `json:"provenance"`
+	Run         struct {
+		ID word `json:"runId"`
+	} `json:"__openclaw"`
 
 	ToolCallID string  `json:"toolCallId"`
 	ToolName   string  `json:"toolName"`
@@ -77,50 +96,13 @@ type message struct {
 	ToolsRemoved []toolDefinition  `json:"toolsRemoved"`
 }
 
-type usage struct {
-	Input        int64 `json:"input"`
-	Output       int64 `json:"output"`
-	CacheRead    int64 `json:"cacheRead"`
-	CacheWrite   int64 `json:"cacheWrite"`
-	CacheWrite1h int64 `json:"cacheWrite1h"`
-	Reasoning    int64 `json:"reasoning"`
-	Cost         cost  `json:"cost"`
-}
+// A word is a field that only some agents write. Another may have a field of that name and of any
+// type, which reads as empty.
+type word string
 
-// A cost is in dollars.
-type cost float64
-
-// UnmarshalJSON reads pi's cost by kind of token, or the plain number that extensions write.
-func (c *cost) UnmarshalJSON(data []byte) error {
-	if len(data) == 0 || data[0] != '{' {
-		return format.Unmarshal(data, (*float64)(c))
-	}
-	var byKind struct {
-		Total float64 `json:"total"`
-	}
-	err := format.Unmarshal(data, &byKind)
-	*c = cost(byKind.Total)
-	return err
-}
-
-// tokens takes the one-hour writes out of all writes, of which pi logs them as a part. Input is the
-// prompt less the cached tokens, which earlier releases let fall below zero.
-func (u *usage) tokens() transcript.Usage {
-	return transcript.Usage{
-		Input:        max(0, u.Input),
-		CacheRead:    u.CacheRead,
-		CacheWrite5m: max(0, u.CacheWrite-u.CacheWrite1h),
-		CacheWrite1h: u.CacheWrite1h,
-		Output:       u.Output,
-		Reasoning:    min(u.Reasoning, u.Output),
-	}
-}
-
-func (u *usage) check() error {
-	return format.CheckUsage(&transcript.Usage{
-		Input: max(0, u.Input), CacheRead: u.CacheRead, CacheWrite5m: u.CacheWrite, CacheWrite1h: u.CacheWrite1h,
-		Output: u.Output, Reasoning: u.Reasoning,
-	})
+func (w *word) UnmarshalJSON(data []byte) error {
+	*w = word(jsonl.NewCursor(data).String().String())
+	return nil
 }
 
 type content []block
@@ -204,10 +186,10 @@ func (m *message) began() transcript.Time { return format.TimeOfMillis(m.Timesta
 
 // elapsed returns how long the message took as logged, or else the time from start to end.
 func (m *message) elapsed(start, end transcript.Time) transcript.Elapsed {
-	if m.DurationMS == nil {
-		return transcript.Between(start, end)
+	if logged := cmp.Or(m.DurationMS, m.Duration); logged != nil {
+		return format.ElapsedMillis(logged)
 	}
-	return format.ElapsedMillis(m.DurationMS)
+	return transcript.Between(start, end)
 }
 
 // loggedID returns the whole key of the entry.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/convo/convo/parse/internal/arguments"
 	"github.com/convo/convo/parse/internal/build"
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/transcript"
@@ -14,9 +13,12 @@ import (
 func (p *parser) message(e *entry) {
 	switch m := &e.Message; m.Role {
 	case "user":
-		p.prompt(e)
+		p.user(e)
 	case "assistant":
-		p.answer(e)
+		// A client may log what it delivered as a reply from a provider of its own name. No model wrote it.
+		if string(m.Provider) != p.writer.Agent || m.Usage != (usage{}) {
+			p.answer(e)
+		}
 	case "toolResult":
 		p.result(e)
 	case "system":
@@ -25,60 +27,22 @@ func (p *parser) message(e *entry) {
 		if !m.Excluded {
 			p.inject(e, "shell", content{{Type: "text", Text: m.Command + "\n" + m.Output}})
 		}
-	case "custom", "hookMessage":
-		p.inject(e, m.CustomType, m.Content)
+	case "custom", "hookMessage", "developer":
+		if !m.Excluded {
+			p.inject(e, cmp.Or(m.CustomType, m.Role), m.Content)
+		}
 	}
-}
-
-func (p *parser) prompt(e *entry) {
-	if last := p.TurnIndex(); last != transcript.None && p.Tree.Turns[last].Outcome == transcript.OutcomeOpen {
-		// A prompt may steer a run that is under way, so the turn before it need not have been cut off.
-		p.conclude(transcript.OutcomeUnknown)
-	}
-	whole := e.Message.Content.text()
-	skill, typed := cutSkill(whole)
-	prompt := typed
-	if skill != "" {
-		prompt = strings.TrimSpace("/" + skill + " " + typed)
-	}
-	p.AddTurn(transcript.Turn{Key: e.key, Start: e.time, Prompt: p.Excerpt(prompt, format.PromptLength)})
-	if p.Subagent && p.Description == 0 {
-		p.Description = p.Excerpt(strings.TrimPrefix(prompt, taskPrefix), format.SummaryLength)
-	}
-	p.Tree.Turns = append(p.Tree.Turns, branchTurn{Above: p.at.Turn, Outcome: transcript.OutcomeOpen})
-	p.at.Turn, p.Skill, p.Failed = p.TurnIndex(), skill, false
-
-	p.Note(e.time, transcript.MessagePrompt, "", prompt)
-	if skill != "" {
-		body := whole[:len(whole)-len(typed)]
-		p.Arrive(transcript.PartSkills, skill, len(body), 0)
-		p.Note(e.time, transcript.MessageInjected, skill, body)
-	}
-	p.Arrive(transcript.PartPrompts, "", len(typed)+e.Message.Content.imageBytes(), 0)
-}
-
-// cutSkill undoes the expansion of a typed skill into its whole text.
-func cutSkill(prompt string) (skill, typed string) {
-	rest, opens := strings.CutPrefix(prompt, `<skill name="`)
-	skill, rest, named := strings.Cut(rest, `" location="`)
-	_, typed, closes := strings.Cut(rest, "\n</skill>")
-	if !opens || !named || !closes {
-		return "", prompt
-	}
-	return skill, strings.TrimLeft(typed, "\n")
-}
-
-func (p *parser) inject(e *entry, source string, injected content) {
-	text := injected.text()
-	p.Arrive(transcript.PartInjected, source, len(text)+injected.imageBytes(), 0)
-	p.Note(e.time, transcript.MessageInjected, source, text)
 }
 
 func (p *parser) answer(e *entry) {
 	m := &e.Message
+	// A subagent's report may set off a run with no message before it.
+	if strings.HasPrefix(string(m.Run.ID), "announce:") && !p.Background {
+		p.wake()
+	}
 	p.noteRetry()
-	p.Extend(m.began(), false)
-	p.Extend(e.time, true)
+	p.extend(m.began(), false)
+	p.extend(e.time, true)
 	if !p.at.Chosen {
 		p.at.Model = cmp.Or(m.Model, p.at.Model)
 	}
@@ -114,6 +78,7 @@ func (p *parser) answer(e *entry) {
 // reply adds the blocks of an answer.
 func (p *parser) reply(e *entry, call int32) {
 	clear(p.Awaited)
+	clear(p.Requests)
 	for i := range e.Message.Content {
 		switch b := &e.Message.Content[i]; b.Type {
 		case "text":
@@ -121,22 +86,35 @@ func (p *parser) reply(e *entry, call int32) {
 		case "thinking":
 			p.Think(e.time, call, b.Thinking)
 		case "toolCall":
-			p.Awaited[b.ID] = p.Invoke(call, &build.Invocation{
-				// The id is no key, since some providers number their tool calls from zero in every response.
-				Key: transcript.KeyOf(fmt.Append(nil, e.key, i)), ID: b.ID, Name: b.Name, Time: e.time,
-				Bucket: p.writer.BucketOf(b.Name), Arguments: arguments.Read(b.Arguments),
-			})
+			p.Awaited[b.ID] = p.invoke(e, i, call)
 		}
 	}
 	// Text before a tool call is a remark. It is the turn's reply only until there is a better one.
-	if turn, text := p.Turn(), e.Message.Content.text(); turn != nil && text != "" && (turn.Reply == 0 || len(p.Awaited) == 0) {
+	if turn, text := p.Turn(), e.Message.Content.text(); turn != nil && text != "" && !p.Background && (turn.Reply == 0 || len(p.Awaited) == 0) {
 		turn.Reply = p.Excerpt(text, format.PromptLength)
 	}
 }
 
+// invoke adds the tool use at a place in an answer, and returns its index.
+func (p *parser) invoke(e *entry, place int, call int32) int32 {
+	b := &e.Message.Content[place]
+	name, args := p.writer.ReadTool(b.Name, b.Arguments)
+	bucket := p.writer.BucketOf(name)
+	// The id is no key, since some providers number their tool calls from zero in every response.
+	key := transcript.KeyOf(fmt.Append(nil, e.key, place))
+	tool := p.Invoke(call, &build.Invocation{Key: key, ID: b.ID, Name: name, Time: e.time, Bucket: bucket, Arguments: args})
+	switch {
+	case bucket == transcript.BucketAgent:
+		p.Requests[tool] = taskKey(format.TextField(args.JSON, "task"))
+	case name == answerTool && p.Subagent:
+		p.keepAnswer(args.JSON)
+	}
+	return tool
+}
+
 func (p *parser) result(e *entry) {
 	m := &e.Message
-	p.Extend(e.time, true)
+	p.extend(e.time, true)
 	call := int32(transcript.None)
 	// The usage of a tool that ran subagents is the sum of theirs. Any other does not name its model.
 	if len(m.Details.runs) == 0 {
@@ -147,6 +125,11 @@ func (p *parser) result(e *entry) {
 	if awaited {
 		delete(p.Awaited, m.ToolCallID)
 		result.Duration = m.elapsed(p.Tools[tool].Time, e.time)
+		name := p.Kinds[p.Tools[tool].Kind].Name
+		result.Failed = result.Failed || m.Details.exitedBadly && p.writer.BucketOf(name) == transcript.BucketBash
+		if name == answerTool && p.Subagent && !result.Failed {
+			p.conclude(transcript.OutcomeCompleted)
+		}
 	} else {
 		tool = transcript.None
 	}
@@ -154,6 +137,7 @@ func (p *parser) result(e *entry) {
 		p.Messages[len(p.Messages)-1].Call = call
 	}
 	p.addSubagents(e, tool)
+	p.addKeyedSubagent(m.Details.childKey, tool)
 }
 
 // isFinishedReply reports whether a model wrote the message to its end. That was a call even if the
@@ -173,7 +157,7 @@ func (p *parser) noteRetry() {
 }
 
 func (p *parser) conclude(outcome transcript.Outcome) {
-	if turn := p.TurnIndex(); turn != transcript.None {
+	if turn := p.TurnIndex(); turn != transcript.None && !p.Background {
 		p.Tree.Turns[turn].Outcome = outcome
 	}
 }

@@ -15,11 +15,13 @@ type parser struct {
 	state
 	// Builder is nil until the first session begins.
 	*build.Builder
-	writer format.Writer
+	writer *Variant
 	src    format.Source
 	out    *transcript.Transcript
 	// at is where the entry being folded will stand in the tree.
 	at node
+	// heading is a title line whose header is yet to come.
+	heading *entry
 }
 
 // state is what must be known of a session to read on. It holds no transcript text.
@@ -37,6 +39,13 @@ type state struct {
 	Failed bool
 	// Skill is the one that the current turn began with.
 	Skill string
+	// Background is true from when a notice or a schedule woke the agent until the next prompt.
+	Background bool
+	// Above is the top-level session of the file that the header names. A fork's header names its
+	// source just as a subagent's names its parent, so a later entry has to tell which this is.
+	Above string
+	// Requests maps the index of each unanswered tool use that starts a subagent to the key of its task.
+	Requests map[int32]transcript.Key
 }
 
 // resume gives a new parser the saved state, if there is one.
@@ -59,7 +68,6 @@ func resume(p *parser, saved []byte) (format.Parser[entry], error) {
 // Save implements [format.Parser].
 func (p *parser) Save() ([]byte, error) {
 	p.markReverted()
-	linkJoinedSubagents(p.out.Threads)
 	return format.SaveState(&p.state)
 }
 
@@ -69,18 +77,24 @@ func (p *parser) Fold(e *entry, line int) {
 	case e.Type == "session":
 		p.openFile(e)
 		return
+	case e.Type == "title":
+		p.heading = &entry{Title: e.Title, Source: e.Source}
+		return
 	case e.Type == "message_end":
 		p.out.Warn("unsupported", "this is the output of pi --mode json, which is not counted: give the session's file", line)
 		return
 	case e.ID == "" && e.Timestamp == "":
 		return
 	case p.Builder == nil:
-		p.openFile(&entry{ID: sessionOf(p.src.Path)})
+		p.openFile(&entry{ID: p.writer.SessionOf(p.src.Path)})
 	}
 	if e.Message.Details.damaged && p.writer.BucketOf(e.Message.ToolName) == transcript.BucketAgent {
 		p.out.Warn("bad_record", "the results of a subagent tool could not be read, so their usage may be missing", line)
 	}
-	if !p.Tree.repeats(e) {
+	switch {
+	case p.Sidecar:
+		p.advise(e)
+	case !p.Tree.repeats(e):
 		p.add(e)
 	}
 }
@@ -100,20 +114,41 @@ func (p *parser) add(e *entry) {
 // openFile begins the session of a file, which is a subagent's if it lies below another session's folder.
 func (p *parser) openFile(header *entry) {
 	p.open(header)
-	if session, name := placeOf(p.src.Path); session != "" && session != header.ID {
+	p.entitle(header)
+	if p.heading != nil {
+		p.entitle(p.heading)
+		p.heading = nil
+	}
+	session, name := p.writer.placeOf(p.src.Path)
+	switch {
+	case session == "" || session == header.ID:
+	case isAdvisor(p.src.Path):
+		*p.Thread = transcript.Thread{Agent: p.Agent, ID: session, CWD: p.CWD, Sidecar: true}
+	default:
 		p.Subagent, p.Session, p.Task = true, session, transcript.KeyOf([]byte(name))
+	}
+}
+
+func (p *parser) entitle(e *entry) {
+	if e.Title != "" {
+		p.Title, p.Named = p.Excerpt(string(e.Title), format.SummaryLength), e.Source == "user"
 	}
 }
 
 func (p *parser) open(header *entry) {
 	p.markReverted()
-	source := sessionOf(cmp.Or(header.ParentSession, header.BranchedFrom))
+	origin := cmp.Or(header.ParentSession, header.BranchedFrom)
+	source := p.writer.SessionOf(origin)
+	above, _ := p.writer.placeOf(origin)
 	p.Builder = build.New(p.src, &transcript.Thread{Agent: p.writer.Agent, ID: header.ID, CWD: header.CWD, Forked: source != "", ForkedFrom: source})
 	p.Touch(header.time)
 	p.out.Threads = append(p.out.Threads, p.Thread)
 	// Version 1 names the first model in its header.
 	root := node{Turn: transcript.None, Prompt: transcript.None, Model: header.ModelID, Effort: header.ThinkingLevel}
-	p.state = state{Place: len(p.out.Threads) - 1, Created: header.time, Awaited: map[string]int32{}, Tree: tree{Nodes: []node{root}}}
+	p.state = state{
+		Place: len(p.out.Threads) - 1, Created: header.time, Above: cmp.Or(above, source), Tree: tree{Nodes: []node{root}},
+		Awaited: map[string]int32{}, Requests: map[int32]transcript.Key{},
+	}
 	p.Tree.index()
 }
 
@@ -132,17 +167,25 @@ func (p *parser) apply(e *entry) {
 	case "message":
 		p.message(e)
 	case "model_change":
-		p.at.Model, p.at.Chosen = e.ModelID, true
+		_, withoutProvider, _ := strings.Cut(e.Model, "/")
+		p.at.Model, p.at.Chosen = cmp.Or(e.ModelID, withoutProvider), true
 	case "thinking_level_change":
 		p.at.Effort = e.ThinkingLevel
 	case "compaction":
 		p.compact(e)
 	case "branch_summary":
 		p.Arrive(transcript.PartSummary, "", len(e.Summary), 0)
-	case "usage":
+	case "usage", "model_usage":
 		p.call(e, &e.Usage, transcript.Setting{Model: e.Model}, transcript.PurposeOther)
 	case "custom_message":
 		p.inject(e, e.CustomType, e.Content)
+		if e.CustomType == "async-result" {
+			p.wake()
+		}
+	case "session_init":
+		p.beginSubagent(e)
+	case "title_change":
+		p.entitle(e)
 	case "context_edit":
 		if e.TargetID == e.ParentID {
 			p.noteRetry()
@@ -162,8 +205,11 @@ func (p *parser) summariseBranch(e *entry) {
 
 func (p *parser) compact(e *entry) {
 	call := p.call(e, &e.Usage, transcript.Setting{Model: p.at.Model}, transcript.PurposeCompaction)
-	p.Extend(e.time, false)
+	p.extend(e.time, false)
 	compaction := transcript.Compaction{Key: e.key, Time: e.time, Keep: p.Here(), Place: transcript.PlaceLocal}
+	if e.Method == "remote" {
+		compaction.Place = transcript.PlaceRemote
+	}
 	if e.TokensBefore > 0 && e.TokensBefore <= format.MaxTokens {
 		compaction.Before = e.TokensBefore
 	}
@@ -179,6 +225,12 @@ func (p *parser) call(e *entry, billed *usage, setting transcript.Setting, purpo
 	if tokens.Total() == 0 && !e.Message.isFinishedReply() {
 		return transcript.None
 	}
-	call := transcript.Call{Key: e.key, Time: e.time, Usage: tokens, Stated: format.Dollars(float64(billed.Cost)), Purpose: purpose}
+	call := transcript.Call{
+		Key: e.key, Time: e.time, Usage: tokens, Stated: format.Dollars(float64(billed.Cost)), Purpose: purpose,
+		Searches: format.Size(billed.Server.Searches), Context: billed.context(),
+	}
+	if p.Background {
+		call.Flags = transcript.Background
+	}
 	return p.AddCall(call, []byte(e.loggedID()), setting)
 }

@@ -281,8 +281,9 @@ func TestAJoinedSubagentIsKnownByItsTaskAndTime(t *testing.T) {
 	files := caseFiles(t, "pi-pitfall-child-rollup")
 	threads := read(t, bytes.Join(files, nil)).Threads
 	summary := threads[slices.IndexFunc(threads, func(t *transcript.Thread) bool { return t.Log })]
-	child := threads[slices.IndexFunc(threads, func(t *transcript.Thread) bool { return t.Subagent && !t.Log })]
-	equal(t, "task", child.Task, transcript.KeyOf([]byte(summary.ID)))
+	child := threads[slices.IndexFunc(threads, func(t *transcript.Thread) bool { return !t.Log && !t.Task.IsZero() })]
+	equal(t, "task", child.Task, summary.Task)
+	equal(t, "began during the run", summary.Start <= child.Start && child.Start <= summary.End, true)
 }
 
 func TestDamageLosesOnlyItsLine(t *testing.T) {

@@ -1,14 +1,13 @@
 package pi
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/convo/convo/parse/internal/format"
+	"github.com/convo/convo/parse/internal/jsonl"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -24,6 +23,10 @@ type details struct {
 	runs []run
 	// damaged is true if there is a list of results that could not be read as runs.
 	damaged bool
+	// exitedBadly is true for a command whose exit code was not 0.
+	exitedBadly bool
+	// childKey names a subagent that the tool started and did not wait for.
+	childKey string
 }
 
 // A run is one subagent's work on one task.
@@ -36,21 +39,44 @@ type run struct {
 	Usage       usage     `json:"usage"`
 	SessionFile string    `json:"sessionFile"`
 	Messages    []message `json:"messages"`
+
+	// ID, OutputPath and the rest are from agents that name their runs. The output lies beside the run's file.
+	ID          word `json:"id"`
+	OutputPath  word `json:"outputPath"`
+	Description word `json:"description"`
+	Aborted     bool `json:"aborted"`
 }
 
 // UnmarshalJSON never fails, so that a shape which is not known here does not lose the tool's result.
 func (d *details) UnmarshalJSON(data []byte) error {
-	if !bytes.Contains(data, []byte(`"results"`)) {
-		return nil
-	}
-	var listed struct {
-		Results []run `json:"results"`
-	}
-	d.damaged = format.Unmarshal(data, &listed) != nil || slices.ContainsFunc(listed.Results, run.hasBadCounts)
-	if !d.damaged {
-		d.runs = slices.DeleteFunc(listed.Results, run.isEmpty)
-	}
+	d.read(jsonl.NewCursor(data))
 	return nil
+}
+
+func (d *details) read(c *jsonl.Cursor) {
+	for name := range c.Fields() {
+		switch string(name) {
+		case "results":
+			d.readRuns(c.Raw())
+		case "exitCode":
+			d.exitedBadly = c.OptionalInt() != 0
+		case "childSessionKey":
+			d.childKey = c.String().String()
+		case "result":
+			// A tool that wraps another holds that one's whole result.
+			inner := c.Field("details")
+			d.exitedBadly = d.exitedBadly || inner.Field("exitCode").OptionalInt() != 0
+			d.childKey = cmp.Or(d.childKey, inner.Field("childSessionKey").String().String())
+		}
+	}
+}
+
+func (d *details) readRuns(list []byte) {
+	var runs []run
+	d.damaged = format.Unmarshal(list, &runs) != nil || slices.ContainsFunc(runs, run.hasBadCounts)
+	if !d.damaged {
+		d.runs = slices.DeleteFunc(runs, run.isEmpty)
+	}
 }
 
 func (r run) hasBadCounts() bool {
@@ -64,7 +90,7 @@ func (r run) isEmpty() bool {
 
 func (r *run) state() transcript.State {
 	switch {
-	case r.StopReason == "aborted":
+	case r.StopReason == "aborted" || r.Aborted:
 		return transcript.StateStopped
 	case r.ExitCode > 0 || r.StopReason == "error":
 		return transcript.StateFailed
@@ -88,7 +114,7 @@ func (p *parser) addSubagents(e *entry, tool int32) {
 		child := p.addSubagent(e, r, i, started)
 		p.Spawns = append(p.Spawns, transcript.Spawn{
 			Thread: child.ID, Tool: tool, Turn: p.TurnIndex(), Time: started, Type: r.Agent,
-			Description: p.Excerpt(r.Task, format.SummaryLength), Started: true, State: r.state(),
+			Description: p.Excerpt(cmp.Or(string(r.Description), r.Task), format.SummaryLength), Started: true, State: r.state(),
 		})
 		// Spawns that share a tool use would be taken for copies of one.
 		tool = transcript.None
@@ -97,10 +123,7 @@ func (p *parser) addSubagents(e *entry, tool int32) {
 
 // addSubagent adds the thread of the run at a place in a tool's result.
 func (p *parser) addSubagent(result *entry, r *run, place int, started transcript.Time) *transcript.Thread {
-	id := shortHash(fmt.Sprint(result.key, place))
-	if r.SessionFile != "" {
-		_, id = placeOf(r.SessionFile)
-	}
+	id := cmp.Or(p.nameOfRun(result, r), shortHash(fmt.Sprint(result.key, place)))
 	child := &parser{writer: p.writer, src: p.src, out: p.out}
 	child.open(&entry{ID: id, CWD: p.CWD, time: started})
 	t := child.Thread
@@ -133,14 +156,21 @@ func (p *parser) addMessages(result *entry, messages []message) {
 func (p *parser) addSummary(result *entry, r *run) {
 	p.Log = true
 	p.Touch(result.time)
+	prompt, hasFile := taskPrefix+r.Task, r.SessionFile != "" || p.writer.NamesRuns
+	if p.writer.NamesRuns {
+		prompt = r.Task
+	}
+	if hasFile {
+		p.Task = taskKey(prompt)
+	}
 	p.Turns = []transcript.Turn{{
-		Key: transcript.KeyOf([]byte(p.ID)), Start: p.Start, End: p.End, Prompt: p.Excerpt(taskPrefix+r.Task, format.PromptLength),
+		Key: transcript.KeyOf([]byte(p.ID)), Start: p.Start, End: p.End, Prompt: p.Excerpt(prompt, format.PromptLength),
 	}}
 	p.Tree.Turns, p.Tree.leaf().Turn = []branchTurn{{Above: transcript.None, Outcome: transcript.OutcomeCompleted}}, 0
 
 	sum := transcript.ModelTotal{Usage: r.Usage.tokens(), Stated: format.Dollars(float64(r.Usage.Cost))}
 	// The run names one model, but several may have answered in its file, so there the sum is over all.
-	if r.SessionFile == "" {
+	if !hasFile {
 		_, sum.Model, _ = strings.Cut(r.Model, "/")
 		sum.Model = cmp.Or(sum.Model, r.Model)
 	}
@@ -149,48 +179,15 @@ func (p *parser) addSummary(result *entry, r *run) {
 	}
 }
 
-// sessionName matches the name of a session's file without its extension, and holds the session's id.
-var sessionName = regexp.MustCompile(`^\d{4}-\d\d-\d\dT[\d-]+Z_(.+)$`)
-
-// placeOf reads the path of a session's file, which may be from another system. session is the id of
-// the session in whose folder it lies, if any. name is what the file's parent can call it: its id, or,
-// for a file such as run-0/session.jsonl, a hash of the part of the path that is the same in a copy.
-func placeOf(file string) (session, name string) {
-	steps := strings.Split(strings.ReplaceAll(file, `\`, "/"), "/")
-	last := len(steps) - 1
-	steps[last], _, _ = strings.Cut(steps[last], ".jsonl")
-	from := slices.IndexFunc(steps[:last], sessionName.MatchString)
-	if from >= 0 {
-		session = sessionOf(steps[from])
+// addKeyedSubagent adds a subagent that a tool's result names by a key, which its own file does not
+// hold. An empty log under that name stands for it, and is joined to the file by an index or by its task.
+func (p *parser) addKeyedSubagent(key string, tool int32) {
+	task, requested := p.Requests[tool]
+	if !requested || key == "" {
+		return
 	}
-	if sessionName.MatchString(steps[last]) {
-		return session, sessionOf(steps[last])
-	}
-	return session, shortHash(strings.Join(steps[max(0, from):], "/"))
-}
-
-func shortHash(text string) string { return fmt.Sprintf("%016x", transcript.KeyOf([]byte(text)).Hi) }
-
-// linkJoinedSubagents finds subagents among files that were joined into one input, and so have lost
-// their paths. A subagent's session begins while its run lasts, and with the run's task.
-func linkJoinedSubagents(threads []*transcript.Thread) {
-	prompt := func(t *transcript.Thread) string { return t.Texts.Get(t.Turns[0].Prompt) }
-	sessions, linked := map[string][]*transcript.Thread{}, map[transcript.Key]bool{}
-	for _, t := range threads {
-		if linked[t.Task] = true; !t.Subagent && len(t.Turns) > 0 {
-			sessions[prompt(t)] = append(sessions[prompt(t)], t)
-		}
-	}
-	for _, summary := range threads {
-		name := transcript.KeyOf([]byte(summary.ID))
-		if !summary.Log || linked[name] {
-			continue
-		}
-		for _, t := range sessions[prompt(summary)] {
-			if !t.Subagent && t.ID != summary.Session && t.Start >= summary.Start && t.Start <= summary.End {
-				t.Subagent, t.Session, t.Task, linked[name] = true, summary.Session, name, true
-				break
-			}
-		}
-	}
+	p.AddSpawn(tool, transcript.Spawn{Thread: key, Started: true})
+	log := &transcript.Thread{Agent: p.Agent, ID: key, Subagent: true, Log: true, Session: cmp.Or(p.Session, p.ID), Task: task}
+	log.Touch(p.Tools[tool].Time)
+	p.out.Threads = append(p.out.Threads, log)
 }

@@ -1,0 +1,28 @@
+package format
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Subfolders returns the folders in dir whose names begin with prefix, such as an agent's profiles.
+// A link is taken to be one. A dir that cannot be read has none.
+func Subfolders(dir, prefix string) []string {
+	entries, _ := os.ReadDir(dir)
+	var folders []string
+	for _, entry := range entries {
+		if !entry.Type().IsRegular() && strings.HasPrefix(entry.Name(), prefix) {
+			folders = append(folders, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return folders
+}
+
+// Expand returns a path with the home folder in place of a leading "~".
+func (h Home) Expand(path string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		return filepath.Join(h.Dir, path[1:])
+	}
+	return path
+}
