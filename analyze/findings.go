@@ -30,6 +30,9 @@ const (
 	RepeatedRead FindingKind = "repeated_read"
 	// Polling has a Count of calls that only waited, and in Top.Times those of the most expensive turn.
 	Polling FindingKind = "polling"
+	// LongContext has a Count of calls with very long prompts. Top is the session in which they cost
+	// most, with its largest prompt in Tokens and its number of such calls in Times.
+	LongContext FindingKind = "long_context"
 )
 
 // A Finding is spending that is worth a look. It holds figures, and leaves the wording to its reader.
@@ -88,7 +91,7 @@ func (v *View) joinFindings(pass *Pass) func() []Finding {
 	split := v.joinSplits(pass)
 	fold := Join(pass, v, func() *findingSums {
 		return &findingSums{
-			oversized: newInstances(), rereads: newInstances(), polls: newInstances(),
+			oversized: newInstances(), rereads: newInstances(), polls: newInstances(), long: newInstances(),
 			rereadFiles: map[uint32]bool{}, readings: readings{latest: map[uint32]int32{}}, misses: newMissSums(1),
 		}
 	})
@@ -105,7 +108,7 @@ func (v *View) joinFindings(pass *Pass) func() []Finding {
 			context.unused(v.ledger, UnusedSkills, transcript.PartSkills, transcript.BucketSkill, isSmall),
 			context.finding(HeavyInstructions, transcript.PartInstructions, func(l Label) bool { return l.Figure >= HeavyFileTokens }),
 			context.finding(HeavyHooks, transcript.PartInjected, func(l Label) bool { return strings.HasPrefix(l.Name, "hook") }),
-			sums.repeatedReads(), sums.polling(&split().activities),
+			sums.repeatedReads(), sums.polling(&split().activities), sums.longContext(),
 		}, isSmall)
 		slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Cost, a.Cost) })
 		return findings[:min(len(findings), mostFindings)]
@@ -114,7 +117,7 @@ func (v *View) joinFindings(pass *Pass) func() []Finding {
 
 // findingSums is the fold of the findings that the two splits do not show.
 type findingSums struct {
-	oversized, rereads, polls instances
+	oversized, rereads, polls, long instances
 	// rereadFiles has the fingerprint of each file that was read again and again.
 	rereadFiles map[uint32]bool
 	readings    readings
@@ -125,8 +128,9 @@ func (s *findingSums) Add(p *Picked) {
 	s.addOversized(p)
 	s.addRereads(p)
 	s.addPolls(p)
+	s.addLongContext(p)
 	s.misses.add(p)
-	for _, kind := range [...]*instances{&s.oversized, &s.rereads, &s.polls} {
+	for _, kind := range [...]*instances{&s.oversized, &s.rereads, &s.polls, &s.long} {
 		kind.top.endFamily()
 	}
 }
@@ -135,6 +139,7 @@ func (s *findingSums) Merge(other *findingSums) {
 	s.oversized.merge(&other.oversized)
 	s.rereads.merge(&other.rereads)
 	s.polls.merge(&other.polls)
+	s.long.merge(&other.long)
 	maps.Copy(s.rereadFiles, other.rereadFiles)
 	s.misses.merge(&other.misses)
 }

@@ -77,8 +77,8 @@ func TestOnlyTheFamiliesThatAQuestionTouchesAreRead(t *testing.T) {
 func TestAServerThatWasUsedOnAnotherDayIsNotUnused(t *testing.T) {
 	used := onDay("old", 0, 10).Tool("t", transcript.BucketMCP, "review", 10)
 	used.Kinds[0].Name, used.Kinds[0].Subject = "mcp__review__start", ""
-	carrier := script.Session("new").Wait(48*hour).Arrive(transcript.PartToolDefinitions, "review", 360_000, 0).
-		Arrive(transcript.PartToolDefinitions, "deploy", 360_000, 0).Prompt("go").Call("a", 200_100, 1)
+	carrier := script.Session("new").Wait(48*hour).Arrive(transcript.PartToolDefinitions, "review", 180_000, 0).
+		Arrive(transcript.PartToolDefinitions, "deploy", 180_000, 0).Prompt("go").Call("a", 100_100, 1)
 	s := shelve(t, used, onDay("other", 1, 10), carrier)
 	findings := s.view(t, analyze.Filter{Since: noon + 36*hour}).Findings()
 	if len(findings) != 1 || len(findings[0].Labels) != 1 || findings[0].Labels[0].Name != "deploy" {

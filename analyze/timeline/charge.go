@@ -170,7 +170,12 @@ func (s *Split) popTo(depth int) {
 		s.exact += seg.cost
 		cost := max(0, transcript.Money(math.Round(s.exact))-s.booked)
 		s.booked += cost
-		s.post(seg.Account, Balance{Tokens: seg.carried, Cost: cost, Priced: cost > 0, Estimated: seg.is(pieceEstimated), Largest: seg.Tokens})
+		amount := Balance{Tokens: seg.carried, Cost: cost, Priced: cost > 0, Estimated: seg.is(pieceEstimated), Largest: seg.Tokens}
+		if seg.is(pieceReply) {
+			s.postReply(&seg.Piece, amount)
+			continue
+		}
+		s.post(seg.Account, amount)
 		if seg.Use != transcript.None && s.Results != nil {
 			s.Results[seg.Use].Tokens += seg.carried
 			s.Results[seg.Use].Cost += cost

@@ -38,6 +38,8 @@ type Thread struct {
 	// stops are the points at which another thread, or a rewind, needs a snapshot.
 	stops []*stop
 	base  *stop
+	// firstShare is where its calls begin in the measurer's firstShares, if sharesListed is that one's count of families.
+	firstShare, sharesListed int
 }
 
 // A Guest is the call at an index of a sidecar thread.
@@ -86,6 +88,9 @@ type Measurer struct {
 	ahead []transcript.Compaction
 	// model is the one that the waiting pieces are estimated for.
 	model string
+	// families counts those measured. firstShares has, for each call of the last, its first argument share.
+	families    int
+	firstShares []int32
 }
 
 // NewMeasurer returns a measurer with no accounts but the standard ones.
@@ -100,6 +105,7 @@ func NewMeasurer() *Measurer {
 func (m *Measurer) Measure(f *Family) iter.Seq2[*Thread, Timeline] {
 	return func(yield func(*Thread, Timeline) bool) {
 		m.family, m.prompt.results, m.prompt.serial = f, make([]ResultSize, f.Uses), 0
+		m.families, m.firstShares, m.Accounts.arguments = m.families+1, m.firstShares[:0], m.Accounts.arguments[:0]
 		for _, t := range f.Threads {
 			if t.From != nil {
 				t.base = t.From.stopAt(t.FromMark)
@@ -235,7 +241,7 @@ func (m *Measurer) call(t *Thread, index int32, compacted transcript.Time) {
 	}
 	if !own && call.Purpose == transcript.PurposeWork && call.Time < compacted {
 		// A fork copies the replies that survived a compaction after it. Their prompts are gone.
-		p.reply(call, index)
+		p.reply(call, index, m.sharesOf(t, index))
 		return
 	}
 
@@ -260,7 +266,7 @@ func (m *Measurer) call(t *Thread, index int32, compacted transcript.Time) {
 		p.retain(max(0, len(p.sent)-transient), func(x *Piece) bool { return !x.is(pieceTransient) })
 	}
 	if call.Purpose == transcript.PurposeWork {
-		p.reply(call, index)
+		p.reply(call, index, m.sharesOf(t, index))
 	}
 }
 

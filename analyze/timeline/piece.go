@@ -21,8 +21,10 @@ type Piece struct {
 	origin int32
 	// Account is the number in [Accounts] of the row that its cost goes to.
 	Account int32
-	Part    transcript.Part
-	flags   pieceFlags
+	// shares is, for a reply, the number of its first argument share in [Accounts].
+	shares int32
+	Part   transcript.Part
+	flags  pieceFlags
 }
 
 type pieceFlags uint8
@@ -76,28 +78,38 @@ type Account struct {
 type Accounts struct {
 	list    []Account
 	numbers map[Account]int32
+	// arguments say how the replies of the family in hand are shared among accounts.
+	arguments []argumentShare
 }
 
 const (
 	parts   = int32(transcript.PartFees) + 1
 	buckets = int32(transcript.BucketUnexplained) + 1
+
+	textAccount      = parts + 2*buckets
+	reasoningAccount = textAccount + 1
 )
 
-// newAccounts numbers the accounts that need no lookup: those of the parts, and then those of the
-// tool results in each bucket.
+// newAccounts numbers the accounts that need no lookup: those of the parts, of the tool results in
+// each bucket, and of the labels of replies.
 func newAccounts() *Accounts {
 	a := &Accounts{numbers: map[Account]int32{}}
 	for part := range parts {
 		a.number(Account{Part: transcript.Part(part)})
 	}
-	for bucket := range buckets {
-		a.number(Account{transcript.PartToolResults, transcript.Bucket(bucket).String()})
+	for _, part := range [...]transcript.Part{transcript.PartToolResults, transcript.PartReplies} {
+		for bucket := range buckets {
+			a.number(Account{part, transcript.Bucket(bucket).String()})
+		}
 	}
+	a.number(Account{transcript.PartReplies, "text"})
+	a.number(Account{transcript.PartReplies, "reasoning"})
 	return a
 }
 
-func plainAccount(part transcript.Part) int32      { return int32(part) }
-func resultAccount(bucket transcript.Bucket) int32 { return parts + int32(bucket) }
+func plainAccount(part transcript.Part) int32        { return int32(part) }
+func resultAccount(bucket transcript.Bucket) int32   { return parts + int32(bucket) }
+func argumentAccount(bucket transcript.Bucket) int32 { return parts + buckets + int32(bucket) }
 
 // Bucket returns the bucket of the tool whose result the piece is. It is BucketOther for any other piece.
 func (p *Piece) Bucket() transcript.Bucket {

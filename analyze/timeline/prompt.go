@@ -75,10 +75,11 @@ func (p *prompt) describe(step *Step) {
 }
 
 // reply queues a call's own output, which the next call sends back.
-func (p *prompt) reply(call *transcript.Call, index int32) {
+func (p *prompt) reply(call *transcript.Call, index, shares int32) {
 	const mostBytesPerToken = 6
 	out := NewPiece(transcript.PartReplies, call.Usage.Output)
 	out.reasoning, out.Bytes, out.origin, out.flags = call.Usage.Reasoning, call.ReplyBytes, index, pieceReply|pieceSized
+	out.shares = shares
 	switch {
 	case call.Flags&transcript.Unfinished != 0 && int64(call.ReplyBytes) > mostBytesPerToken*out.Tokens:
 		// The final count was never logged, so the reply is measured like anything else.

@@ -10,7 +10,7 @@ import (
 )
 
 // evidence puts a finding's figures into one line, which may quote a transcript.
-func evidence(f *analyze.Finding) string {
+func evidence(f *analyze.Finding, ids IDs) string {
 	switch f.Kind {
 	case analyze.OversizedResult:
 		return oversizedEvidence(f)
@@ -28,8 +28,19 @@ func evidence(f *analyze.Finding) string {
 		return rereadEvidence(f)
 	case analyze.Polling:
 		return fmt.Sprintf("%s calls waited or polled, %s of them in one turn", report.Int(f.Count), report.Int(f.Top.Times))
+	case analyze.LongContext:
+		return longContextEvidence(f, ids.Short(f.Top.Session))
 	}
 	return string(f.Kind)
+}
+
+func longContextEvidence(f *analyze.Finding, session string) string {
+	where := "in session " + session
+	if f.Top.Times < int64(f.Count) {
+		where = report.Int(f.Top.Times).String() + " of them " + where
+	}
+	return fmt.Sprintf("%s sent over %s tokens, %s, which reached %s",
+		Counted(f.Count, "call"), report.Int(analyze.LongPromptTokens), where, report.Int(f.Top.Tokens))
 }
 
 func oversizedEvidence(f *analyze.Finding) string {

@@ -27,7 +27,7 @@ func TestFindingsAreWorded(t *testing.T) {
 		"A.md (1,000 tokens) and B.md (2,000 tokens) are sent with every call": {Kind: analyze.HeavyInstructions, Labels: labels("A.md", "B.md")},
 		"5 skills carried and never used: a, b, c and 2 more":                  {Kind: analyze.UnusedSkills, Labels: labels("a", "b", "c", "d", "e")},
 	} {
-		if got := evidence(&finding); got != want {
+		if got := evidence(&finding, IDs{}); got != want {
 			t.Errorf("%s reads %q, want %q", finding.Kind, got, want)
 		}
 	}

@@ -24,7 +24,7 @@ func (r *Request) findingColumns() []report.Column[analyze.Finding] {
 	return []report.Column[row]{
 		{Name: "kind", Cell: func(f *row) report.Cell { return report.Text(string(f.Kind)) }},
 		{Name: costField, Heading: "Cost", Cell: func(f *row) report.Cell { return report.Money(f.Cost).In(report.Caution) }},
-		{Name: "evidence", Heading: "Evidence", Cell: func(f *row) report.Cell { return report.Text(evidence(f)) }},
+		{Name: "evidence", Heading: "Evidence", Cell: func(f *row) report.Cell { return report.Text(evidence(f, r.IDs)) }},
 		{Name: "session", Cell: func(f *row) report.Cell { return report.Text(f.Top.Session) }},
 		{Name: "command", Heading: "Command", Cell: func(f *row) report.Cell { return report.Code(r.findingCommand(f)).In(report.Accent) }},
 	}
@@ -37,7 +37,7 @@ func (r *Request) findingBlocks(findings []analyze.Finding) []report.Block {
 	var cost, words, command int
 	for i := range findings {
 		cost = max(cost, len(report.Money(findings[i].Cost).String()))
-		words = max(words, len(evidence(&findings[i])))
+		words = max(words, len(evidence(&findings[i], r.IDs)))
 		command = max(command, utf8.RuneCountInString(r.findingCommand(&findings[i])))
 	}
 	if r.Format == report.Markdown || cost+words+command+2*len(gap) <= r.Width {
@@ -49,7 +49,7 @@ func (r *Request) findingBlocks(findings []analyze.Finding) []report.Block {
 		amount := report.Money(f.Cost)
 		indent := cost - len(amount.String())
 		blocks = append(blocks, report.Line(
-			report.Blank().Shown(strings.Repeat(" ", indent)), amount.In(report.Caution), report.Text(gap+evidence(f)+": "),
+			report.Blank().Shown(strings.Repeat(" ", indent)), amount.In(report.Caution), report.Text(gap+evidence(f, r.IDs)+": "),
 			report.Code(r.findingCommand(f)).In(report.Accent),
 		).Hanging(cost-indent+len(gap)))
 	}

@@ -30,7 +30,7 @@ func (r *Request) page(s *analyze.Overview) []report.Block {
 	for i := range s.Findings {
 		f := &s.Findings[i]
 		findings = append(findings,
-			report.Line(report.Money(f.Cost).In(report.Caution), report.Text("  "+evidence(f))),
+			report.Line(report.Money(f.Cost).In(report.Caution), report.Text("  "+evidence(f, r.IDs))),
 			report.Line(report.Code(r.findingCommand(f)).In(report.Accent)))
 	}
 	for i := range s.Turns {
