@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"time"
 
 	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
@@ -35,23 +36,15 @@ type Block struct {
 // Blocks lists the windows that hold a picked call, in order of time, and then any undated usage.
 // A window is the account's, so it is placed by all calls of the agents in view, picked or not.
 func (v *View) Blocks(now transcript.Time) []Block {
-	var pass Pass
-	whole := v
-	if v.filtered {
-		whole = &View{ledger: v.ledger}
-	}
-	begin := func() *hourSums { return &hourSums{hours: map[agentHour]*Block{}} }
-	picked, all := Join(&pass, v, begin), Join(&pass, whole, func() activeHours { return activeHours{} })
-
-	starts := all().blockStarts(picked().agents())
+	picked, starts := v.placeBlocks()
 	blocks := make([]Block, len(starts)+1)
 	for i, start := range starts {
 		blocks[i].Start, blocks[i].End = start, start+blockLength
 	}
-	for at, hour := range picked().hours {
+	for at, hour := range picked.hours {
 		index := len(starts)
 		if !at.undated {
-			index = sort.Search(len(starts), func(i int) bool { return starts[i] > at.hour }) - 1
+			index = blockAt(starts, at.hour)
 		}
 		blocks[max(0, index)].absorb(hour)
 	}
@@ -61,6 +54,47 @@ func (v *View) Blocks(now transcript.Time) []Block {
 		blocks[i].pace(now)
 	}
 	return blocks
+}
+
+// placeBlocks returns the picked calls by hour, and the start of each window of their agents.
+func (v *View) placeBlocks() (*hourSums, []transcript.Time) {
+	var pass Pass
+	whole := v
+	if v.filtered {
+		whole = &View{ledger: v.ledger}
+	}
+	begin := func() *hourSums { return &hourSums{hours: map[agentHour]*Block{}} }
+	picked, all := Join(&pass, v, begin), Join(&pass, whole, func() activeHours { return activeHours{} })
+	return picked(), all().blockStarts(picked().agents())
+}
+
+// blockAt returns the index of the last window that starts by a time, or -1.
+func blockAt(starts []transcript.Time, at transcript.Time) int {
+	return sort.Search(len(starts), func(i int) bool { return starts[i] > at }) - 1
+}
+
+const blockDimension = "block"
+
+// blocksOf returns the dimension whose values are the starts of the windows that [View.Blocks] lists
+// for a filter. It reads the ledger, since each window's place depends on the calls before it.
+func blocksOf(l *ledger.Ledger, filter Filter) (Dimension, error) {
+	filter.Where = slices.DeleteFunc(slices.Clone(filter.Where), func(c Condition) bool { return c.Dimension == blockDimension })
+	v, err := Select(l, filter)
+	if err != nil {
+		return nil, err
+	}
+	_, starts := v.placeBlocks()
+	names := make([]string, len(starts))
+	for i, start := range starts {
+		names[i] = time.UnixMilli(int64(start)).In(l.Options.Location).Format(time.RFC3339)
+	}
+	valuer := func(e *ledger.Entry) string {
+		if i := blockAt(starts, e.Call.Time); i >= 0 && e.Call.Time != 0 {
+			return names[i]
+		}
+		return ""
+	}
+	return func() Valuer { return valuer }, nil
 }
 
 // An agentHour is an hour in which an agent made calls. Undated usage has one of its own.

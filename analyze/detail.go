@@ -28,6 +28,8 @@ type Detail struct {
 	Turns []Turn
 	// Growth has a point for each of its own calls that sent the conversation.
 	Growth []ContextPoint
+	// Launched are the sessions that a session's shell commands started, by turn.
+	Launched []Session
 
 	picked       *Picked
 	conversation *ledger.Conversation
@@ -89,6 +91,8 @@ func (v *View) Detail(prefix string) (*Detail, error) {
 	}
 	if d.Session = session.Session(c.Session); c.Parent != nil {
 		d.describeSubagent(session.Subagents())
+	} else {
+		d.Session.LaunchedBy, d.Launched = v.ledger.LauncherOf(&d.Session.beginning), v.launchedBy(f, c.Session)
 	}
 	return d, nil
 }

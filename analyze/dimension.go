@@ -12,8 +12,8 @@ import (
 // Dimensions lists what calls can be grouped and filtered by. In "tag.NAME", NAME is any tag's name.
 func Dimensions() []string {
 	return []string{
-		"hour", "day", "week", "month", "agent", "version", "origin", "model", "effort", "tier", "purpose", "project",
-		"branch", "pr", "session", "subagent", "skill", "bucket", "outcome", "user", "machine", "tag.NAME",
+		"hour", "day", "week", "month", "block", "agent", "version", "origin", "model", "effort", "tier", "purpose", "project",
+		"branch", "pr", "commit", "ticket", "session", "subagent", "skill", "bucket", "outcome", "user", "machine", "tag.NAME",
 	}
 }
 
@@ -26,8 +26,15 @@ type Valuer func(e *ledger.Entry) string
 // A Dimension makes valuers.
 type Dimension func() Valuer
 
-// DimensionNamed returns one of the [Dimensions]. That of buckets gives no value, as a call may have several.
-func DimensionNamed(l *ledger.Ledger, name string) (Dimension, error) {
+// dimensionNamed returns one of the [Dimensions] of the calls that a filter picks. That of buckets
+// gives no value, as a call may have several.
+func dimensionNamed(l *ledger.Ledger, filter Filter, name string) (Dimension, error) {
+	switch name {
+	case blockDimension:
+		return blocksOf(l, filter)
+	case "ticket":
+		return ticketDimension(l.Options.Tickets), nil
+	}
 	if cut := periodNamed(name); cut != nil {
 		return func() Valuer { return cut.valuer(l.Options.Location) }, nil
 	}
@@ -46,11 +53,11 @@ func DimensionNamed(l *ledger.Ledger, name string) (Dimension, error) {
 }
 
 // dimensionsNamed returns a function that makes a valuer for each of some dimensions.
-func dimensionsNamed(l *ledger.Ledger, names []string) (func() []Valuer, error) {
+func (v *View) dimensionsNamed(names []string) (func() []Valuer, error) {
 	dimensions := make([]Dimension, len(names))
 	for i, name := range names {
 		var err error
-		if dimensions[i], err = DimensionNamed(l, name); err != nil {
+		if dimensions[i], err = dimensionNamed(v.ledger, v.filter, name); err != nil {
 			return nil, err
 		}
 	}
@@ -85,6 +92,8 @@ func plainValuer(name string) Valuer {
 		return func(e *ledger.Entry) string { return e.Turn.Session.Project }
 	case "branch":
 		return func(e *ledger.Entry) string { return e.Terms.Branch }
+	case "commit":
+		return (*ledger.Entry).Commit
 	case "session":
 		return func(e *ledger.Entry) string { return e.Turn.Session.ID }
 	case "subagent":

@@ -21,8 +21,8 @@ type Filter struct {
 func (f *Filter) PicksAll() bool { return f.Since == 0 && f.Until == 0 && len(f.Where) == 0 }
 
 // A Condition asks for one value of a dimension. Case is ignored, a * stands for any text, and
-// the empty value picks calls that have none. A model matches in any of its spellings, and a
-// session by a prefix of its id or by "last".
+// the empty value picks calls that have none. A model matches in any of its spellings, a commit
+// by a shorter or longer form of its name, and a session by a prefix of its id or by "last".
 type Condition struct{ Dimension, Value string }
 
 // A selection is a Filter made ready for use.
@@ -141,14 +141,15 @@ func (s *selection) require(test func(*ledger.Entry) bool) {
 
 // requireValue picks the calls whose value in a dimension fits any of some patterns.
 func (s *selection) requireValue(l *ledger.Ledger, name string, patterns []string) error {
-	dimension, err := DimensionNamed(l, name)
+	dimension, err := dimensionNamed(l, s.filter, name)
 	if err != nil {
 		return err
 	}
 	fits := func(value string) bool {
 		return slices.ContainsFunc(patterns, func(pattern string) bool {
 			return matches(strings.ToLower(pattern), strings.ToLower(value)) ||
-				name == "model" && l.Options.Canonical(pattern) == l.Options.Canonical(value)
+				name == "model" && l.Options.Canonical(pattern) == l.Options.Canonical(value) ||
+				name == "commit" && isSameCommit(strings.ToLower(pattern), value)
 		})
 	}
 	if name == "agent" {
@@ -169,6 +170,12 @@ func (s *selection) requireValue(l *ledger.Ledger, name string, patterns []strin
 		}
 	})
 	return nil
+}
+
+// isSameCommit reports whether one name of a commit is the start of the other. Git takes no fewer than four digits.
+func isSameCommit(a, b string) bool {
+	shorter := min(len(a), len(b))
+	return shorter >= 4 && a[:shorter] == b[:shorter]
 }
 
 // matches is not path.Match, whose * stops at the slashes of branch names and model ids.

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/convo/convo/analyze/ledger"
 )
 
 // A Group is the calls that have the same value in each of some dimensions.
@@ -26,7 +24,7 @@ func (v *View) Group(dimensions ...string) ([]Group, error) {
 }
 
 func (v *View) joinGroups(pass *Pass, dimensions ...string) (func() []Group, error) {
-	newGrouping, err := GroupingBy(v.ledger, dimensions...)
+	newGrouping, err := v.GroupingBy(dimensions...)
 	if err != nil {
 		return nil, err
 	}
@@ -43,8 +41,8 @@ type Grouping struct {
 }
 
 // GroupingBy returns a function that makes groupings by some dimensions. Its error is an unknown dimension.
-func GroupingBy(l *ledger.Ledger, dimensions ...string) (func() *Grouping, error) {
-	newValuers, err := dimensionsNamed(l, dimensions)
+func (v *View) GroupingBy(dimensions ...string) (func() *Grouping, error) {
+	newValuers, err := v.dimensionsNamed(dimensions)
 	return func() *Grouping {
 		return &Grouping{valuers: newValuers(), bucketAt: slices.Index(dimensions, bucketDimension), values: make([]string, len(dimensions))}
 	}, err
@@ -98,7 +96,7 @@ func (g *grouper) rows(dimensions []string) []Group {
 	for _, group := range g.groups {
 		rows = append(rows, *group)
 	}
-	byTime := len(dimensions) > 0 && periodNamed(dimensions[0]) != nil
+	byTime := len(dimensions) > 0 && (periodNamed(dimensions[0]) != nil || dimensions[0] == blockDimension)
 	slices.SortFunc(rows, func(a, b Group) int {
 		if byTime && a.Values[0] != b.Values[0] {
 			return compareTimes(a.Values[0], b.Values[0])

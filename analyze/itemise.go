@@ -31,7 +31,7 @@ type Line struct {
 // Itemise passes each picked call to visit, one session after another, and stops at its first
 // error. The item and its lists are reused.
 func (v *View) Itemise(dimensions []string, visit func(*Item) error) error {
-	newValuers, err := dimensionsNamed(v.ledger, dimensions)
+	newValuers, err := v.dimensionsNamed(dimensions)
 	if err != nil {
 		return err
 	}

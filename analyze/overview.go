@@ -23,6 +23,6 @@ func (v *View) Overview(top int) Overview {
 	findings := v.joinFindings(&pass)()
 	return Overview{
 		Models: models(), Projects: projects(), Days: days(), Tools: v.Tools(), Context: v.Context(),
-		Sessions: sessions().List(), Turns: turns().List(), Findings: findings,
+		Sessions: v.withLaunchers(sessions()).List(), Turns: turns().List(), Findings: findings,
 	}
 }

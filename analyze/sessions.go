@@ -30,6 +30,10 @@ type Session struct {
 	APIErrors APIErrors
 	// Gone is true when the session survives only in the history.
 	Gone bool
+	// LaunchedBy is the turn of another session whose shell command started this one, or nil.
+	LaunchedBy *ledger.Launcher
+
+	beginning ledger.Beginning
 }
 
 // APIErrors counts failed requests by cause. Retries are those among them that were tried again.
@@ -46,7 +50,9 @@ type SessionSums struct {
 }
 
 // Sessions lists the top sessions, most expensive first.
-func (v *View) Sessions(top int) Rows[Session] { return joinList(new(Pass), v, top, offerSessions)() }
+func (v *View) Sessions(top int) Rows[Session] {
+	return v.withLaunchers(joinList(new(Pass), v, top, offerSessions)())
+}
 
 func offerSessions(p *Picked, rows *ranking[Session]) {
 	for s, sums := range p.Sessions() {
@@ -137,7 +143,7 @@ func describe(s *ledger.Session) Session {
 		row.Start = cmp.Or(row.Start, c.Start)
 	}
 	row.PullRequests, row.SubagentTypes = distinct(row.PullRequests), distinct(row.SubagentTypes)
-	row.APIErrors = apiErrorsOf(s)
+	row.APIErrors, row.beginning = apiErrorsOf(s), s.Beginning(row.Start)
 	return row
 }
 

@@ -99,6 +99,7 @@ func (s schemaSet) hold(t *testing.T, name string, env Env, args ...string) stri
 // answeringCommands gives a command line for each answer that reads transcripts.
 func answeringCommands() map[string]string {
 	const dimensions = "hour,day,week,month,agent,version,origin,model,effort,tier,purpose,project,branch,pr," +
+		"commit,ticket,block," +
 		"session,subagent,skill,bucket,outcome,user,machine,tag.team"
 	commands := map[string]string{
 		"overview": "stats", "breakdown": "stats --by " + dimensions, "show": "show last",

@@ -19,10 +19,11 @@ import (
 
 // A tracker keeps its entries in step with the sources, and the history in step with its entries.
 type tracker struct {
-	opts    Options
-	query   find.Query
-	workers int
-	scanner *scan.Scanner
+	opts     Options
+	query    find.Query
+	workers  int
+	scanner  *scan.Scanner
+	programs []format.Program
 	// detectorVersion is the version of an entry that is no transcript.
 	detectorVersion int
 	localZone       func() uint64
@@ -59,7 +60,7 @@ func newTracker(opts Options) *tracker {
 	if t.workers <= 0 {
 		t.workers = runtime.GOMAXPROCS(0)
 	}
-	t.scanner = scan.New(t.query.Agents, t.workers)
+	t.scanner, t.programs = scan.New(t.query.Agents, t.workers), format.ProgramsOf(t.query.Agents)
 	t.detectorVersion, t.localZone = versionOfAll(t.query.Agents), sync.OnceValue(digestOfLocalZone)
 	t.files, t.unreconciled, t.relatives = make(map[transcript.Key]*trackedFile), make(map[*index.Entry]bool), make(relatives)
 	if opts.History != nil && len(t.query.Paths) == 0 && !opts.Detail {

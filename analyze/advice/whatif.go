@@ -43,7 +43,7 @@ func WhatIf(v *analyze.View, clients Clients, set lever.Set, dimensions ...strin
 	if err := CheckModels(set, prices, clients); err != nil {
 		return Replay{}, err
 	}
-	newGrouping, err := analyze.GroupingBy(v.Ledger(), dimensions...)
+	newGrouping, err := v.GroupingBy(dimensions...)
 	if err != nil {
 		return Replay{}, err
 	}

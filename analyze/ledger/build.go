@@ -40,6 +40,7 @@ func (b *builder) build(f *Family) {
 	b.assignTurns()
 	b.stopSilent()
 	b.assignCompactions()
+	b.assignCommits()
 	b.reconcileTotals()
 	b.priceEntries()
 }

@@ -63,6 +63,8 @@ type Conversation struct {
 	Missing, Covered bool
 	// silent marks a conversation from which nothing has been heard for over a day.
 	silent bool
+	// commits are in order.
+	commits []commit
 }
 
 // Name returns the agent and id by which sources know the conversation.

@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"iter"
+	"regexp"
 	"runtime"
 	"slices"
 	"sync"
@@ -21,6 +22,8 @@ type Options struct {
 	AssumeModel string
 	// Projects renames projects.
 	Projects map[string]string
+	// Tickets finds the ticket in the name of a branch. Nil means the usual pattern.
+	Tickets *regexp.Regexp
 	// Location is the zone in which hours, days, weeks and months are cut. Nil means UTC.
 	Location *time.Location
 	// Now is the present, by which a conversation that has been silent for over a day has stopped.
@@ -45,6 +48,7 @@ type Ledger struct {
 	// These look across all families, and are worked out when they are first needed.
 	spellings    func() projectSpellings
 	pullRequests func() map[branchID]string
+	launching    func() []launchingGroup
 }
 
 // A group is one family that has been worked out, or some sources that hold whole families.
@@ -74,6 +78,7 @@ func newLedger(groups []group, sources func() []transcript.Source, options Optio
 	options.Location = cmp.Or(options.Location, time.UTC)
 	l := &Ledger{Options: options, groups: groups, sources: sources}
 	l.spellings, l.pullRequests = sync.OnceValue(l.learnSpellings), sync.OnceValue(l.placePullRequests)
+	l.launching = sync.OnceValue(l.findLaunchingGroups)
 	return l
 }
 

@@ -40,6 +40,9 @@ func Fields(t *transcript.Thread) (changed bool) {
 	for i := range t.PullRequests {
 		mask(&t.PullRequests[i].Repository, &t.PullRequests[i].Branch)
 	}
+	for i := range t.Commits {
+		mask(&t.Commits[i].SHA)
+	}
 	for i := range t.Spawns {
 		mask(&t.Spawns[i].Type)
 	}

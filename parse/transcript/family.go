@@ -42,6 +42,8 @@ type Outline struct {
 	Projects []Spelling
 	// Subjects has each MCP server, skill and type of subagent that was used. It may have repeats.
 	Subjects []string
+	// Runs says when a shell command was running an agent, whose session is then in another family.
+	Runs []Run
 	// Linked is true if some thread names a pull request.
 	Linked bool
 }
@@ -62,6 +64,9 @@ func OutlineOf(threads []*Thread) Outline {
 		o.Calls += len(t.Calls)
 		o.addTimes(t)
 		o.addSubjects(t)
+		for i := range t.Launches {
+			o.Runs = append(o.Runs, t.RunOf(&t.Launches[i]))
+		}
 		o.Projects = append(o.Projects, Spelling{Name: t.Project(), Typed: t.Repository == "" && t.OnWindows(), Since: t.Start})
 		o.Linked = o.Linked || len(t.PullRequests) > 0
 		o.Conversations = append(o.Conversations, Conversation{t.Agent, t.ID})
@@ -134,6 +139,7 @@ func (o *Outline) Add(other *Outline) {
 	o.Undated = o.Undated || other.Undated
 	o.Conversations = append(o.Conversations, other.Conversations...)
 	o.Calls += other.Calls
+	o.Runs = append(o.Runs, other.Runs...)
 	o.Projects, o.Subjects = append(o.Projects, other.Projects...), append(o.Subjects, other.Subjects...)
 	o.Linked = o.Linked || other.Linked
 }

@@ -80,6 +80,8 @@ type Thread struct {
 	Totals      []Total
 	Approvals   []Approval
 	Clearings   []Clearing
+	Commits     []Commit
+	Launches    []Launch
 
 	// Settings, Kinds and Labels are the tables that calls, tool uses and arrivals point into.
 	Settings []Setting

@@ -39,6 +39,8 @@ const (
 	Inherited
 	// Unjudged marks a tool use in a format that does not record failures.
 	Unjudged
+	// MayCommit marks a command that names one of git's ways to make a commit.
+	MayCommit
 )
 
 // A ToolKind is what a source said about a tool use, less what makes each use different.

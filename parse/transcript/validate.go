@@ -85,6 +85,12 @@ func (v *validator) tools() {
 		v.turn("a tool use's turn", use.Turn)
 		v.require(use.Bytes|use.Lines|use.ArgumentBytes >= 0, "a tool use has a negative size")
 	}
+	for _, c := range t.Commits {
+		v.index("a commit's tool use", c.Tool, 0, len(t.Tools))
+	}
+	for _, l := range t.Launches {
+		v.index("a launch's tool use", l.Tool, 0, len(t.Tools))
+	}
 	for i := range t.Spawns {
 		v.index("a spawn's tool use", t.Spawns[i].Tool, None, len(t.Tools))
 		v.turn("a spawn's turn", t.Spawns[i].Turn)

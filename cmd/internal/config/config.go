@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,6 +33,8 @@ type Config struct {
 	Roots []string
 	// ProjectAliases map a project's name to the one to report.
 	ProjectAliases map[string]string
+	// Tickets finds the ticket in the name of a branch. It is nil unless the user gave a pattern.
+	Tickets *regexp.Regexp
 	// NoExcerpts is true if the history must store no transcript text.
 	NoExcerpts bool
 
@@ -46,6 +49,7 @@ type settings struct {
 	Discount       discount          `toml:"discount"`
 	ModelAliases   map[string]string `toml:"model_aliases"`
 	ProjectAliases map[string]string `toml:"project_aliases"`
+	Tickets        ticketSettings    `toml:"tickets"`
 	History        struct {
 		Excerpts bool `toml:"excerpts"`
 	} `toml:"history"`
@@ -86,6 +90,7 @@ func Load(sys System) (*Config, error) {
 	}
 	c.ProjectAliases, c.NoExcerpts = s.ProjectAliases, !s.History.Excerpts
 	c.modelAliases, c.discount = s.ModelAliases, s.Discount.fraction
+	c.Tickets = s.Tickets.Pattern.compiled
 	for _, root := range s.Roots {
 		if root == "" {
 			return nil, fmt.Errorf("%s: roots holds an empty path", c.Path)

@@ -117,7 +117,7 @@ func (r *Runner) Prepare(q Query) (*Reader, error) {
 	reader := &Reader{
 		Config:  settings,
 		Parse:   parse.Options{Paths: q.Paths, Stdin: r.Stdin, Home: sys.Home, OS: sys.OS, Getenv: sys.Getenv, Roots: settings.Roots},
-		Analyze: ledger.Options{Prices: prices, AssumeModel: q.AssumeModel, Projects: settings.ProjectAliases, Location: zone},
+		Analyze: ledger.Options{Prices: prices, AssumeModel: q.AssumeModel, Projects: settings.ProjectAliases, Tickets: settings.Tickets, Location: zone},
 		runner:  r,
 	}
 	if q.Demo {

@@ -39,7 +39,7 @@ func rowNoun[R any](rows []R) string {
 func groupCost(g *analyze.Group) transcript.Money { return g.Cost }
 
 func isPeriod(dimension string) bool {
-	return slices.Contains([]string{"hour", "day", "week", "month"}, dimension)
+	return slices.Contains([]string{"hour", "day", "week", "month", "block"}, dimension)
 }
 
 // groupColumns returns the fields of a breakdown.
@@ -92,7 +92,7 @@ func dimensionCell(ids IDs, name string) func(value string) report.Cell {
 			number, err := strconv.Atoi(value)
 			return report.Int(number).If(err == nil).Shown("#" + value)
 		}
-	case "hour":
+	case "hour", "block":
 		return func(value string) report.Cell {
 			at, err := time.Parse(time.RFC3339, value)
 			return report.Time(transcript.Time(at.UnixMilli())).If(err == nil)

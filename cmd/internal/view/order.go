@@ -22,8 +22,8 @@ func fieldsFor(shortName string) []string {
 	return map[string][]string{
 		"cost":     {"cost_usd", "carry_usd", "extra_usd"},
 		"tokens":   {"result_tokens", "carried_tokens", "rewritten_tokens", "tokens_before"},
-		"time":     {"start", "hour", "day", "week", "month"},
-		"date":     {"time", "start", "hour", "day", "week", "month"},
+		"time":     {"start", "hour", "day", "week", "month", "block"},
+		"date":     {"time", "start", "hour", "day", "week", "month", "block"},
 		"duration": {"duration_ms", "active_ms", "total_ms"},
 		"size":     {"result_tokens", "bytes"},
 	}[shortName]

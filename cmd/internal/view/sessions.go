@@ -52,6 +52,7 @@ func SessionColumns(ids IDs) []report.Column[analyze.Session] {
 		{Name: "skills", Cell: func(s *row) report.Cell { return report.List(s.Skills, report.Text) }},
 		{Name: "subagent_types", Cell: func(s *row) report.Cell { return report.List(s.SubagentTypes, report.Text) }},
 		apiErrorsColumn(),
+		launchedByColumn(),
 	})
 }
 

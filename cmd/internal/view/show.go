@@ -95,6 +95,7 @@ func Show(r *Request, s *Story) (report.Document, error) {
 		{Name: "session", Value: report.ObjectOf(SessionColumns(r.IDs), &s.Session)},
 		{Name: "subagent", Value: subagent},
 		{Name: "parents", Value: report.TableOf(parentColumns(), s.Parents).Cell()},
+		{Name: "launched", Value: report.TableOf(SessionColumns(r.IDs), s.launched()).Cell()},
 		{Name: "tasks", Value: report.TableOf(taskColumns(), s.Tasks).Cell()},
 		{Name: "turns", Value: turns.Cell()},
 		{Name: "thread", Value: thread.Cell()},

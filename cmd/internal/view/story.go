@@ -27,11 +27,11 @@ func (s *Story) title() string {
 func (r *Request) story(s *Story, turns report.Table) []report.Block {
 	blocks := r.storyHeader(s)
 	if s.Turn != nil {
-		return append(blocks, r.openTurn(s, &s.opened()[0])...)
+		return slices.Concat(blocks, r.openTurn(s, &s.opened()[0]), r.launchedBlocks(s))
 	}
 	blocks = slices.Concat(blocks, titled("Tasks", taskLines(s.Tasks)...), titled("Context size", growthChart(s.Growth)...))
 	if r.Format == report.HTML {
-		return append(blocks, r.storyPage(s, turns)...)
+		return slices.Concat(blocks, r.storyPage(s, turns), r.launchedBlocks(s))
 	}
 	if turns.Len() == 0 {
 		return append(blocks, report.Gap(), report.Line(report.Text("No turns.")))
@@ -40,6 +40,7 @@ func (r *Request) story(s *Story, turns report.Table) []report.Block {
 	if turns.Len() < len(s.Turns) {
 		blocks = append(blocks, report.Note(fmt.Sprintf("Showing %s of %s.", report.Int(turns.Len()), Counted(len(s.Turns), "turn"))))
 	}
+	blocks = append(blocks, r.launchedBlocks(s)...)
 	if s.Full {
 		for i := range turns.Len() {
 			blocks = append(blocks, r.openTurn(s, &s.Turns[turns.Origin(i)])...)
@@ -106,6 +107,7 @@ func (r *Request) storyHeader(s *Story) []report.Block {
 	for _, parent := range s.Parents {
 		blocks = append(blocks, r.parentLine(parent))
 	}
+	blocks = append(blocks, r.launcherLines(session)...)
 	switch {
 	case s.Gone:
 		blocks = append(blocks, report.Line(report.Text("Its transcript is gone: these are the stored numbers.").In(report.Caution)))

@@ -80,6 +80,9 @@ func (b *Builder) Invoke(call int32, in *Invocation) int32 {
 		Target: target, Kind: b.AddKind(kind), Call: call, ArgumentBytes: format.Size(args.Size), Flags: in.Flags,
 	}, []byte(in.ID))
 	b.addToReply(call, args.Size)
+	if in.Bucket == transcript.BucketBash {
+		b.Command(tool, []byte(args.Command))
+	}
 	if b.Showing() {
 		b.Show(transcript.Message{Time: in.Time, Kind: transcript.MessageToolCall, Name: in.Name, Text: string(args.JSON), Call: call, Tool: tool})
 	}
@@ -107,6 +110,9 @@ func (b *Builder) Answer(tool int32, result Result) {
 		use.Duration, use.Flags, result.Name = result.Duration, use.Flags|transcript.Answered, b.Kinds[use.Kind].Name
 		if result.Failed {
 			use.Flags |= transcript.Failed
+		}
+		if b.ExpectsCommit(tool) {
+			b.FindCommit(tool, []byte(result.Text))
 		}
 	}
 	b.ArriveResult(tool, len(result.Text)+result.ImageBytes)

@@ -25,7 +25,7 @@ func Agent() format.Agent {
 		Name:  "export",
 		Roots: func(format.Home) []string { return nil },
 		Formats: []format.Format{{
-			Name: "export", Version: 2, Records: format.Parse[fact](begin),
+			Name: "export", Version: 3, Records: format.Parse[fact](begin),
 			Recognises: func(p format.Probe) bool {
 				recordType := typeOf(p.Record)
 				return recordType == headerType ||
@@ -63,6 +63,10 @@ func newFact(recordType string) fact {
 		return new(rewind)
 	case "clearing":
 		return new(clearing)
+	case "commit":
+		return new(commit)
+	case "launch":
+		return new(launch)
 	case "spawn":
 		return new(spawn)
 	case "api_error":

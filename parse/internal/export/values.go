@@ -32,7 +32,9 @@ func callFlags() []string {
 		"charged", "partial", "cache_unsplit", "states_more",
 	}
 }
-func toolFlags() []string    { return []string{"answered", "failed", "denied", "inherited", "unjudged"} }
+func toolFlags() []string {
+	return []string{"answered", "failed", "denied", "inherited", "unjudged", "may_commit"}
+}
 func arrivalFlags() []string { return []string{"fixed", "changed", "transient"} }
 
 func flagNames[F ~uint8 | ~uint16](flags F, names []string) []string {

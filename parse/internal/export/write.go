@@ -43,6 +43,8 @@ func Write(w io.Writer, threads iter.Seq[*transcript.Thread], opts Options) erro
 		each(out, "compaction", t.Compactions, out.compaction)
 		each(out, "rewind", t.Rewinds, out.rewind)
 		each(out, "clearing", t.Clearings, out.clearing)
+		each(out, "commit", t.Commits, out.commit)
+		each(out, "launch", t.Launches, out.launch)
 		each(out, "spawn", t.Spawns, out.spawn)
 		each(out, "api_error", t.Errors, out.apiError)
 		each(out, "total", t.Totals, out.total)

@@ -20,6 +20,8 @@ import (
 type Agent struct {
 	// Name is the value of the agent dimension, such as "claude".
 	Name string
+	// Programs are the names besides Name by which a shell command runs the agent, such as that of its package.
+	Programs []string
 	// Roots lists the folders and files where the agent keeps sessions. They need not exist.
 	Roots func(Home) []string
 	// Ignores, if set, names the agent's files and folders that a walk must not open: secrets,
@@ -110,6 +112,8 @@ type Source struct {
 	Detail bool
 	// Shorten is parse.Options.Shorten. Parsers use it through [Source.Kept].
 	Shorten func(transcript.Message) string
+	// Programs are those of all agents. A shell command that runs one is recorded as a launch.
+	Programs []Program
 }
 
 // Kept returns a message with as much of its text as the caller of package parse wants.

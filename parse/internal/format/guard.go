@@ -48,7 +48,7 @@ func keepOnlyCalls(t *transcript.Thread) {
 		return
 	}
 	t.Turns, t.Tools, t.Arrivals, t.Spawns, t.Errors, t.Totals, t.Messages = nil, nil, nil, nil, nil, nil, nil
-	t.Compactions, t.Rewinds, t.Clearings = nil, nil, nil
+	t.Compactions, t.Rewinds, t.Clearings, t.Commits, t.Launches = nil, nil, nil, nil, nil
 	t.Incomplete = "convo could not read all of a session"
 	t.Calls = slices.DeleteFunc(t.Calls, func(c transcript.Call) bool { return c.Usage.IsNegative() })
 	for i := range t.Calls {

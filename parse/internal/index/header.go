@@ -119,6 +119,13 @@ func (c *coder) outline(o *transcript.Outline) {
 	list(c, &o.Projects, (*coder).spelling)
 	list(c, &o.Subjects, (*coder).string)
 	c.flag(&o.Linked)
+	list(c, &o.Runs, (*coder).run)
+}
+
+func (c *coder) run(r *transcript.Run) {
+	c.string(&r.Agent)
+	number(c, &r.From)
+	number(c, &r.Until)
 }
 
 func (c *coder) spelling(s *transcript.Spelling) {

@@ -44,6 +44,8 @@ func (c *coder) thread(t *transcript.Thread) {
 	list(c, &t.Labels, (*coder).string)
 	c.flag(&t.Filtered)
 	list(c, &t.Clearings, (*coder).clearing)
+	list(c, &t.Commits, (*coder).commit)
+	list(c, &t.Launches, (*coder).launch)
 }
 
 // lineage and description are the first fields of a thread's record, and gain none.
@@ -205,6 +207,17 @@ func (c *coder) rewind(v *transcript.Rewind) {
 func (c *coder) clearing(v *transcript.Clearing) {
 	c.mark(&v.At)
 	list(c, &v.Tools, (*coder).key)
+}
+
+func (c *coder) commit(v *transcript.Commit) {
+	number(c, &v.Tool)
+	c.string(&v.SHA)
+}
+
+func (c *coder) launch(v *transcript.Launch) {
+	number(c, &v.Tool)
+	c.string(&v.Agent)
+	c.flag(&v.Detached)
 }
 
 func (c *coder) spawn(v *transcript.Spawn) {

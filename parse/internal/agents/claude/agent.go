@@ -21,6 +21,7 @@ const agentName = "claude"
 func Agent() format.Agent {
 	return format.Agent{
 		Name:      agentName,
+		Programs:  []string{"claude-code"},
 		Roots:     roots,
 		Ignores:   ignores,
 		Classify:  classify,
@@ -28,7 +29,7 @@ func Agent() format.Agent {
 		Client:    client,
 		Formats: []format.Format{
 			// Each record says whether it is from a transcript or a saved log, so a pipe may mix them.
-			{Name: "claude", Version: 2, Recognises: record.IsConversation, Records: format.Parse[record.Record](fold.Begin)},
+			{Name: "claude", Version: 3, Recognises: record.IsConversation, Records: format.Parse[record.Record](fold.Begin)},
 			{Name: "claude-sidecar", Version: 1, Recognises: isSidecar, Records: format.Parse[sidecar](beginSidecar)},
 			{Name: "claude-cowork", Version: 1, Recognises: isCoworkSession, Records: format.Documents(readCoworkSession)},
 		},

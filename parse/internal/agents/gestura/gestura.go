@@ -30,7 +30,7 @@ func Agent() format.Agent {
 		Ignores:  ignores,
 		Classify: classify,
 		Formats: []format.Format{
-			{Name: "gestura-session", Version: 2, Recognises: recognises, Records: format.Documents(read)},
+			{Name: "gestura-session", Version: 3, Recognises: recognises, Records: format.Documents(read)},
 		},
 	}
 }

@@ -9,5 +9,7 @@ import (
 
 // Agent describes opencode.
 func Agent() format.Agent {
-	return dialect.Agent(format.Writer{Agent: "opencode", BucketOf: dialect.BucketOf}, "OPENCODE_DB")
+	agent := dialect.Agent(format.Writer{Agent: "opencode", BucketOf: dialect.BucketOf}, "OPENCODE_DB")
+	agent.Programs = []string{"opencode-ai"}
+	return agent
 }

@@ -23,7 +23,7 @@ func Agent() format.Agent {
 		Ignores:  ignores,
 		Classify: classify,
 		Formats: []format.Format{
-			{Name: "openswarm-session", Version: 2, LocalTimes: true, Recognises: recognises, Records: format.Documents(read)},
+			{Name: "openswarm-session", Version: 3, LocalTimes: true, Recognises: recognises, Records: format.Documents(read)},
 		},
 	}
 }

@@ -157,6 +157,11 @@ func (a *assembler) addTool(use *tool, key transcript.Key, call int32) int32 {
 		ArgumentBytes: use.Input.Size,
 		Flags:         use.Flags,
 	}, nil)
+	if use.Kind.Program != "" {
+		// Of a message that has shed its texts, only the start of the command is left.
+		a.Command(index, []byte(cmp.Or(use.Summary.body, a.Texts.Get(use.Summary.Ref))))
+		a.AddCommit(index, use.Commit)
+	}
 	if use.Flags&transcript.Answered != 0 {
 		a.ArriveResult(index, int(use.Result.Size)+use.Extra)
 	}

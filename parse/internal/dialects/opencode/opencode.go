@@ -23,7 +23,7 @@ type reading struct {
 
 // formats returns a format for each container in which an agent may write this dialect.
 func (d dialect) formats() []format.Format {
-	const version = 4
+	const version = 5
 	formats := []format.Format{
 		{Name: "database", Recognises: d.isDatabase, Store: sqlite.Store(d.listSessions)},
 		{Name: "tree", Recognises: d.isOwnTree, Store: tree{d.Writer}},

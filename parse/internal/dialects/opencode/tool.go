@@ -7,6 +7,7 @@ import (
 	"github.com/goccy/go-json"
 
 	"github.com/convo/convo/parse/internal/arguments"
+	"github.com/convo/convo/parse/internal/build"
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -29,6 +30,8 @@ type tool struct {
 	// Child is the session of the subagent that the tool started, and Detached says that it ran on.
 	Child    string
 	Detached bool
+	// Commit is the one that a command made. It is found at once, as the result's text may be dropped.
+	Commit string
 
 	// unread is the use as it was logged, and ended its end, until [tool.read] fills in the rest.
 	unread *toolState
@@ -115,6 +118,9 @@ func (t *tool) setResult(state *toolState, end moment, bucket transcript.Bucket)
 	}
 	t.Result = textOf(strings.Join(texts, "\n"))
 	_, t.Lines = format.Measure(t.Result.body)
+	if bucket == transcript.BucketBash && build.MayCommit([]byte(t.Summary.body)) {
+		t.Commit = build.CommitIn([]byte(t.Result.body))
+	}
 	if len(texts) == 0 && t.Extra == 0 && len(state.Structured) > 0 {
 		t.Result, t.Lines = text{Size: format.Size(arguments.Size(state.Structured)), body: string(state.Structured)}, 1
 	}

@@ -43,7 +43,7 @@ type Prompt struct {
 
 // Format returns the format of the sessions that the agent writes as files.
 func (v Variant) Format() format.Format {
-	return v.Writes("pi", format.Format{Name: v.Agent, Version: 4, Recognises: recognises, Records: v.records()})
+	return v.Writes("pi", format.Format{Name: v.Agent, Version: 5, Recognises: recognises, Records: v.records()})
 }
 
 func (v Variant) records() format.Records {

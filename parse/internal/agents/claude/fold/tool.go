@@ -28,6 +28,9 @@ func (c *conversation) foldToolUse(r *record.Record, b *record.Block, call int32
 	case !b.Task.IsZero():
 		c.giveOrder(b, index)
 	}
+	if b.Program != "" && !c.inheriting() {
+		t.CommandJSON(index, b.Text)
+	}
 	if b.Pull != (record.PullCommand{}) {
 		c.Pull = &pendingPull{Command: b.Pull, Branch: string(r.Branch), Links: len(t.PullRequests)}
 	}
@@ -82,6 +85,7 @@ func (p *parser) answerTool(c *conversation, r *record.Record, b *record.Block, 
 	if r.Outcome.Pull > 0 {
 		c.Pull = &pendingPull{Command: record.PullCommand{Pushed: r.Outcome.Pull}, Branch: c.Branch}
 	}
+	c.followCommand(r, b, index)
 	if len(c.Orders) > 0 {
 		c.answerOrder(r, b, index)
 	}
@@ -91,6 +95,21 @@ func (p *parser) answerTool(c *conversation, r *record.Record, b *record.Block, 
 		call.Searches = min(call.Searches+r.Outcome.Searches(b), record.MostSearches)
 	case record.StartsSubagent(name):
 		p.answerSpawn(c, r, index, b.Text.HasPrefix(record.InterruptMark))
+	}
+}
+
+// followCommand takes what a result says of a shell command. Older clients and subagents keep no
+// copy of their own, so there the text must say it.
+func (c *conversation) followCommand(r *record.Record, result *record.Block, index int32) {
+	const longestSHA = 64
+	t := c.thread
+	if sha := r.Outcome.Commit; len(sha) > 0 && len(sha) <= longestSHA {
+		t.AddCommit(index, string(sha))
+	} else if t.ExpectsCommit(index) {
+		t.FindCommit(index, result.Text.Bytes())
+	}
+	if len(t.Launches) > 0 && (r.Outcome.Detached || result.Text.HasPrefix("Command running in background")) {
+		t.Detach(index)
 	}
 }
 

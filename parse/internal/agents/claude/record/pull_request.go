@@ -32,11 +32,13 @@ func pullCommandOf(command []byte) PullCommand {
 }
 
 // decodeGitOperation returns the number of the pull request that a command created, or worked on as
-// it pushed its branch. It is 0 for any other operation, such as a merge.
-func decodeGitOperation(c *jsonl.Cursor) (pull int) {
+// it pushed its branch. It is 0 for any other operation, such as a merge. commit is the one that it made, if any.
+func decodeGitOperation(c *jsonl.Cursor) (pull int, commit []byte) {
 	own := false
 	for key := range c.Fields() {
 		switch string(key) {
+		case "commit":
+			commit = field(c, "sha").Bytes()
 		case "push":
 			own = true
 		case "pr":
@@ -51,7 +53,7 @@ func decodeGitOperation(c *jsonl.Cursor) (pull int) {
 		}
 	}
 	if !own {
-		return 0
+		return 0, commit
 	}
-	return pull
+	return pull, commit
 }

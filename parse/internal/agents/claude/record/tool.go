@@ -109,6 +109,9 @@ type ToolOutcome struct {
 	// Excused is true for a command whose exit code was not 0, but which the client did not call an error.
 	Excused bool
 	Pull    int
+	// Commit is the name of the commit that a command made, and Detached says that it runs on in the background.
+	Commit   []byte
+	Detached bool
 }
 
 func (o *ToolOutcome) decode(c *jsonl.Cursor) {
@@ -123,7 +126,9 @@ func (o *ToolOutcome) decode(c *jsonl.Cursor) {
 		case "returnCodeInterpretation":
 			o.Excused = !c.String().IsZero()
 		case "gitOperation":
-			o.Pull = decodeGitOperation(c)
+			o.Pull, o.Commit = decodeGitOperation(c)
+		case "backgroundTaskId":
+			o.Detached = !c.String().IsZero()
 		case "searchCount":
 			o.stated = format.Size(min(number(c), MostSearches))
 		case "results":

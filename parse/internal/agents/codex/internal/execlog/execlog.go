@@ -73,7 +73,7 @@ type state struct {
 
 // Format describes saved logs to package parse.
 func Format() format.Format {
-	return format.Format{Name: "codex-exec", Version: 2, Recognises: recognises, Records: format.Parse[record](begin)}
+	return format.Format{Name: "codex-exec", Version: 3, Recognises: recognises, Records: format.Parse[record](begin)}
 }
 
 func begin(src format.Source, t *transcript.Transcript, saved []byte) (format.Parser[record], error) {

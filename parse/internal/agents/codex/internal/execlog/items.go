@@ -65,6 +65,9 @@ func (p *parser) addTool(kind string, item jsonl.Cursor) {
 		use.Flags |= transcript.Failed
 	}
 	index := t.AddTool(use, item.Field("id").Word())
+	if t.ExpectCommit(index, in.Summary); t.ExpectsCommit(index) && kind == "command_execution" {
+		t.FindCommit(index, wire.AppendText(nil, output, -1))
+	}
 	if p.thread.Showing() {
 		step := transcript.Message{Kind: transcript.MessageToolCall, Name: in.Kind.Name, Text: string(in.Summary), Call: transcript.None, Tool: index}
 		t.Show(step)

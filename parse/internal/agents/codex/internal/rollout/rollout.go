@@ -73,7 +73,7 @@ type state struct {
 
 // Format describes rollouts to package parse.
 func Format() format.Format {
-	return format.Format{Name: "codex-rollout", Version: 2, Recognises: recognises, Records: format.Parse[record](begin)}
+	return format.Format{Name: "codex-rollout", Version: 3, Recognises: recognises, Records: format.Parse[record](begin)}
 }
 
 func begin(src format.Source, t *transcript.Transcript, saved []byte) (format.Parser[record], error) {

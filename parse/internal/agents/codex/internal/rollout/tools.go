@@ -47,6 +47,7 @@ func (p *parser) startTool(r *record, in *toolcall.Invocation) {
 	if in.Skill != "" {
 		p.Reply.Skill = in.Skill
 	}
+	p.followCommand(index, in)
 	if p.switchesBranch(in.Code) {
 		p.Switching = append(p.Switching, index)
 	}
@@ -120,6 +121,7 @@ func (p *parser) foldToolOutput(r *record) {
 		p.Reply.Answered = true
 	}
 	p.followSwitch(index, it.parts)
+	p.followOutput(index, it.parts)
 	name := t.Kinds[use.Kind].Name
 	if len(t.Spawns) > 0 && len(it.parts) > 0 {
 		p.readSubagentResult(name, index, it.parts[0].Text)

@@ -1,0 +1,49 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/report"
+)
+
+func launchedByColumn() report.Column[analyze.Session] {
+	return report.Column[analyze.Session]{Name: "launched_by", Keys: []string{"session", "turn"}, Cell: func(s *analyze.Session) report.Cell {
+		if s.LaunchedBy == nil {
+			return report.Object().If(false)
+		}
+		return report.Object(report.Field{Name: "session", Value: report.Text(s.LaunchedBy.Session)}, report.Field{Name: "turn", Value: report.Int(s.LaunchedBy.Turn)})
+	}}
+}
+
+// launcherLines name the turn that launched a session, if one did.
+func (r *Request) launcherLines(s *analyze.Session) []report.Block {
+	if s.LaunchedBy == nil {
+		return nil
+	}
+	return []report.Block{report.Line(
+		report.Text("↑ launched by ").In(report.Faint), r.IDs.Cell(s.LaunchedBy.Session).In(report.Accent),
+		report.Text(fmt.Sprintf(", turn %d", s.LaunchedBy.Turn)).In(report.Faint),
+	)}
+}
+
+// launched returns the sessions that the turns in view launched.
+func (s *Story) launched() []analyze.Session {
+	opened := s.opened()
+	return slices.DeleteFunc(slices.Clone(s.Launched), func(session analyze.Session) bool {
+		return len(numbered(opened, session.LaunchedBy.Turn, func(t analyze.Turn) int { return t.Number })) == 0
+	})
+}
+
+// launchedBlocks list those sessions, each with the turn that launched it.
+func (r *Request) launchedBlocks(s *Story) []report.Block {
+	sessions := s.launched()
+	if len(sessions) == 0 {
+		return nil
+	}
+	columns := slices.Insert(showing(SessionColumns(r.IDs), "id", "start", "agent", "calls", costField, "title"), 0, report.Column[analyze.Session]{
+		Heading: "Turn", Cell: func(session *analyze.Session) report.Cell { return report.Int(session.LaunchedBy.Turn) },
+	})
+	return titled("Launched sessions", report.TableOf(columns, sessions).Block(), report.Note("Each has a bill of its own, which is not in the costs above."))
+}
