@@ -39,8 +39,8 @@ type Env struct {
 	// that run until then call it. The others are simply killed, which loses nothing.
 	Interruptible func(context.Context) (context.Context, context.CancelFunc)
 
-	// Pacer tunes the garbage collector of a process that convo has to itself. It may be nil.
-	Pacer *heap.Pacer
+	// TuneHeap is called before a report reads, in a process that convo has to itself.
+	TuneHeap func()
 }
 
 // SystemEnv returns the environment of the process. It also sets the pace of the garbage collector,
@@ -63,11 +63,14 @@ func SystemEnv() Env {
 		Interruptible: func(ctx context.Context) (context.Context, context.CancelFunc) {
 			return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		},
-		Pacer: heap.StartPacer(),
+		TuneHeap: heap.Tuner(),
 	}
 }
 
 func (e Env) withDefaults() Env {
+	if e.TuneHeap == nil {
+		e.TuneHeap = func() {}
+	}
 	e.OS, e.Zone = cmp.Or(e.OS, runtime.GOOS), cmp.Or(e.Zone, time.UTC)
 	if e.Stdin == nil {
 		e.Stdin = strings.NewReader("")

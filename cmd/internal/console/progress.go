@@ -21,12 +21,8 @@ type progress struct {
 
 // loading tunes the heap for a load, and shows its progress.
 func (c *Console) loading() (report func(done, total int64), finish func()) {
-	c.Pacer.ExpectLoad()
-	show, finish := c.StartProgress()
-	return func(done, total int64) {
-		c.Pacer.ExpectReading(total)
-		show(done, total)
-	}, finish
+	c.TuneHeap()
+	return c.StartProgress()
 }
 
 // StartProgress shows the progress of a scan that takes long. Any goroutine may tell report how many

@@ -8,11 +8,7 @@ func suitsHugePages() bool {
 	return unix.Getrlimit(unix.RLIMIT_AS, &limit) == nil && limit.Cur == unix.RLIM_INFINITY
 }
 
-// advisePages only advises, so a system that declines is no fault.
-func advisePages(start, size uintptr, huge bool) {
-	advice := uintptr(unix.MADV_NOHUGEPAGE)
-	if huge {
-		advice = unix.MADV_HUGEPAGE
-	}
-	_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, size, advice)
+// adviseHugePages only advises, so a system that declines is no fault.
+func adviseHugePages(start, size uintptr) {
+	_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, size, unix.MADV_HUGEPAGE)
 }

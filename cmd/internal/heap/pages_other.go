@@ -4,4 +4,4 @@ package heap
 
 func suitsHugePages() bool { return false }
 
-func advisePages(_, _ uintptr, _ bool) {}
+func adviseHugePages(_, _ uintptr) {}

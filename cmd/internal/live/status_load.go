@@ -68,8 +68,7 @@ func (s *statusLine) fill(ctx context.Context, con *console.Console, q query.Que
 	load := func(options parse.Options) (*parse.Corpus, error) {
 		return within(ctx, loadPatience, func(ctx context.Context) (*parse.Corpus, error) { return parse.Open(ctx, options) })
 	}
-	con.Pacer.ExpectLoad()
-	reader.Parse.Progress = func(_, total int64) { con.Pacer.ExpectReading(total) }
+	con.TuneHeap()
 	own := sessionFiles(s.Input.TranscriptPath.Value)
 	reader.Parse.Extra, reader.Parse.KeepWarnings = own, true
 	loaded, problem := load(reader.Parse)

@@ -58,7 +58,6 @@ func Watch(ctx context.Context, con *console.Console, q query.Query, budget *Bud
 	reader.Parse.Progress, w.endProgress = progress, sync.OnceFunc(finish)
 	defer w.endProgress()
 	// Each update leaves its family's earlier ledger behind as garbage.
-	con.Pacer.KeepSmall()
 	return withExitCode(w.run(ctx))
 }
 
