@@ -39,10 +39,13 @@ func (t *tracker) adopt(read *transcript.Transcript, source *find.Source, agent 
 	for _, thread := range read.Threads {
 		thread.Agent = cmp.Or(thread.Agent, agent.Name)
 		mask.Fields(thread)
-		trim(&thread.Calls)
-		trim(&thread.Tools)
-		trim(&thread.Arrivals)
-		trim(&thread.Kinds)
+		// With a history, the lists are let go as soon as they are stored.
+		if !t.saver.HasHistory() {
+			trim(&thread.Calls)
+			trim(&thread.Tools)
+			trim(&thread.Arrivals)
+			trim(&thread.Kinds)
+		}
 	}
 	classify(t.query.Agents, read)
 }

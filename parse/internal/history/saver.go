@@ -53,6 +53,9 @@ type Saver struct {
 // NewSaver returns a saver for a history. With nil, it stores nothing.
 func NewSaver(h *History) *Saver { return &Saver{history: h} }
 
+// HasHistory reports whether the saver was given one.
+func (s *Saver) HasHistory() bool { return s.history != nil }
+
 // NoExcerpts reports whether excerpts are turned off, as of the last load.
 func (s *Saver) NoExcerpts() bool { return s.history != nil && s.history.noExcerpts }
 

@@ -248,10 +248,10 @@ func (c *coder) string(value *string) {
 	*value = c.text[start:][:size]
 }
 
-// place returns where a string is in the blob's text, and adds it if need be. While the text is as
-// short as a header's, a string that it already has is shared: an id is often a part of the path.
+// place returns where a string is in the blob's text, and adds it if need be. A short text shares the
+// strings that it already has: in a header, the root and the id are parts of the path.
 func (c *coder) place(value string) int {
-	const shortText = 512
+	const shortText = 192
 	if len(c.written) <= shortText {
 		if at := bytes.Index(c.written, []byte(value)); at >= 0 {
 			return at

@@ -1,5 +1,10 @@
 package jsonl
 
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
 // Shape returns a hash of the first three keys of the object at the cursor, and of its "type" if
 // that is among them. Records of one kind from one program have the same shape. It looks only at
 // the beginning of the object, and does not move the cursor.
@@ -19,11 +24,17 @@ func (c *Cursor) Shape() (hash uint64) {
 	return hash
 }
 
-// mix is a step of FNV-1a, which for a few bytes is quicker than a call to a hash package.
+// mix adds a text to a hash, eight bytes at a time. For a few bytes that is quicker than a call to a
+// hash package.
 func mix(hash uint64, text []byte) uint64 {
-	const prime = 1099511628211
-	for _, b := range text {
-		hash = (hash ^ uint64(b)) * prime
+	const odd = 0x9e3779b97f4a7c15
+	hash += uint64(len(text))
+	for ; len(text) >= 8; text = text[8:] {
+		hash = bits.RotateLeft64((hash^binary.LittleEndian.Uint64(text))*odd, 29)
 	}
-	return hash * prime
+	var rest uint64
+	for _, b := range text {
+		rest = rest<<8 | uint64(b)
+	}
+	return bits.RotateLeft64((hash^rest)*odd, 29)
 }
