@@ -16,7 +16,7 @@ import (
 
 const (
 	// floor is the size up to which the heap grows without being collected.
-	floor = 30 << 20
+	floor = 24 << 20
 	// leastGrowth is the percentage by which a larger heap may grow. Go's own 100 would double the peak.
 	leastGrowth = 40
 )
