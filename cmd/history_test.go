@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -124,5 +125,21 @@ func TestForgetRefusesADoubtfulRequest(t *testing.T) {
 	}
 	if left := dollarsOf(t, env, "stats"); left != 15 {
 		t.Errorf("$%v is left, want $15", left)
+	}
+}
+
+func TestForgetGivesTheTotalsOfWhatItErased(t *testing.T) {
+	t.Parallel()
+	const sessions = 30
+	env := Env{Home: t.TempDir(), OS: "linux"}
+	for i := range sessions {
+		id := "s" + strconv.Itoa(i)
+		appendTo(t, filepath.Join(env.Home, ".claude", "projects", "p", id+".jsonl"), callLine(id, "m"+id, 2))
+	}
+	if erased := dollarsOf(t, env, "history", "forget", "--before", "2026-04", "--yes"); erased != 2*sessions {
+		t.Errorf("got $%v, want $%d", erased, 2*sessions)
+	}
+	if left := dollarsOf(t, env, "stats"); left != 0 {
+		t.Errorf("$%v is left", left)
 	}
 }

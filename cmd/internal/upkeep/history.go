@@ -27,12 +27,12 @@ type stored struct {
 }
 
 // A scanner reads the agents' folders into the history.
-type scanner func(context.Context, parse.Options) (*parse.Result, error)
+type scanner func(context.Context, parse.Options) (*parse.Corpus, error)
 
 // ShowHistory prints where the history is and what it holds.
 func ShowHistory(ctx context.Context, con *console.Console, q query.Query) error {
 	if !q.NoHistory {
-		return scanAndShow(ctx, con, q, parse.Load)
+		return scanAndShow(ctx, con, q, parse.Open)
 	}
 	document := withRows(report.TableOf(historyColumns(), nil), report.Line(report.Text("The history is not used, as --no-history asks.")))
 	return con.Write(new(view.Request).Envelope(document, nil), q.Style(time.UTC))
@@ -40,12 +40,8 @@ func ShowHistory(ctx context.Context, con *console.Console, q query.Query) error
 
 // RebuildHistory reads every transcript again, and then prints what [ShowHistory] does.
 func RebuildHistory(ctx context.Context, con *console.Console, q query.Query) error {
-	return scanAndShow(ctx, con, q, func(ctx context.Context, options parse.Options) (*parse.Result, error) {
-		rebuilt, err := options.History.Rebuild(ctx, options)
-		if err != nil {
-			return nil, err
-		}
-		return rebuilt.ReadAll(), nil
+	return scanAndShow(ctx, con, q, func(ctx context.Context, options parse.Options) (*parse.Corpus, error) {
+		return options.History.Rebuild(ctx, options)
 	})
 }
 
@@ -77,7 +73,7 @@ func readHistory(ctx context.Context, con *console.Console, q query.Query, scan 
 	if err != nil {
 		return nil, err
 	}
-	h := &stored{warnings: historyWarnings(scanned.Transcripts)}
+	h := &stored{warnings: historyWarnings(scanned.Sources())}
 	if h.HistoryReport, err = options.History.Inspect(ctx); err != nil {
 		return nil, err
 	}
@@ -85,12 +81,12 @@ func readHistory(ctx context.Context, con *console.Console, q query.Query, scan 
 	return h, err
 }
 
-func historyWarnings(transcripts []*transcript.Transcript) []analyze.Warning {
+func historyWarnings(sources []transcript.Source) []analyze.Warning {
 	var warnings []analyze.Warning
-	for _, t := range transcripts {
-		for _, p := range t.Problems {
+	for _, source := range sources {
+		for _, p := range source.Problems {
 			if p.Kind == parse.HistoryProblem {
-				warnings = append(warnings, analyze.Warning{Kind: p.Kind, Message: p.Message, Path: t.Path, Count: p.Count})
+				warnings = append(warnings, analyze.Warning{Kind: p.Kind, Message: p.Message, Path: source.Path, Count: p.Count})
 			}
 		}
 	}

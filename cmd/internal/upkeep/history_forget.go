@@ -36,7 +36,7 @@ func Forget(ctx context.Context, con *console.Console, q query.Query, o *ForgetO
 	case slices.Contains(o.Sessions, "") || slices.Contains(o.Projects, ""):
 		return exit.Usagef("--session and --project need a value")
 	}
-	h, err := readHistory(ctx, con, q, parse.Load)
+	h, err := readHistory(ctx, con, q, parse.Open)
 	if err != nil {
 		return err
 	}
@@ -57,6 +57,8 @@ func Forget(ctx context.Context, con *console.Console, q query.Query, o *ForgetO
 	document.Fields = append(document.Fields, report.Field{Name: "erased", Value: report.Bool(o.Yes && len(sessions) > 0)})
 	// Even with no session left to forget, this fails if an earlier erasure cannot be finished.
 	if o.Yes {
+		// The totals are summed from the history, so that must happen while it has the sessions.
+		r.Totals()
 		if err := h.Data.Reader.Parse.History.Forget(ctx, conversationsOf(h.View, sessions)); err != nil {
 			return err
 		}
