@@ -2,6 +2,7 @@ package parse
 
 import (
 	"github.com/convo/convo/parse/internal/agents/claude"
+	"github.com/convo/convo/parse/internal/agents/cline"
 	"github.com/convo/convo/parse/internal/agents/codex"
 	"github.com/convo/convo/parse/internal/agents/cursor"
 	"github.com/convo/convo/parse/internal/agents/gestura"
@@ -11,6 +12,7 @@ import (
 	"github.com/convo/convo/parse/internal/agents/opencode"
 	"github.com/convo/convo/parse/internal/agents/openswarm"
 	"github.com/convo/convo/parse/internal/agents/pi"
+	"github.com/convo/convo/parse/internal/agents/roo"
 	"github.com/convo/convo/parse/internal/agents/vscode"
 	"github.com/convo/convo/parse/internal/export"
 	"github.com/convo/convo/parse/internal/format"
@@ -29,6 +31,8 @@ func agents() []format.Agent {
 		cursor.Agent(),
 		omp.Agent(),
 		openclaw.Agent(),
+		cline.Agent(),
+		roo.Agent(),
 		openswarm.Agent(),
 		gestura.Agent(),
 	}

@@ -90,7 +90,7 @@ func (s *Scanner) detect(path string, win *window, t *transcript.Transcript) *de
 	defer d.attribute(win)
 	d.probe.Head = bytes.TrimPrefix(win.data[:min(len(win.data), headSize)], []byte(byteOrderMark))
 	d.Agent, d.Format = format.Find(s.agents, func(f *format.Format) bool { return f.Records == nil && f.Recognises(d.probe) })
-	if d.Format != nil && d.Format.Store != nil && win.recoded {
+	if d.Format != nil && d.Format.Store != nil && win.recoded && sqlite.IsDatabase(win.data) {
 		d.Agent, d.Format = nil, nil
 		t.Problems = append(t.Problems, Unreadable(ErrPackedStore))
 		return d

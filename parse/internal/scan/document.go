@@ -25,4 +25,7 @@ func Document(r io.Reader) ([]byte, error) {
 }
 
 // isBanner tells text above the first record from a record that has lost its beginning.
-func isBanner(text []byte) bool { return !bytes.Contains(text, []byte(`":`)) }
+// The bracket that opens a list of records is no banner either.
+func isBanner(text []byte) bool {
+	return !bytes.Contains(text, []byte(`":`)) && string(bytes.TrimSpace(text)) != "["
+}
