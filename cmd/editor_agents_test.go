@@ -77,3 +77,17 @@ func TestAVSCodeRequestThatEndsAsItsLogIsRewrittenCountsOnce(t *testing.T) {
 	placeFile(t, log, opening+`"modelState":{"value":1},"promptTokens":30,"result":{"metadata":{"responseId":"r"}}}]}}`+"\n")
 	assertTotals(t, "at its end", env, "1/30/0")
 }
+
+func TestATaskIsItsExtensionsAndCountsOnce(t *testing.T) {
+	t.Parallel()
+	for extension, want := range map[string]string{"saoudrizwan.claude-dev": "cline", "rooveterinaryinc.roo-cline": "roo", "kilocode.kilo-code": "kilo"} {
+		env := Env{Home: t.TempDir(), OS: "linux"}
+		for _, editor := range []string{"Code", "Windsurf"} {
+			placeFile(t, filepath.Join(env.Home, ".config", editor, "User", "globalStorage", extension, "tasks", "1", "ui_messages.json"), clineEntries("api_req_started 5"))
+		}
+		assertTotals(t, want, env, "1/5/0")
+		if rows := decodeAnswer[struct{ Rows []struct{ Agent string } }](t, env, "sessions").Rows; len(rows) != 1 || rows[0].Agent != want {
+			t.Errorf("a task of %s is taken for %v", extension, rows)
+		}
+	}
+}

@@ -66,6 +66,7 @@ func (u *Use) Kind() *transcript.ToolKind { return &u.Thread.Kinds[u.Tool.Kind] 
 
 // assignCalls gives each call and tool use to the first thread that holds it.
 func (b *builder) assignCalls() {
+	b.dropStandIns()
 	calls, tools := 0, 0
 	for _, m := range b.members {
 		calls, tools = calls+len(m.thread.Calls), tools+len(m.thread.Tools)

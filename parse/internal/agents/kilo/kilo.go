@@ -17,7 +17,7 @@ const name = "kilo"
 
 // Agent describes Kilo.
 func Agent() format.Agent {
-	return opencode.Agent(format.Writer{Agent: name, BucketOf: bucketOf, Claims: claims}, "KILO_DB")
+	return withTaskFolders(opencode.Agent(format.Writer{Agent: name, BucketOf: bucketOf, Claims: claims}, "KILO_DB"))
 }
 
 func bucketOf(tool string) transcript.Bucket {

@@ -50,6 +50,12 @@ func bucketOf(tool string) transcript.Bucket {
 	return bucket
 }
 
+// IsTool reports whether a name is that of a tool which tasks are known to use.
+func IsTool(name string) bool {
+	_, known := lookUp(name)
+	return known
+}
+
 // waitsForPerson tells the tools whose result is what the person types next.
 func waitsForPerson(tool string) bool {
 	return tool == "attempt_completion" || tool == "ask_followup_question" || tool == "plan_mode_respond"
@@ -93,7 +99,7 @@ func appendXMLUses(uses []use, text string) (prose string, _ []use) {
 			return kept.String(), uses
 		}
 		name, _, closed := strings.Cut(rest[:min(len(rest), longestName)], ">")
-		if _, known := lookUp(name); !known || !closed {
+		if !closed || !IsTool(name) {
 			kept.WriteByte('<')
 			text = rest
 			continue
