@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/convo/convo/analyze/ledger"
-	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -51,7 +50,7 @@ func (v *View) Status(now transcript.Time, changed map[transcript.Conversation]t
 		for s := range p.Sessions() {
 			heard := max(s.LastHeard(), changed[s.Name()])
 			if r := p.rankOf(s.Conversation, s.Index, [4]int64{}); heard > now-activeFor && rows.admits(&r) {
-				rows.put(&r, func() Standing { return p.standing(s, heard) })
+				rows.put(&r, func() Standing { return p.standing(s, heard, &v.ledger.Options) })
 			}
 		}
 	})
@@ -77,15 +76,23 @@ func Today(l *ledger.Ledger, now transcript.Time) Spend {
 // StandingOf returns where the session with just that id stands, or nil if there is none. It reads
 // only that session's family.
 func StandingOf(l *ledger.Ledger, id string) *Standing {
+	f, s := findSession(l, id)
+	if s == nil {
+		return nil
+	}
+	return new(Whole(f).standing(s, s.LastHeard(), &l.Options))
+}
+
+func findSession(l *ledger.Ledger, id string) (*ledger.Family, *ledger.Session) {
 	isIt := func(name transcript.Conversation) bool { return name.ID == id }
 	for f := range l.InOrder(func(o *transcript.Outline) bool { return slices.ContainsFunc(o.Conversations, isIt) }) {
 		for _, s := range f.Sessions {
 			if s.ID == id && id != "" && f.Bill <= ceiling {
-				return new(Whole(f).standing(s, s.LastHeard()))
+				return f, s
 			}
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 // dayOf returns the first moment of the local day that holds at, and that of the next.
@@ -123,7 +130,7 @@ func (s *spendBetween) Add(p *Picked) {
 
 func (s *spendBetween) Merge(other *spendBetween) { s.sum.Merge(&other.sum) }
 
-func (p *Picked) standing(s *ledger.Session, heard transcript.Time) Standing {
+func (p *Picked) standing(s *ledger.Session, heard transcript.Time, options *ledger.Options) Standing {
 	row, sums := Standing{Session: p.Session(s), Heard: heard}, p.turnSums()
 	if len(s.Turns) > 0 {
 		row.Turn = sums[s.Turns[len(s.Turns)-1].Index].Spend
@@ -135,23 +142,8 @@ func (p *Picked) standing(s *ledger.Session, heard transcript.Time) Standing {
 			row.Running = append(row.Running, c.SubagentType)
 		}
 	}
-
-	var latest, lifetime transcript.Time
-	for _, i := range p.entriesOf(s) {
-		e := &p.Family.Entries[i]
-		if e.Conversation() != s.Conversation || e.Call.Purpose != transcript.PurposeWork || e.Call.Time < latest {
-			continue
-		}
-		latest, row.Model = e.Call.Time, e.Terms.ModelID
-		switch u := &e.Call.Usage; {
-		case u.CacheWrite1h > 0:
-			lifetime = transcript.Time(timeline.OneHour)
-		case u.CacheWrite5m > 0, u.CacheRead > 0 && lifetime == 0:
-			lifetime = transcript.Time(timeline.FiveMinutes)
-		}
-	}
-	if latest != 0 && lifetime != 0 {
-		row.CacheExpires = latest + lifetime
+	if cache := p.cacheOf(s, options); cache.last != nil {
+		row.Model, row.CacheExpires = cache.last.Terms.ModelID, cache.expires()
 	}
 	return row
 }

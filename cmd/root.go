@@ -29,7 +29,7 @@ const (
 // commands returns every command, in the order of help within each group. The flags of all of them
 // fill in the one query q.
 func commands(con *console.Console, q *query.Query) []*cobra.Command {
-	all := []*cobra.Command{watchCommand(con, q), statuslineCommand(con, q)}
+	all := []*cobra.Command{watchCommand(con, q), statuslineCommand(con, q), hookCommand(con, q)}
 	for _, r := range query.Reports() {
 		all = append(all, reportCommand(con, q, &r))
 	}

@@ -24,6 +24,8 @@ type Options struct {
 	Projects map[string]string
 	// Tickets finds the ticket in the name of a branch. Nil means the usual pattern.
 	Tickets *regexp.Regexp
+	// Clients holds what is known of each agent's program, by the agent's name.
+	Clients map[string]transcript.Client
 	// Location is the zone in which hours, days, weeks and months are cut. Nil means UTC.
 	Location *time.Location
 	// Now is the present, by which a conversation that has been silent for over a day has stopped.

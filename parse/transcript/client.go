@@ -1,5 +1,7 @@
 package transcript
 
+import "time"
+
 // A Client is what an agent's program does with a conversation, and the settings that change it.
 // A what-if needs these facts, and no transcript holds them. Its zero value is a client of which
 // nothing is known.
@@ -10,6 +12,9 @@ type Client struct {
 	// SharesOpening is true where a new conversation reads its whole first prompt from the cache.
 	// Otherwise it reads only the system prompt and the tool definitions.
 	SharesOpening bool
+	// CacheLifetime is how long a prompt stays in the cache. It is 0 where the calls themselves say that.
+	CacheLifetime time.Duration
+	Hooks         Hooks
 	// Lines are the lines of models that the client offers, most capable first. Each is a word of
 	// the models' ids, such as "opus".
 	Lines    []string

@@ -37,6 +37,7 @@ type Config struct {
 	Tickets *regexp.Regexp
 	// NoExcerpts is true if the history must store no transcript text.
 	NoExcerpts bool
+	Guard      Guard
 
 	text         []byte
 	modelAliases map[string]string
@@ -53,6 +54,7 @@ type settings struct {
 	History        struct {
 		Excerpts bool `toml:"excerpts"`
 	} `toml:"history"`
+	Guard guardSettings `toml:"guard"`
 }
 
 // A discount is a struct, because the decoder then calls UnmarshalText for 0.15 as well as for "15%".
@@ -75,7 +77,7 @@ func (d *discount) UnmarshalText(text []byte) error {
 
 // Load reads the user's config.toml, if there is one.
 func Load(sys System) (*Config, error) {
-	c := &Config{Path: sys.ConfigFile(), DataDir: sys.DataDir()}
+	c := &Config{Path: sys.ConfigFile(), DataDir: sys.DataDir(), Guard: Guard{WarnAbove: defaultWarnAbove}}
 	data, err := readOptional(c.Path, maxConfigBytes)
 	if data == nil {
 		return c, err
@@ -84,13 +86,14 @@ func Load(sys System) (*Config, error) {
 		return nil, fmt.Errorf("%s: %w", c.Path, err)
 	}
 	var s settings
-	s.History.Excerpts = true
+	s.History.Excerpts, s.Guard.WarnAbove.amount = true, defaultWarnAbove
 	if err := c.explain(toml.NewDecoder(bytes.NewReader(c.text)).DisallowUnknownFields().Decode(&s)); err != nil {
 		return nil, err
 	}
 	c.ProjectAliases, c.NoExcerpts = s.ProjectAliases, !s.History.Excerpts
 	c.modelAliases, c.discount = s.ModelAliases, s.Discount.fraction
 	c.Tickets = s.Tickets.Pattern.compiled
+	c.Guard = s.Guard.values()
 	for _, root := range s.Roots {
 		if root == "" {
 			return nil, fmt.Errorf("%s: roots holds an empty path", c.Path)
@@ -140,7 +143,8 @@ func (c *Config) explain(err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		for _, e := range unknown.Errors {
 			if line, _ := e.Position(); e.Key()[0] != "prices" {
-				return fmt.Errorf("%s:%d: unknown key %q; the settings are roots, discount, prices, model_aliases, project_aliases and history.excerpts",
+				return fmt.Errorf("%s:%d: unknown key %q; the settings are roots, discount, prices, model_aliases, project_aliases, "+
+					"history.excerpts, guard.warn_above, guard.session_budget and guard.daily_budget",
 					c.Path, line, strings.Join(e.Key(), "."))
 			}
 		}
@@ -169,6 +173,8 @@ func example(key string) string {
 		return "write discount = 0.15"
 	case "history":
 		return "write excerpts = false under [history]"
+	case "guard":
+		return "write dollars, such as daily_budget = 50, under [guard]"
 	}
 	return `write "NAME" = "OTHER NAME" under [` + key + "], with both in quotes"
 }

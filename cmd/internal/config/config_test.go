@@ -107,6 +107,19 @@ cards = [{ above = 1000, input = 30 }]
 	}
 }
 
+func TestGuard(t *testing.T) {
+	const dollar = transcript.Dollar
+	for text, want := range map[string]Guard{
+		"# nothing":                     {WarnAbove: dollar},
+		"[guard]\ndaily_budget = 1_000": {WarnAbove: dollar, DailyBudget: 1000 * dollar},
+		"[guard]\nwarn_above = 0\nsession_budget = 2.5\ndaily_budget = '$40'": {SessionBudget: 5 * dollar / 2, DailyBudget: 40 * dollar},
+	} {
+		if c, err := Load(withConfig(t, text)); err != nil || c.Guard != want {
+			t.Errorf("%q gives %+v, %v; want %+v", text, c, err, want)
+		}
+	}
+}
+
 func TestFaultsNameFileLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nroot = []":                       `config.toml:2: unknown key "root"`,
@@ -117,6 +130,12 @@ func TestFaultsNameFileLineAndCause(t *testing.T) {
 		"\ndiscount = -0.1":                 `config.toml:2: discount is "-0.1"`,
 		"\ndiscount = 'half'":               `config.toml:2: discount is "half"`,
 		"[model_aliases]\ngpt-5.5 = 'x'":    `with both in quotes`,
+		"[guard]\nbudget = 5":               `config.toml:2: unknown key "guard.budget"`,
+		"[guard]\nwarn_above = -1":          `config.toml:2: "-1" is not an amount of dollars`,
+		"[guard]\ndaily_budget = nan":       `config.toml:2: "nan" is not an amount of dollars`,
+		"[guard]\ndaily_budget = '5,50'":    `config.toml:2: "5,50" is not an amount of dollars`,
+		"[guard]\nsession_budget = 0":       `config.toml:2: a budget must be more than 0`,
+		"[guard]\nsession_budget = [5]":     `config.toml:2: "guard.session_budget" has the wrong kind of value`,
 		"\n[history":                        `config.toml:2: `,
 		"[prices.m]\ninput = 1\nreply = 2":  `config.toml:3: unknown key "reply"`,
 		"[prices.m]\ninput = 1\nroots = []": `config.toml:3: unknown key "roots"`,

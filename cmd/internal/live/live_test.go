@@ -99,7 +99,7 @@ func TestContextIsNeverTheSessionsRunningTotal(t *testing.T) {
 		`{"version":"2.1.99",` + totals + `,"current_usage":null}}`: 0,
 		`{"version":"2.1.132",` + totals + `}}`:                     390,
 	} {
-		if got := new(readInput(strings.NewReader(input))).contextTokens(); got != want {
+		if got := new(ReadInput[clientInput](t.Context(), strings.NewReader(input))).contextTokens(); got != want {
 			t.Errorf("%s gives %d tokens, want %d", input, got, want)
 		}
 	}

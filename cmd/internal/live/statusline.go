@@ -3,15 +3,10 @@ package live
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/goccy/go-json"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/cmd/internal/view"
@@ -20,24 +15,22 @@ import (
 )
 
 const (
-	longestInput   = 1 << 20
 	longestModel   = 40
 	longestProblem = 160
 )
 
 // clientInput is what a client tells its status line. Any of it may be missing.
 type clientInput struct {
-	SessionID      lenient[string] `json:"session_id"`
-	TranscriptPath lenient[string] `json:"transcript_path"`
-	Model          lenient[struct {
+	Caller
+	Model Lenient[struct {
 		ID   string `json:"id"`
 		Name string `json:"display_name"`
 	}] `json:"model"`
-	Cost lenient[struct {
+	Cost Lenient[struct {
 		Total transcript.Money `json:"total_cost_usd"`
 	}] `json:"cost"`
-	Version lenient[string] `json:"version"`
-	Context lenient[struct {
+	Version Lenient[string] `json:"version"`
+	Context Lenient[struct {
 		Input   uint32 `json:"total_input_tokens"`
 		Output  uint32 `json:"total_output_tokens"`
 		Size    uint32 `json:"context_window_size"`
@@ -48,7 +41,7 @@ type clientInput struct {
 			Output     uint32 `json:"output_tokens"`
 		} `json:"current_usage"`
 	}] `json:"context_window"`
-	Cache lenient[struct {
+	Cache Lenient[struct {
 		Warm *bool `json:"warm"`
 		// Expires is in seconds since 1970.
 		Expires uint32 `json:"expires_at"`
@@ -68,27 +61,6 @@ func (in *clientInput) contextTokens() int64 {
 		return 0
 	}
 	return int64(context.Input) + int64(context.Output)
-}
-
-// A lenient value is zero if it has an unexpected shape, so that the other fields are still read.
-type lenient[T any] struct{ Value T }
-
-func (l *lenient[T]) UnmarshalJSON(data []byte) error {
-	var value T
-	if json.Unmarshal(data, &value) == nil {
-		l.Value = value
-	}
-	return nil
-}
-
-// readInput reads one JSON object, and does not wait for what follows it. Anything else is no input.
-func readInput(r io.Reader) clientInput {
-	var input clientInput
-	text := transform.NewReader(io.LimitReader(r, longestInput), unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	if json.NewDecoder(text).Decode(&input) != nil {
-		return clientInput{}
-	}
-	return input
 }
 
 // A statusLine is one session at a glance.

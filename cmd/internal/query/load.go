@@ -115,10 +115,13 @@ func (r *Runner) Prepare(q Query) (*Reader, error) {
 	}
 	sys := r.System
 	reader := &Reader{
-		Config:  settings,
-		Parse:   parse.Options{Paths: q.Paths, Stdin: r.Stdin, Home: sys.Home, OS: sys.OS, Getenv: sys.Getenv, Roots: settings.Roots},
-		Analyze: ledger.Options{Prices: prices, AssumeModel: q.AssumeModel, Projects: settings.ProjectAliases, Tickets: settings.Tickets, Location: zone},
-		runner:  r,
+		Config: settings,
+		Parse:  parse.Options{Paths: q.Paths, Stdin: r.Stdin, Home: sys.Home, OS: sys.OS, Getenv: sys.Getenv, Roots: settings.Roots},
+		Analyze: ledger.Options{
+			Prices: prices, AssumeModel: q.AssumeModel, Projects: settings.ProjectAliases, Tickets: settings.Tickets,
+			Clients: parse.Clients(), Location: zone,
+		},
+		runner: r,
 	}
 	if q.Demo {
 		reader.Parse.FS = demo.FS()

@@ -54,7 +54,7 @@ func Doctor(ctx context.Context, con *console.Console, q query.Query, version st
 		return err
 	}
 	exam := examination{Selection: s, reader: reader, warnings: s.View.Warnings()}
-	result.rows = slices.Concat(exam.folders(), []diagnosis{exam.settings()}, exam.transcripts(), exam.upkeep(ctx))
+	result.rows = slices.Concat(exam.folders(), []diagnosis{exam.settings()}, exam.transcripts(), exam.upkeep(ctx), exam.hooks())
 	if err := result.print(&s.Request, exam.warnings); err != nil {
 		return err
 	}

@@ -38,6 +38,8 @@ type Agent struct {
 	Retention func(Home) []Retention
 	// Client, if set, says what the program does with a conversation, and which settings change that.
 	Client func() transcript.Client
+	// HookSettings, if set, reads which hooks each installation of the program is set to run.
+	HookSettings func(Home) []transcript.HookSettings
 }
 
 // A Retention is how long an agent keeps the transcripts of one installation.

@@ -20,13 +20,14 @@ const agentName = "claude"
 // Agent describes Claude Code.
 func Agent() format.Agent {
 	return format.Agent{
-		Name:      agentName,
-		Programs:  []string{"claude-code"},
-		Roots:     roots,
-		Ignores:   ignores,
-		Classify:  classify,
-		Retention: retention,
-		Client:    client,
+		Name:         agentName,
+		Programs:     []string{"claude-code"},
+		Roots:        roots,
+		Ignores:      ignores,
+		Classify:     classify,
+		Retention:    retention,
+		Client:       client,
+		HookSettings: hookSettings,
 		Formats: []format.Format{
 			// Each record says whether it is from a transcript or a saved log, so a pipe may mix them.
 			{Name: "claude", Version: 3, Recognises: record.IsConversation, Records: format.Parse[record.Record](fold.Begin)},

@@ -27,6 +27,7 @@ func client() transcript.Client {
 			{Buckets: []transcript.Bucket{transcript.BucketMCP}, Replaces: true, NoticeBytes: 1260},
 			{Buckets: []transcript.Bucket{transcript.BucketRead}},
 		},
+		Hooks: transcript.Hooks{EndsTurns: true, IsAutomatic: isAutomatic},
 		Lines: []string{"fable", "opus", "sonnet"},
 		Settings: transcript.Settings{
 			CompactAt:  compactAt,

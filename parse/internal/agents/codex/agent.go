@@ -17,11 +17,12 @@ import (
 // Agent describes Codex to package parse.
 func Agent() format.Agent {
 	return format.Agent{
-		Name:     wire.Agent,
-		Roots:    roots,
-		Ignores:  ignores,
-		Classify: toolcall.Classify,
-		Client:   client,
+		Name:         wire.Agent,
+		Roots:        roots,
+		Ignores:      ignores,
+		Classify:     toolcall.Classify,
+		Client:       client,
+		HookSettings: hookSettings,
 		Formats: []format.Format{
 			rollout.Format(),
 			{Name: "codex-titles", Version: 1, Recognises: isTitleIndex, Records: format.Parse[title](beginTitles)},
@@ -30,13 +31,18 @@ func Agent() format.Agent {
 	}
 }
 
+// homeDir returns the folder of Codex, or "" for a user who has none.
+func homeDir(home format.Home) string {
+	if dir := home.Getenv("CODEX_HOME"); dir != "" || home.Dir == "" {
+		return dir
+	}
+	return filepath.Join(home.Dir, ".codex")
+}
+
 func roots(home format.Home) []string {
-	dir := home.Getenv("CODEX_HOME")
+	dir := homeDir(home)
 	if dir == "" {
-		if home.Dir == "" {
-			return nil
-		}
-		dir = filepath.Join(home.Dir, ".codex")
+		return nil
 	}
 	return []string{
 		filepath.Join(dir, "sessions"),

@@ -3,6 +3,7 @@ package codex
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/transcript"
@@ -17,6 +18,9 @@ const (
 	resultHeaderBytes = 200
 )
 
+// cacheLifetime is the pause after which most calls in published sessions missed the cache.
+const cacheLifetime = 30 * time.Minute
+
 func client() transcript.Client {
 	return transcript.Client{
 		Compaction: transcript.CompactionRule{SummaryTokens: 2000, KeepsPrompts: true, ReservePercent: 10},
@@ -25,6 +29,7 @@ func client() transcript.Client {
 			{BytesPerToken: 4, NoticeBytes: resultHeaderBytes},
 		},
 		SharesOpening: true,
+		CacheLifetime: cacheLifetime,
 		Lines:         []string{"astra", "sol", "terra"},
 		Settings: transcript.Settings{
 			CompactAt: func(tokens int64) transcript.Edit {
