@@ -38,9 +38,20 @@ func (c *Conversation) clientTotals() (billed []clientTotal, running clientTotal
 		return cmp.Or(x.compare(y), compareBools(x.thread.Filtered, y.thread.Filtered), compareBools(x.isWithheld(), y.isWithheld()))
 	})
 	if last := len(billed) - 1; last > 0 && billed[last].Grain == transcript.GrainSession {
-		billed = []clientTotal{wholeSession(billed)}
+		billed = withEarlierRuns(wholeSession(billed), billed)
 	}
 	return billed, running
+}
+
+// withEarlierRuns puts before a session's whole total the earlier ones that its own file dates. Each then
+// bills what it adds, so the runs of a session that was resumed another day keep their own dates.
+func withEarlierRuns(whole clientTotal, sorted []clientTotal) (totals []clientTotal) {
+	for _, t := range sorted {
+		if t.thread == whole.thread && !t.thread.Log && t.Time != 0 && t.Time < whole.Time && t.compare(whole) < 0 {
+			totals = append(totals, t)
+		}
+	}
+	return append(totals, whole)
 }
 
 // wholeSession combines the totals of one session, which are sorted by size. It returns the largest, with
