@@ -4,14 +4,18 @@ import (
 	"github.com/convo/convo/parse/internal/agents/claude"
 	"github.com/convo/convo/parse/internal/agents/cline"
 	"github.com/convo/convo/parse/internal/agents/codex"
+	"github.com/convo/convo/parse/internal/agents/copilot"
 	"github.com/convo/convo/parse/internal/agents/cursor"
+	"github.com/convo/convo/parse/internal/agents/gemini"
 	"github.com/convo/convo/parse/internal/agents/gestura"
 	"github.com/convo/convo/parse/internal/agents/kilo"
+	"github.com/convo/convo/parse/internal/agents/kimi"
 	"github.com/convo/convo/parse/internal/agents/omp"
 	"github.com/convo/convo/parse/internal/agents/openclaw"
 	"github.com/convo/convo/parse/internal/agents/opencode"
 	"github.com/convo/convo/parse/internal/agents/openswarm"
 	"github.com/convo/convo/parse/internal/agents/pi"
+	"github.com/convo/convo/parse/internal/agents/qwen"
 	"github.com/convo/convo/parse/internal/agents/roo"
 	"github.com/convo/convo/parse/internal/agents/vscode"
 	"github.com/convo/convo/parse/internal/export"
@@ -22,6 +26,7 @@ import (
 func agents() []format.Agent {
 	return []format.Agent{
 		export.Agent(),
+		qwen.Agent(), // before Claude Code, whose records it imitates
 		claude.Agent(),
 		codex.Agent(),
 		opencode.Agent(),
@@ -35,6 +40,9 @@ func agents() []format.Agent {
 		roo.Agent(),
 		openswarm.Agent(),
 		gestura.Agent(),
+		gemini.Agent(),
+		copilot.Agent(),
+		kimi.Agent(),
 	}
 }
 

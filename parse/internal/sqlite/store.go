@@ -17,8 +17,11 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
+// Magic begins every database.
+const Magic = "SQLite format 3\x00"
+
 // IsDatabase reports whether a file begins as a SQLite database does.
-func IsDatabase(head []byte) bool { return bytes.HasPrefix(head, []byte("SQLite format 3\x00")) }
+func IsDatabase(head []byte) bool { return bytes.HasPrefix(head, []byte(Magic)) }
 
 // Matches reports whether a probe is of a database that passes a test. A locked database cannot be
 // tested and matches, so that it is warned of and tried again.

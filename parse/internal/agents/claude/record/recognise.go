@@ -22,7 +22,13 @@ func IsConversation(probe format.Probe) bool {
 			identified, priced = true, true
 		case "duration_api_ms":
 			timed = true
+		case "systemPayload", "qwen_code_version":
+			// Qwen Code imitates these records. It has these fields, and parts in place of a message's content.
+			return false
 		case "message":
+			if c.Field("parts").Peek() == jsonl.KindArray {
+				return false
+			}
 			identified = identified || c.Peek() == jsonl.KindObject
 		}
 	}
