@@ -45,6 +45,16 @@ func (s *selection) holds(at transcript.Time) bool {
 	return since == 0 && until == 0 || at != 0 && at >= since && (until == 0 || at <= until)
 }
 
+// cutsThrough reports whether an entry is a sum for a whole session, and the range begins or ends in
+// between. What is left of a running total is no such sum: the calls around it place it.
+func (s *selection) cutsThrough(e *ledger.Entry) bool {
+	if e.Call.Grain != transcript.GrainSession || e.Index == transcript.None {
+		return false
+	}
+	start, end := e.Conversation().Start, e.Call.Time
+	return start != 0 && (start < s.filter.Since && s.filter.Since <= end || start <= s.filter.Until && s.filter.Until < end)
+}
+
 // mayTouch is false where an outline shows that the filter picks nothing behind it.
 func (s *selection) mayTouch(o *transcript.Outline) bool {
 	if !o.Undated && (o.Last < s.filter.Since || s.filter.Until != 0 && o.First > s.filter.Until) {

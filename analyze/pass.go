@@ -166,7 +166,7 @@ func (w *worker) visit(f *ledger.Family) {
 	p := w.picker.pick(f)
 	summed := p != nil && f.Bill <= ceiling && !w.leftOut[f.Order]
 	if w.summary != nil {
-		w.summary.undated = w.picker.undated
+		w.summary.doubts = w.picker.doubts
 		if summed {
 			w.summary.add(p)
 		} else if p != nil {

@@ -35,8 +35,15 @@ type picker struct {
 	*selection
 	tests    []func(*ledger.Entry) bool
 	replayer *replayer
-	// undated counts the entries that were left out because they have no time.
+	doubts   dateDoubts
+}
+
+// dateDoubts counts the entries that a date filter cannot place.
+type dateDoubts struct {
+	// undated were left out because they have no time.
 	undated int
+	// straddling are sums for a whole session that ran both inside and outside the range.
+	straddling int
 }
 
 func (v *View) newPicker(r *replayer) *picker {
@@ -57,11 +64,15 @@ func (k *picker) pick(f *ledger.Family) *Picked {
 	for i := range f.Entries {
 		e := &f.Entries[i]
 		inRange := k.holds(e.Call.Time)
-		passes := (inRange || e.Call.Time == 0) && !slices.ContainsFunc(k.tests, func(test func(*ledger.Entry) bool) bool { return !test(e) })
+		straddles := k.cutsThrough(e)
+		passes := (inRange || straddles || e.Call.Time == 0) && !slices.ContainsFunc(k.tests, func(test func(*ledger.Entry) bool) bool { return !test(e) })
 		if left[i] = !inRange || !passes; !left[i] {
 			picked++
-		} else if passes {
-			k.undated++
+		}
+		if passes && straddles {
+			k.doubts.straddling++
+		} else if passes && !inRange {
+			k.doubts.undated++
 		}
 	}
 	if picked == 0 && k.whole == nil {

@@ -15,8 +15,7 @@ type summary struct {
 	caveats map[Caveat]int
 	// warnings has the count of each warning about the picked calls.
 	warnings map[Warning]int
-	// undated counts the entries that the filter left out because they have no time.
-	undated int
+	doubts   dateDoubts
 
 	// bills are those of the families that were summed, and leftOut has the order of the others.
 	bills   []familyBill
@@ -92,7 +91,9 @@ func mergeSummaries(parts []*summary) *summary {
 		s.totals.merge(&other.totals)
 		addCounts(s.caveats, other.caveats)
 		addCounts(s.warnings, other.warnings)
-		s.undated, s.bills = s.undated+other.undated, append(s.bills, other.bills...)
+		s.bills = append(s.bills, other.bills...)
+		s.doubts.undated += other.doubts.undated
+		s.doubts.straddling += other.doubts.straddling
 		maps.Copy(s.leftOut, other.leftOut)
 	}
 	return s

@@ -31,8 +31,12 @@ func (v *View) Warnings() []Warning {
 		w.Count = count
 		warnings = append(warnings, w)
 	}
-	if sum.undated > 0 {
-		warnings = append(warnings, Warning{Kind: "undated", Message: "usage with no date is left out by the date filter", Count: sum.undated})
+	if sum.doubts.undated > 0 {
+		warnings = append(warnings, Warning{Kind: "undated", Message: "usage with no date is left out by the date filter", Count: sum.doubts.undated})
+	}
+	if sum.doubts.straddling > 0 {
+		const message = "the date filter cuts through a session whose usage is known only as a sum, which counts whole on the day that it last grew"
+		warnings = append(warnings, Warning{Kind: "coarse_usage", Message: message, Count: sum.doubts.straddling})
 	}
 	slices.SortFunc(warnings, func(a, b Warning) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Message, b.Message), a.Line-b.Line)

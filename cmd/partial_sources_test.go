@@ -78,6 +78,26 @@ func TestAnOpenClawSubagentIsFoundByTheIndexOrByItsTask(t *testing.T) {
 	}
 }
 
+func TestASubagentThatIsInItsParentsSumCostsTheSameWithoutItsFile(t *testing.T) {
+	home := homeOfCases(t, "grok-turns")
+	child, _ := filepath.Glob(filepath.Join(home, ".grok", "sessions", "*", "01a2b1b2-d36d-*"))
+	if err := os.RemoveAll(child[0]); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := briefTotals(t, home), "3 turns, 3 tools, $0.168006475, lower bound false"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestADateFilterWarnsWhenItCutsThroughASessionsSum(t *testing.T) {
+	home := filepath.Join(casesFolder, "hermes-state", "home")
+	for filter, want := range map[string]bool{"--since=2026-06-01T10:04:00Z": true, "--until=2026-06-01T10:04:00Z": true, "--since=2026-06-01T10:00:00Z": false} {
+		if got := strings.Contains(succeed(t, Env{}, "stats", "--json", filter, home), "coarse_usage"); got != want {
+			t.Errorf("with %s the warning is %v", filter, got)
+		}
+	}
+}
+
 func TestAStatedCostRevealsTheTier(t *testing.T) {
 	// At the standard tier the call costs 100000*5 + 10000*30 per million, or $0.80. Priority is 2.5 times that.
 	const session = `{"type":"session","version":3,"id":"s","timestamp":"2026-12-01T10:00:00Z","cwd":"/w"}

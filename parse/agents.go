@@ -8,6 +8,8 @@ import (
 	"github.com/convo/convo/parse/internal/agents/cursor"
 	"github.com/convo/convo/parse/internal/agents/gemini"
 	"github.com/convo/convo/parse/internal/agents/gestura"
+	"github.com/convo/convo/parse/internal/agents/grok"
+	"github.com/convo/convo/parse/internal/agents/hermes"
 	"github.com/convo/convo/parse/internal/agents/kilo"
 	"github.com/convo/convo/parse/internal/agents/kimi"
 	"github.com/convo/convo/parse/internal/agents/omp"
@@ -38,6 +40,8 @@ func agents() []format.Agent {
 		openclaw.Agent(),
 		cline.Agent(),
 		roo.Agent(),
+		grok.Agent(),
+		hermes.Agent(),
 		openswarm.Agent(),
 		gestura.Agent(),
 		gemini.Agent(),

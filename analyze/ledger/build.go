@@ -37,6 +37,7 @@ func (b *builder) build(f *Family) {
 	b.gatherConversations()
 	b.assignCalls()
 	b.linkSubagents()
+	b.deductSubagents()
 	b.assignTurns()
 	b.stopSilent()
 	b.assignCompactions()

@@ -9,7 +9,8 @@
 //  2. Each call becomes an [Entry] of the first conversation that holds it: a session before a
 //     subagent, and an ancestor before its fork. It takes the fullest usage of any copy. Each tool
 //     call becomes a [Use] in the same way.
-//  3. Subagents are linked to their parents. A conversation without a parent is a [Session].
+//  3. Subagents are linked to their parents. A conversation without a parent is a [Session]. Where a
+//     parent's sum of usage includes a subagent's, that is taken out of the sum.
 //  4. Every entry and use is put in a [Turn] of its session. A subagent's work goes to the turn
 //     that started it.
 //  5. A client's own running total is set beside the calls. What it holds beyond them becomes an

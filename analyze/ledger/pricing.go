@@ -136,7 +136,7 @@ func (e *Entry) price() {
 }
 
 func (c *Conversation) markShortTurns() {
-	c.Covered = c.Missing && c.Session.covers(c.Start)
+	c.Covered = c.Missing && (c.isIncluded() || c.Session.covers(c.Start))
 	switch {
 	case c.Parent != nil:
 		c.Turn.Undercounted = c.Turn.Undercounted || c.Missing && !c.Covered || c.Incomplete != ""

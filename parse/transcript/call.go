@@ -23,6 +23,14 @@ func (u *Usage) Add(other *Usage) { u.addTimes(other, 1) }
 // Subtract takes other's tokens from u's, which may leave a count negative.
 func (u *Usage) Subtract(other *Usage) { u.addTimes(other, -1) }
 
+// Floored returns the usage with no count below zero, and no more reasoning than output.
+func (u *Usage) Floored() Usage {
+	return Usage{
+		Input: max(0, u.Input), CacheRead: max(0, u.CacheRead), CacheWrite5m: max(0, u.CacheWrite5m), CacheWrite1h: max(0, u.CacheWrite1h),
+		Output: max(0, u.Output), Reasoning: max(0, min(u.Reasoning, u.Output)),
+	}
+}
+
 func (u *Usage) addTimes(other *Usage, factor int64) {
 	u.Input += factor * other.Input
 	u.CacheRead += factor * other.CacheRead

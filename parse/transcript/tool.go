@@ -104,6 +104,8 @@ type Spawn struct {
 	// Started is true once the source shows that the subagent really ran. If none of its usage is
 	// found, it is then reported as missing.
 	Started bool
+	// Included is true where the parent's next sum of usage holds the subagent's too.
+	Included bool
 	// State is the subagent's state as the parent last heard.
 	State State
 }

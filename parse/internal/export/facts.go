@@ -139,7 +139,8 @@ func (d *spawn) addTo(r *reader) {
 	t := r.threadOf(d.place)
 	t.Spawns = append(t.Spawns, transcript.Spawn{
 		Thread: d.Subagent, Type: d.SubagentType, Task: keyOfText(d.Task), Time: transcript.Time(d.Time), Turn: indexInto(t.Turns, d.Turn),
-		Tool: indexInto(t.Tools, d.Tool), Started: d.Started, State: valueNamed[transcript.State](d.State), Description: t.Texts.Add([]byte(d.Description)),
+		Tool: indexInto(t.Tools, d.Tool), Started: d.Started, Included: d.Included, State: valueNamed[transcript.State](d.State),
+		Description: t.Texts.Add([]byte(d.Description)),
 	})
 }
 

@@ -220,6 +220,7 @@ type spawn struct {
 	Turn         *int32 `json:"turn,omitempty"`
 	Tool         *int32 `json:"tool,omitempty"`
 	Started      bool   `json:"started,omitempty"`
+	Included     bool   `json:"included,omitempty"`
 	State        string `json:"state,omitempty"`
 	Description  string `json:"description,omitempty"`
 }

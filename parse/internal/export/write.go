@@ -195,7 +195,7 @@ func (w *writer) clearing(at place, c *transcript.Clearing) clearing {
 func (w *writer) spawn(at place, s *transcript.Spawn) spawn {
 	return spawn{
 		place: at, Subagent: s.Thread, SubagentType: w.name(s.Type), Task: keyText(s.Task), Time: moment(s.Time), Turn: reference(s.Turn),
-		Tool: reference(s.Tool), Started: s.Started, State: s.State.String(), Description: w.text(s.Description),
+		Tool: reference(s.Tool), Started: s.Started, Included: s.Included, State: s.State.String(), Description: w.text(s.Description),
 	}
 }
 

@@ -230,6 +230,7 @@ func (c *coder) spawn(v *transcript.Spawn) {
 	number(c, &v.Description)
 	c.flag(&v.Started)
 	number(c, &v.State)
+	c.flag(&v.Included)
 }
 
 func (c *coder) apiError(v *transcript.APIError) {
