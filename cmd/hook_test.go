@@ -43,6 +43,8 @@ type hookRig struct {
 	env           Env
 	session, file string
 	pause         time.Duration
+	// useHistory is off for most tests, since the hook does not wait for a history that is slow to be created.
+	useHistory bool
 }
 
 func newHookRig(t *testing.T, guard string) *hookRig {
@@ -64,7 +66,7 @@ func (r *hookRig) feed(input io.Reader, args ...string) (reply hookReply) {
 	r.Helper()
 	env := r.env
 	env.Stdin, env.Now = input, func() time.Time { return time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC).Add(r.pause) }
-	got := runConvo(r.T, env, append([]string{"hook"}, args...)...)
+	got := runConvo(r.T, env, append([]string{"hook", fmt.Sprint("--no-history=", !r.useHistory)}, args...)...)
 	decoder := json.NewDecoder(strings.NewReader(cmp.Or(got.stdout, "{}")))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&reply); err != nil || got.code != exitDone || strings.Count(got.stdout, "\n") > 1 {
@@ -164,20 +166,23 @@ func TestHookInCodex(t *testing.T) {
 
 func TestASessionBudgetBlocksEachPromptOnce(t *testing.T) {
 	t.Parallel()
-	for _, args := range [][]string{nil, {"--no-history"}} {
+	for _, useHistory := range []bool{true, false} {
 		r := newHookRig(t, "session_budget = 3")
 		appendTo(t, r.file, callLine("shop", "a", 3))
 		appendTo(t, r.inHome(".claude/projects/p/site.jsonl"), callLine("site", "b", 8))
-		r.expect(r.prompt("Secret", args...), "nothing")
+		if r.useHistory = useHistory; useHistory {
+			succeed(t, r.env, "stats")
+		}
+		r.expect(r.prompt("Secret"), "nothing")
 		appendTo(t, r.file, callLine("shop", "c", 1))
-		r.expect(r.prompt("<task-notification>Done</task-notification>", args...), "nothing")
-		r.expect(r.prompt("Secret", args...), "block", "$4.00", "$3.00", "guard.session_budget", "again")
-		r.expect(r.prompt("Other", args...), "block")
+		r.expect(r.prompt("<task-notification>Done</task-notification>"), "nothing")
+		r.expect(r.prompt("Secret"), "block", "$4.00", "$3.00", "guard.session_budget", "again")
+		r.expect(r.prompt("Other"), "block")
 		for range 2 {
-			r.expect(r.prompt("Secret", args...), "nothing")
+			r.expect(r.prompt("Secret"), "nothing")
 		}
 		r.session, r.file = "site", ""
-		r.expect(r.prompt("Secret", args...), "block", "$8.00")
+		r.expect(r.prompt("Secret"), "block", "$8.00")
 
 		marks, err := os.ReadDir(r.inHome(".local/share/convo/hook"))
 		for _, mark := range marks {
@@ -234,7 +239,7 @@ func TestOfHooksAtOnceOnlyOneBlocks(t *testing.T) {
 	var running sync.WaitGroup
 	for range 6 {
 		running.Go(func() {
-			if r.prompt("Go on", "--no-history").kind() == "block" {
+			if r.prompt("Go on").kind() == "block" {
 				blocks.Add(1)
 			}
 		})
@@ -319,7 +324,7 @@ func TestHookWithALockedHistory(t *testing.T) {
 		t.Fatal(err)
 	}
 	appendTo(t, r.file, longCall("5m"))
-	r.pause = time.Hour
+	r.pause, r.useHistory = time.Hour, true
 	r.expect(r.prompt("Go on"), "message", "$2.50")
 }
 

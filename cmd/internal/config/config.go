@@ -144,7 +144,7 @@ func (c *Config) explain(err error) error {
 		for _, e := range unknown.Errors {
 			if line, _ := e.Position(); e.Key()[0] != "prices" {
 				return fmt.Errorf("%s:%d: unknown key %q; the settings are roots, discount, prices, model_aliases, project_aliases, "+
-					"history.excerpts, guard.warn_above, guard.session_budget and guard.daily_budget",
+					"history.excerpts, tickets.pattern, guard.warn_above, guard.session_budget and guard.daily_budget",
 					c.Path, line, strings.Join(e.Key(), "."))
 			}
 		}

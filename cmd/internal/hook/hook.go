@@ -87,7 +87,7 @@ func answer(ctx context.Context, con *console.Console, q query.Query, e *event) 
 	} else if e.moment() == beforeTool {
 		return reply{}, nil
 	}
-	if s.Glance = e.Caller.Glance(ctx, con, reader, patience); ctx.Err() != nil {
+	if s.Glance = e.Glance(ctx, con, reader, patience); ctx.Err() != nil {
 		return reply{}, ctx.Err()
 	}
 	if s.Session != nil {
