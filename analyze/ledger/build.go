@@ -34,6 +34,7 @@ func (b *builder) build(f *Family) {
 	b.Family = f
 	clear(b.byName)
 
+	b.correctAgents()
 	b.gatherConversations()
 	b.assignCalls()
 	b.linkSubagents()

@@ -111,9 +111,9 @@ func (b *builder) relative(c *Conversation, id string) *Conversation {
 func (b *builder) gatherConversations() {
 	b.joinSummaries()
 	for _, m := range b.members {
-		c := b.named(transcript.Conversation{Agent: m.thread.Agent, ID: m.thread.ID})
+		c := b.named(transcript.Conversation{Agent: m.account.Agent, ID: m.account.ID})
 		m.conversation = c
-		c.Threads = append(c.Threads, &Thread{Thread: m.thread, Source: m.source, Conversation: c, CallsCount: true, TurnsCount: true})
+		c.Threads = append(c.Threads, &Thread{Thread: m.account, Source: m.source, Conversation: c, CallsCount: true, TurnsCount: true})
 	}
 	for _, c := range b.Conversations {
 		slices.SortFunc(c.Threads, compareThreads)

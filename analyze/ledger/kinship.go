@@ -12,6 +12,8 @@ type member struct {
 	source       *transcript.Transcript
 	family       *Family
 	conversation *Conversation
+	// account is what the thread is taken to say. See [builder.correctAgents].
+	account *transcript.Thread
 	// leader is the next member towards the one that stands for its group. It is nil for that one.
 	leader *member
 	// number is the member's place in kinship.members, from 1, or 0 before it has one.

@@ -16,10 +16,10 @@ import (
 func (b *builder) joinSummaries() {
 	var logs, files []*transcript.Thread
 	for _, m := range b.members {
-		switch t := m.thread; {
+		switch t := m.account; {
 		case t.Log && t.Subagent:
 			logs = append(logs, t)
-		case !t.Log && !t.Task.IsZero():
+		case !t.Log && (!t.Task.IsZero() || t.Forked):
 			files = append(files, t)
 		}
 	}
@@ -33,7 +33,10 @@ func (b *builder) joinSummaries() {
 	j := summaryJoiner{builder: b, files: files, joined: map[transcript.Conversation]bool{}}
 	j.joinByName(logs)
 	j.joinByTime(logs, func(log, file *transcript.Thread) bool { return file.Task == log.Task })
-	j.joinByTime(logs, func(log, file *transcript.Thread) bool { return file.Subagent && file.Session == log.Session })
+	j.joinByTime(logs, func(log, file *transcript.Thread) bool {
+		// A subagent that was read by another agent's rules looks like a fork.
+		return file.Subagent && file.Session == log.Session || file.Task.IsZero() && file.ForkedFrom == log.Session
+	})
 }
 
 type summaryJoiner struct {
@@ -85,7 +88,7 @@ func (j *summaryJoiner) joinByTime(logs []*transcript.Thread, matches func(log, 
 			if file.Start > latestStart(log) {
 				break
 			}
-			if !j.joined[nameOf(file)] && file.ID != log.Session && matches(log, file) {
+			if !j.joined[nameOf(file)] && file.ID != log.Session && log.Session != "" && matches(log, file) {
 				j.join(log, file)
 				break
 			}

@@ -6,6 +6,8 @@ import "time"
 // A what-if needs these facts, and no transcript holds them. Its zero value is a client of which
 // nothing is known.
 type Client struct {
+	// Original names the agent that this one is a fork of, if its records can be taken for that one's.
+	Original   string
 	Compaction CompactionRule
 	// Caps says how each kind of tool result is cut. The first that fits a tool applies.
 	Caps []ResultCap
