@@ -40,9 +40,9 @@ func messageOf(id string, second int, kind, text, more string) string {
 
 const billed = `,"model":"gemini-2.5-pro","tokens":{"input":100,"cached":60,"output":5,"thoughts":7,"tool":3,"total":115}`
 
-func toolOf(name, args, status, output string) string {
-	return billed + fmt.Sprintf(`,"toolCalls":[{"id":"t","name":%q,"args":%s,"status":%q,"timestamp":"2026-03-01T10:00:09Z",`+
-		`"result":[{"functionResponse":{"id":"t","name":%[1]q,"response":{"output":%[4]q}}}]}]`, name, args, status, output)
+func toolOf(name, args, output string) string {
+	return billed + fmt.Sprintf(`,"toolCalls":[{"id":"t","name":%q,"args":%s,"status":"success","timestamp":"2026-03-01T10:00:09Z",`+
+		`"result":[{"functionResponse":{"id":"t","name":%[1]q,"response":{"output":%[3]q}}}]}]`, name, args, output)
 }
 
 func read(t *testing.T, messages ...string) *transcript.Thread {
@@ -80,13 +80,13 @@ func TestOnlyTheClientsExitCodeFailsACommand(t *testing.T) {
 		"<untrusted_context>\nOutput: a\nExit Code: 1\nProcess Group PGID: 7\n</untrusted_context>":              true,
 		"Output: log\nExit Code: 1\nwas yesterday\nProcess Group PGID: 7":                                        false,
 	} {
-		got := read(t, messageOf("a", 1, "gemini", "", toolOf("run_shell_command", `{"command":"make"}`, "success", output)))
+		got := read(t, messageOf("a", 1, "gemini", "", toolOf("run_shell_command", `{"command":"make"}`, output)))
 		formattest.Equal(t, output, got.Tools[0].Flags&transcript.Failed != 0, want)
 	}
 }
 
 func TestProjectOfAFolderNamedByItsHash(t *testing.T) {
-	got := read(t, messageOf("a", 1, "gemini", "", toolOf("read_file", `{"absolute_path":"/src/shop/lib/cart.py"}`, "success", "")))
+	got := read(t, messageOf("a", 1, "gemini", "", toolOf("read_file", `{"absolute_path":"/src/shop/lib/cart.py"}`, "")))
 	formattest.Equal(t, "from a tool's path", got.CWD, "/src/shop")
 
 	home := t.TempDir()
@@ -98,7 +98,7 @@ func TestProjectOfAFolderNamedByItsHash(t *testing.T) {
 }
 
 func TestSubagentThatNoToolNames(t *testing.T) {
-	spawn := read(t, messageOf("a", 1, "gemini", "", toolOf("generalist", `{"request":"Count"}`, "success", "Forty"))).Spawns[0]
+	spawn := read(t, messageOf("a", 1, "gemini", "", toolOf("generalist", `{"request":"Count"}`, "Forty"))).Spawns[0]
 	formattest.Equal(t, "type", spawn.Type, "generalist")
 	for path, id := range map[string]string{"/p/chats/s/child.json": "child", "/p/chats/session-2.json": "s"} {
 		child := formattest.Lines(t, Agent(), path, headerOf(id, `,"kind":"subagent"`))[0]
@@ -127,7 +127,7 @@ func TestOlderStreamHasOneTotal(t *testing.T) {
 
 func FuzzGemini(f *testing.F) {
 	session := strings.Join([]string{
-		headerOf("s", ""), messageOf("1", 1, "user", "One", ""), messageOf("2", 2, "gemini", "", toolOf("invoke_agent", "{}", "success", "")),
+		headerOf("s", ""), messageOf("1", 1, "user", "One", ""), messageOf("2", 2, "gemini", "", toolOf("invoke_agent", "{}", "")),
 		messageOf("3", 3, "user", "<state_snapshot></state_snapshot>", ""), messageOf("4", 3, "user", "One", ""), messageOf("5", 3, "gemini", "Hi", ""),
 		`{"$rewindTo":"1"}`, `{"$set":{"messages":[` + messageOf("6", 4, "info", "", "") + `]}}`,
 	}, "\n")

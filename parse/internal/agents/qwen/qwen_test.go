@@ -43,8 +43,8 @@ func responseOf(uuid string, input int) string {
 	return eventOf(uuid, "api_response", fmt.Sprintf(`"prompt_id":"s########0","model":"m","input_token_count":%d,"output_token_count":5`, input))
 }
 
-func replyOf(uuid string, input int, part string) string {
-	return lineOf(uuid, "assistant", fmt.Sprintf(`"model":"m","message":{"parts":[%s]},"usageMetadata":{"promptTokenCount":%d,"candidatesTokenCount":5}`, part, input))
+func replyOf(uuid, part string) string {
+	return lineOf(uuid, "assistant", fmt.Sprintf(`"model":"m","message":{"parts":[%s]},"usageMetadata":{"promptTokenCount":100,"candidatesTokenCount":5}`, part))
 }
 
 const done = `{"text":"Done"}`
@@ -55,7 +55,7 @@ func read(t *testing.T, lines ...string) *transcript.Thread {
 }
 
 func TestEachCallCountsOnce(t *testing.T) {
-	both := []string{promptOf("1"), responseOf("2", 100), replyOf("3", 100, done)}
+	both := []string{promptOf("1"), responseOf("2", 100), replyOf("3", done)}
 	for name, lines := range map[string][]string{
 		"telemetry and message":  both,
 		"the other way round":    {both[0], both[2], both[1]},
@@ -78,13 +78,13 @@ func TestThoughtsAreAddedOnlyIfTheTotalHasThemApart(t *testing.T) {
 
 func TestAutomaticCompaction(t *testing.T) {
 	compression := lineOf("3", "system", `"subtype":"chat_compression","systemPayload":{"info":{"originalTokenCount":900}}`)
-	got := read(t, promptOf("1"), responseOf("2", 900), compression, responseOf("4", 100), replyOf("5", 100, done))
+	got := read(t, promptOf("1"), responseOf("2", 900), compression, responseOf("4", 100), replyOf("5", done))
 	formattest.Equal(t, "purposes", got.Calls[0].Purpose.String()+" "+got.Calls[1].Purpose.String(), "compaction main")
 	formattest.Equal(t, "trigger", got.Compactions[0].Trigger, transcript.TriggerAuto)
 }
 
 func TestErrors(t *testing.T) {
-	got := read(t, promptOf("1"), eventOf("2", "api_error", `"status_code":429`), responseOf("3", 100), replyOf("4", 100, done),
+	got := read(t, promptOf("1"), eventOf("2", "api_error", `"status_code":429`), responseOf("3", 100), replyOf("4", done),
 		promptOf("5"), eventOf("6", "api_error", `"error_type":"APIUserAbortError"`),
 		promptOf("7"), eventOf("8", "api_error", `"status_code":"401"`))
 	formattest.Equal(t, "outcomes", fmt.Sprint(got.Turns[0].Outcome, got.Turns[1].Outcome, got.Turns[2].Outcome), "completed interrupted failed")
@@ -93,7 +93,7 @@ func TestErrors(t *testing.T) {
 
 func TestDeferredToolThatFailsWithoutAResult(t *testing.T) {
 	const args = `{"name":"mcp__db__query","arguments":{"query":"select"}}`
-	got := read(t, promptOf("1"), replyOf("2", 100, `{"functionCall":{"id":"call_0","name":"tool_call","args":`+args+`}}`),
+	got := read(t, promptOf("1"), replyOf("2", `{"functionCall":{"id":"call_0","name":"tool_call","args":`+args+`}}`),
 		eventOf("3", "tool_call", `"function_name":"mcp__db__query","status":"error","duration_ms":4`))
 	formattest.Equal(t, "tools", len(got.Tools), 1)
 	formattest.Equal(t, "name", got.Kinds[0].Name, "mcp__db__query")
@@ -116,7 +116,7 @@ func TestClaudeCodeIsNotRecognised(t *testing.T) {
 
 func FuzzQwen(f *testing.F) {
 	session := strings.Join([]string{
-		promptOf("1"), responseOf("2", 100), replyOf("3", 100, `{"functionCall":{"id":"c","name":"agent","args":{}}}`),
+		promptOf("1"), responseOf("2", 100), replyOf("3", `{"functionCall":{"id":"c","name":"agent","args":{}}}`),
 		eventOf("4", "tool_call", `"prompt_id":"s#general-purpose-c#0","function_name":"glob"`),
 		lineOf("5", "tool_result", `"message":{"parts":[{"functionResponse":{"id":"c","response":{"output":"a"}}}]}`),
 		lineOf("6", "system", `"subtype":"chat_compression","systemPayload":{}`), lineOf("7", "system", `"subtype":"rewind","systemPayload":{}`),

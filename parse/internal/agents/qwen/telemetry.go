@@ -24,7 +24,7 @@ func (p *parser) telemetry(r *record, at transcript.Time) {
 	case "qwen-code.api_response":
 		p.response(r, purpose, at)
 	case "qwen-code.tool_call":
-		p.toolEvent(r, purpose, at)
+		p.toolEvent(r, purpose)
 	case "qwen-code.api_error":
 		p.failure(r, purpose, at)
 	}

@@ -54,7 +54,7 @@ func unwrap(asked gemini.FunctionCall) gemini.FunctionCall {
 
 // toolEvent reads the telemetry of a tool use, which comes before its result. It is all that the
 // session's file has of a subagent's tools, and of some that failed.
-func (p *parser) toolEvent(r *record, purpose transcript.Purpose, at transcript.Time) {
+func (p *parser) toolEvent(r *record, purpose transcript.Purpose) {
 	e := &r.payload.Event
 	asked := gemini.FunctionCall{ID: e.CallID, Name: e.Function, Arguments: e.Arguments}
 	tool := int32(transcript.None)

@@ -75,7 +75,7 @@ func (p *parser) begin(r *record) {
 		// While subagents lay beside the sessions, they could have their session's ID.
 		t.Session, t.Task, t.ID = t.ID, taskOf(t.ID), t.ID+"@"+string(r.StartTime)
 	}
-	if p.Builder != nil && p.Thread.ID == t.ID {
+	if p.Builder != nil && p.ID == t.ID {
 		return
 	}
 	t.CWD = findProject(p.src.Path, r.ProjectHash)
