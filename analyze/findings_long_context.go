@@ -16,16 +16,17 @@ type longCalls struct {
 
 func (s *findingSums) addLongContext(p *Picked) {
 	var sessions []longCalls
-	for e, picked := range p.Calls() {
+	for i := range int32(len(p.Family.Entries)) {
+		e := &p.Family.Entries[i]
 		size := timeline.PromptSize(e.Call)
-		if size <= LongPromptTokens {
+		if size <= LongPromptTokens || !p.Share(i).Picked {
 			continue
 		}
 		if sessions == nil {
 			sessions = make([]longCalls, len(p.Family.Sessions))
 		}
 		sum := &sessions[e.Turn.Session.Index]
-		sum.cost, sum.count, sum.largest = sum.cost+picked.Cost, sum.count+1, max(sum.largest, size)
+		sum.cost, sum.count, sum.largest = sum.cost+p.Share(i).Cost, sum.count+1, max(sum.largest, size)
 	}
 	for i, sum := range sessions {
 		if sum.count == 0 {

@@ -16,15 +16,17 @@ func TestASessionIsLinkedOnlyOnEvidence(t *testing.T) {
 		change func(pair)
 		linked bool
 	}{
-		"while it ran":         {after: 30 * second, linked: true},
-		"before it":            {after: -2 * second},
-		"after it":             {after: 70 * second},
-		"in the background":    {70 * second, func(p pair) { p.launcher.Launches[0].Detached = true }, true},
-		"long after that":      {hour, func(p pair) { p.launcher.Launches[0].Detached = true }, false},
-		"another program":      {second, func(p pair) { p.launcher.Launches[0].Agent = "third" }, false},
-		"a refused command":    {second, func(p pair) { p.launcher.Tools[0].Flags |= transcript.Denied }, false},
-		"a colleague's export": {second, func(p pair) { p.review.Stamp.User = "colleague" }, false},
-		"opened by a person":   {30 * second, func(p pair) { p.review.Origin = "interactive" }, false},
+		"while it ran":           {after: 30 * second, linked: true},
+		"before it":              {after: -2 * second},
+		"after it":               {after: 70 * second},
+		"in the background":      {70 * second, func(p pair) { p.launcher.Launches[0].Detached = true }, true},
+		"long after that":        {hour, func(p pair) { p.launcher.Launches[0].Detached = true }, false},
+		"until its notification": {hour, func(p pair) { p.launcher.Launches[0].Ended = noon + 2*hour }, true},
+		"after its notification": {hour, func(p pair) { p.launcher.Launches[0].Ended = noon + minute }, false},
+		"another program":        {second, func(p pair) { p.launcher.Launches[0].Agent = "third" }, false},
+		"a refused command":      {second, func(p pair) { p.launcher.Tools[0].Flags |= transcript.Denied }, false},
+		"a colleague's export":   {second, func(p pair) { p.review.Stamp.User = "colleague" }, false},
+		"opened by a person":     {30 * second, func(p pair) { p.review.Origin = "interactive" }, false},
 	} {
 		launcher := output(script.Outputs("launcher", 1).Prompt("review it"), "run", 2).Bash("command", 10)
 		launcher.Tools[0].Duration, launcher.Launches = transcript.Millis(int64(minute)), []transcript.Launch{{Agent: "reviewer"}}

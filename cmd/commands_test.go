@@ -10,8 +10,8 @@ import (
 )
 
 // writeReviewedWork returns a folder in which Claude Code commits twice, the second time without its
-// own record of it, and then has Codex review the work. Codex makes a commit whose output comes with a poll.
-// The calls have 1, 2, 4 and so on tokens of output.
+// own record of it, and then has Codex review the work in the background. Codex makes a commit whose
+// output comes with a poll. The calls have 1, 2, 4 and so on tokens of output.
 func writeReviewedWork(t *testing.T) string {
 	t.Helper()
 	var claude, codex strings.Builder
@@ -24,17 +24,19 @@ func writeReviewedWork(t *testing.T) string {
 		{"make release", "done", `{"gitOperation":{"commit":{"sha":"aaaaaaa","kind":"committed"}}}`},
 		{"cat old.log", "[main 0000000] Old", "{}"},
 		{"git commit -am Fix", "[main bbbbbbb] Fix", "{}"},
-		{"git diff |\ncodex exec -", "Looks fine", "{}"},
+		{"git diff |\ncodex exec -", "Started", `{"backgroundTaskId":"b1"}`},
 	} {
 		line(2*i+1, 10*i+1, "assistant", fmt.Sprintf(`"message":{"id":"msg_%d","role":"assistant","model":"claude-opus-4-6","stop_reason":"tool_use",`+
 			`"content":[{"type":"tool_use","id":"toolu_%[1]d","name":"Bash","input":{"command":%q}}],"usage":{"input_tokens":5,"output_tokens":%d}}`, i, step.command, 1<<i))
 		line(2*i+2, 10*i+9, "user", fmt.Sprintf(`"message":{"role":"user","content":[{"type":"tool_result","tool_use_id":"toolu_%d","content":%q}]},`+
 			`"toolUseResult":%s`, i, step.result, step.outcome))
 	}
+	claude.WriteString(`{"type":"user","uuid":"u9","parentUuid":"u8","sessionId":"work","timestamp":"2026-12-01T10:09:00Z","message":{"role":"user","content":` +
+		`"<task-notification><task-id>b1</task-id><tool-use-id>toolu_3</tool-use-id><status>completed</status></task-notification>"}}` + "\n")
 	record := func(kind, payload string) {
-		fmt.Fprintf(&codex, `{"timestamp":"2026-12-01T10:00:32Z","type":%q,"payload":%s}`+"\n", kind, payload)
+		fmt.Fprintf(&codex, `{"timestamp":"2026-12-01T10:05:00Z","type":%q,"payload":%s}`+"\n", kind, payload)
 	}
-	record("session_meta", `{"id":"review","timestamp":"2026-12-01T10:00:32Z","cwd":"/shop","originator":"codex_exec","cli_version":"0.140.0","source":"exec"}`)
+	record("session_meta", `{"id":"review","timestamp":"2026-12-01T10:05:00Z","cwd":"/shop","originator":"codex_exec","cli_version":"0.140.0","source":"exec"}`)
 	record("turn_context", `{"model":"gpt-5.5"}`)
 	record("event_msg", `{"type":"user_message","message":"Review"}`)
 	total := 0

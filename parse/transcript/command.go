@@ -13,8 +13,10 @@ type Launch struct {
 	// Tool is the index in [Thread.Tools] of the command.
 	Tool  int32
 	Agent string
-	// Detached is true if the program was left running in the background.
+	// Detached is true if the program was left running in the background. Ended is then when the
+	// agent heard of its end, or 0.
 	Detached bool
+	Ended    Time
 }
 
 // A Run is the time during which a [Launch] can have begun a session of its agent.
@@ -33,12 +35,14 @@ func (r Run) Holds(agent string, start Time) bool {
 func (t *Thread) RunOf(l *Launch) Run {
 	const startUp = 60_000
 	use := &t.Tools[l.Tool]
-	ms, ended := use.Duration.Millis()
-	if l.Detached || !ended {
-		ms += startUp
-	}
-	if use.Flags&(Denied|Inherited) != 0 {
+	ms, returned := use.Duration.Millis()
+	switch {
+	case use.Flags&(Denied|Inherited) != 0:
 		return Run{}
+	case l.Ended != 0:
+		ms = int64(l.Ended - use.Time)
+	case l.Detached || !returned:
+		ms += startUp
 	}
 	return Run{Agent: l.Agent, From: use.Time, Until: use.Time + Time(ms)}
 }

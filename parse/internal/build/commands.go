@@ -121,3 +121,14 @@ func (b *Builder) Detach(tool int32) {
 		}
 	}
 }
+
+// EndCommand records when the background command of the tool use with a key was heard to have ended.
+func (b *Builder) EndCommand(tool transcript.Key, at transcript.Time) {
+	// Only the latest launches are looked at, so that the work stays linear.
+	const reach = 256
+	for i := max(0, len(b.Launches)-reach); i < len(b.Launches); i++ {
+		if launch := &b.Launches[i]; launch.Ended == 0 && b.Tools[launch.Tool].Key == tool {
+			launch.Ended = at
+		}
+	}
+}

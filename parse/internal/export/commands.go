@@ -17,6 +17,7 @@ type (
 		Tool     *int32 `json:"tool"`
 		Agent    string `json:"agent"`
 		Detached bool   `json:"detached,omitempty"`
+		Ended    moment `json:"ended,omitempty"`
 	}
 )
 
@@ -34,7 +35,7 @@ func (d *commit) addTo(r *reader) {
 }
 
 func (w *writer) launch(at place, l *transcript.Launch) launch {
-	return launch{place: at, Tool: reference(l.Tool), Agent: l.Agent, Detached: l.Detached}
+	return launch{place: at, Tool: reference(l.Tool), Agent: l.Agent, Detached: l.Detached, Ended: moment(l.Ended)}
 }
 
 func (d *launch) decode(record []byte) error { return format.Unmarshal(record, d) }
@@ -42,6 +43,6 @@ func (d *launch) decode(record []byte) error { return format.Unmarshal(record, d
 func (d *launch) addTo(r *reader) {
 	t := r.threadOf(d.place)
 	if tool := indexInto(t.Tools, d.Tool); tool != transcript.None {
-		t.Launches = append(t.Launches, transcript.Launch{Tool: tool, Agent: d.Agent, Detached: d.Detached})
+		t.Launches = append(t.Launches, transcript.Launch{Tool: tool, Agent: d.Agent, Detached: d.Detached, Ended: transcript.Time(d.Ended)})
 	}
 }

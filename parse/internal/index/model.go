@@ -218,6 +218,7 @@ func (c *coder) launch(v *transcript.Launch) {
 	number(c, &v.Tool)
 	c.string(&v.Agent)
 	c.flag(&v.Detached)
+	number(c, &v.Ended)
 }
 
 func (c *coder) spawn(v *transcript.Spawn) {

@@ -55,7 +55,11 @@ func (c *conversation) notify(r *record.Record, text jsonl.String) {
 	c.extend(r.Time, false)
 	c.Background = c.Background || !c.working() && len(c.thread.Calls) > 0
 	c.Local, c.Command = false, nil
-	c.noteTaskEnd(text.Append(nil, head))
+	notification := text.Append(nil, head)
+	c.noteTaskEnd(notification)
+	if id := record.Tagged(notification, "tool-use-id"); len(id) > 0 && len(record.Tagged(notification, "status")) > 0 {
+		c.thread.EndCommand(transcript.KeyOf(id), r.Time)
+	}
 }
 
 // sourceOf tells a skill's text from the client's other asides.
