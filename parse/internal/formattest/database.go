@@ -57,6 +57,7 @@ func ReadDatabase(tb testing.TB, agent format.Agent, path string) Stored {
 	_, f := format.Find([]format.Agent{agent}, func(f *format.Format) bool { return f.Store != nil && f.Recognises(DatabaseProbe(path)) })
 	if f == nil {
 		tb.Fatalf("%s was not recognised", path)
+		return Stored{}
 	}
 	all := Stored{Threads: map[string]*transcript.Thread{}, Tokens: map[string]string{}}
 	want := func(part, token string) bool {

@@ -49,7 +49,7 @@ func roots(home format.Home) []string {
 // ignores names all of the agent's folder but the two files of each session that matter. The rest is
 // keys, settings, logs, and sums that include subagents and inherited turns.
 func ignores(file string) bool {
-	if inside, found := format.Inside(file, ".grok"); found && inside != "sessions" && !strings.HasPrefix(inside, "sessions/") {
+	if inside, found := format.Inside(file, ".grok"); found && inside != "sessions" && !strings.Contains(inside, "/") {
 		return true
 	}
 	// The folder of a working directory is its path, encoded as in a URL, wherever the home was moved.

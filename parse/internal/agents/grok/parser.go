@@ -242,9 +242,10 @@ func (s session) bill(r *record) (billed bool) {
 func (s session) compact(r *record) {
 	c := transcript.Compaction{Key: r.key, Time: r.time, Keep: s.Here(), Place: transcript.PlaceLocal}
 	// Both kinds have the same update. Between turns, and with no command before it, it could be either.
-	if s.Run == runCommand {
+	switch s.Run {
+	case runCommand:
 		c.Trigger = transcript.TriggerManual
-	} else if s.Run == runTyped {
+	case runTyped:
 		c.Trigger = transcript.TriggerAuto
 	}
 	if before := r.Params.Update.TokensBefore; before > 0 && before <= format.MaxTokens {

@@ -52,6 +52,7 @@ func roots(home format.Home) []string {
 }
 
 // ignores names all of the agent's folder but its databases: the rest is keys, settings and its own code.
+// A walk does not enter a folder that is named here, so what lies deeper is read if a user points at it.
 func ignores(file string) bool {
 	inside, found := format.Inside(file, ".hermes")
 	if !found {
@@ -64,7 +65,7 @@ func ignores(file string) bool {
 	if steps[0] == "profiles" {
 		steps = steps[min(2, len(steps)):]
 	}
-	return len(steps) > 0 && steps[0] != databaseName
+	return len(steps) == 1 && steps[0] != databaseName
 }
 
 // isDatabase also goes by the path, so that a database too damaged to list its tables is warned of.

@@ -97,6 +97,7 @@ func TestFoldersAndSecrets(t *testing.T) {
 	formattest.Equal(t, "roots", roots(format.Home{Dir: top, OS: "windows", Getenv: func(string) string { return "" }}), want)
 	for file, want := range map[string]bool{
 		"auth.json": true, "hermes-agent": true, "profiles/ops/auth.json": true, "state.db": false, "profiles/ops": false, "profiles/ops/state.db": false,
+		"profiles/ops/home/.claude/projects/p": false,
 	} {
 		formattest.Equal(t, file, ignores("/h/.hermes/"+file), want)
 	}

@@ -78,9 +78,10 @@ func (s *session) addRow(r *row, continues bool) error {
 	if s.Title == 0 {
 		s.Title = s.Excerpt(r.title, format.SummaryLength)
 	}
-	if r.source == "cron" || r.source == "api_server" {
+	switch r.source {
+	case "cron", "api_server":
 		s.Origin = "headless"
-	} else if r.source == "cli" {
+	case "cli":
 		s.Origin = "interactive"
 	}
 	s.copies.expect()

@@ -53,6 +53,7 @@ func sessionFolders(top, between string) []string {
 
 // ignores names all of the agent's folder but its sessions: the rest is keys, settings and checkouts.
 // Beside the sessions lie the outputs of tools and subagents.
+// A walk does not enter a folder that is named here, so what lies deeper is read if a user points at it.
 func ignores(file string) bool {
 	inside, found := format.Inside(file, ".omp")
 	if !found {
@@ -63,8 +64,10 @@ func ignores(file string) bool {
 		steps = steps[min(2, len(steps)):]
 	}
 	way := []string{"agent", "sessions"}
-	if depth := min(len(steps), len(way)); !slices.Equal(steps[:depth], way[:depth]) {
-		return true
+	for i, step := range steps[:min(len(steps), len(way))] {
+		if step != way[i] {
+			return i == len(steps)-1
+		}
 	}
 	return slices.Contains([]string{".json", ".log", ".txt", ".db"}, path.Ext(inside))
 }

@@ -108,7 +108,7 @@ func TestFoldersAndSecrets(t *testing.T) {
 	formattest.Equal(t, "roots", roots(format.Home{Dir: top, Getenv: func(name string) string { return env[name] }}), want)
 	for file, want := range map[string]bool{
 		"agent/agent.db": true, "profiles/work/agent/agent.db": true, "wt": true, "agent/sessions/-shop/s/1.bash.log": true,
-		"agent": false, "profiles": false, "profiles/work": false, "profiles/work/agent/sessions/-shop/s.jsonl": false,
+		"wt/shop/run.jsonl": false, "agent": false, "profiles": false, "profiles/work": false, "profiles/work/agent/sessions/-shop/s.jsonl": false,
 	} {
 		formattest.Equal(t, file, ignores("/h/.omp/"+file), want)
 	}

@@ -77,6 +77,7 @@ func opens(file string) bool {
 }
 
 // ignores names all of a state folder but the stores of sessions, and there the traces.
+// A walk does not enter a folder that is named here, so what lies deeper is read if a user points at it.
 func ignores(file string) bool {
 	dir, base := path.Split(file)
 	if base == "auth-profiles.json" || base == "openclaw.json" || strings.Contains(base, ".trajectory.jsonl") {
@@ -85,18 +86,16 @@ func ignores(file string) bool {
 	if strings.HasSuffix(base, ".json") && base != "sessions.json" && isSessionFolder(dir) {
 		return true
 	}
-	steps := stepsInState(file)
-	switch {
+	switch steps := stepsInState(file); {
 	case len(steps) == 0:
 		return false
 	case steps[0] != "agents":
-		return true
-	case len(steps) < 3:
-		return false
-	case steps[2] == "agent":
-		return len(steps) > 3 && steps[3] != databaseName
+		return len(steps) == 1 || steps[0] == "credentials" || steps[0] == "state"
+	case len(steps) == 3:
+		return !slices.Contains([]string{"agent", "sessions", importArchive}, steps[2])
+	default:
+		return len(steps) == 4 && steps[2] == "agent" && steps[3] != databaseName
 	}
-	return steps[2] != "sessions" && steps[2] != importArchive
 }
 
 // stepsInState returns the steps of a path below a state folder of one of the usual names, if it is in one.
@@ -127,7 +126,7 @@ func claims(p format.Probe) format.Claim {
 		}
 	}
 	dir, file := path.Split(p.Path)
-	if steps := stepsInState(p.Path); isSessionFolder(dir) || opens(file) && !strings.Contains(file, ".bak-") || len(steps) > 0 && steps[0] == "agents" {
+	if steps := stepsInState(p.Path); isSessionFolder(dir) || opens(file) && !strings.Contains(file, ".bak-") || len(steps) > 2 && steps[2] == importArchive {
 		return format.ByPath
 	}
 	return format.Unclaimed
@@ -136,7 +135,11 @@ func claims(p format.Probe) format.Claim {
 // isOwn reports whether only OpenClaw writes such an entry.
 func isOwn(kind string, entry []byte) bool {
 	if kind == "message" {
-		return bytes.Contains(entry, []byte(`"__openclaw"`)) && format.HasField(jsonl.NewCursor(entry).Field("message").Raw(), "__openclaw")
+		if !bytes.Contains(entry, []byte(name)) {
+			return false
+		}
+		message := jsonl.NewCursor(entry).Field("message").Raw()
+		return format.HasField(message, "__openclaw") || format.TextField(message, "provider") == name
 	}
 	custom := format.TextField(entry, "customType")
 	return custom == "model-snapshot" || strings.HasPrefix(custom, name)

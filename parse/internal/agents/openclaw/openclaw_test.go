@@ -117,6 +117,7 @@ func TestClaims(t *testing.T) {
 	}{
 		{"-", header + `{"type":"custom","customType":"model-snapshot"}`, format.ByContent},
 		{"-", `{"type":"message","message":{"__openclaw":{}}}`, format.ByContent},
+		{"-", `{"type":"message","message":{"provider":"openclaw"}}`, format.ByContent},
 		{"-", `{"type":"message","message":{"details":{"__openclaw":1}}}`, format.Unclaimed},
 		{"/state/agents/main/sessions/s.jsonl", header, format.ByPath},
 		{"/h/.pi/agent/sessions/--shop--/s.jsonl", header, format.Unclaimed},
@@ -139,6 +140,7 @@ func TestFoldersAndSecrets(t *testing.T) {
 	for file, want := range map[string]bool{
 		"openclaw.json": true, "credentials": true, "state": true, "agents/main/agent/auth-profiles.json": true, "agents/main/agent/codex-home": true,
 		"agents/main/sessions/s.trajectory.jsonl": true, "agents/main/sessions/sessions.json": false,
+		"agents/main/agent/codex-home/sessions/r.jsonl": false, "workspace/logs/run.jsonl": false,
 		"agents": false, "agents/main/agent": false, "agents/main/agent/" + databaseName: false, "agents/main/sessions/s.jsonl.reset.1": false,
 	} {
 		formattest.Equal(t, file, ignores("/h/.openclaw/"+file), want)
