@@ -39,8 +39,8 @@ func TestReasoningIsAddedUnlessTheTotalShowsItInside(t *testing.T) {
 
 func TestCountsOfOlderReleases(t *testing.T) {
 	const (
-		october, january, june = 1760263202000, 1768000000000, 1780390802000
-		counts                 = `"tokens":{"input":500,"output":30,"reasoning":20,"cache":{"read":400}}`
+		october, january, march, june = 1760263202000, 1768000000000, 1773000000000, 1780390802000
+		counts                        = `"tokens":{"input":500,"output":30,"reasoning":20,"cache":{"read":400}}`
 	)
 	for _, tc := range []struct {
 		version, provider string
@@ -54,6 +54,7 @@ func TestCountsOfOlderReleases(t *testing.T) {
 		{"0.15.0", "openai", january, 100, 30},
 		{"1.1.10", "openai", january, 500, 30},
 		{"1.1.10", "openai", june, 500, 30},
+		{"1.2.27", "openai", march, 500, 30},
 		{"1.19.5", "openai", june, 500, 50},
 	} {
 		message := answer(fmt.Sprintf(`"providerID":%q,"time":{"created":%d},%s`, tc.provider, tc.created, counts))
