@@ -24,7 +24,8 @@ func outputBy(t *testing.T, v *analyze.View, dimension string) map[string]int64 
 }
 
 func commit(s *script.Script, sha string) *script.Script {
-	s.Commits = append(s.Bash(sha, 10).Commits, transcript.Commit{Tool: int32(len(s.Tools) - 1), SHA: sha})
+	s.Bash(sha, 10)
+	s.Commits = append(s.Commits, transcript.Commit{Tool: int32(len(s.Tools) - 1), SHA: sha})
 	return s
 }
 
