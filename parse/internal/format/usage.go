@@ -3,6 +3,7 @@ package format
 import (
 	"errors"
 
+	"github.com/convo/convo/parse/internal/jsonl"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -24,4 +25,14 @@ func CheckUsage(u *transcript.Usage) error {
 		return errHugeTokens
 	}
 	return nil
+}
+
+// A Count is a field that holds a whole number. It may be written as 12.0, as programs that copy JSON do.
+type Count int64
+
+// UnmarshalJSON refuses any other value but null, which is 0.
+func (n *Count) UnmarshalJSON(value []byte) error {
+	c := jsonl.NewCursor(value)
+	*n = Count(c.Int())
+	return c.Err()
 }

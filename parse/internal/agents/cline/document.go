@@ -48,15 +48,15 @@ func (m *message) time() transcript.Time { return format.TimeOfMillis(m.Timestam
 
 type metrics struct {
 	// Input includes the cached tokens.
-	Input       int64   `json:"inputTokens"`
-	Output      int64   `json:"outputTokens"`
-	CacheReads  int64   `json:"cacheReadTokens"`
-	CacheWrites int64   `json:"cacheWriteTokens"`
-	Cost        float64 `json:"cost"`
+	Input       format.Count `json:"inputTokens"`
+	Output      format.Count `json:"outputTokens"`
+	CacheReads  format.Count `json:"cacheReadTokens"`
+	CacheWrites format.Count `json:"cacheWriteTokens"`
+	Cost        float64      `json:"cost"`
 }
 
 func (m *metrics) logged() *transcript.Usage {
-	return &transcript.Usage{Input: m.Input, Output: m.Output, CacheRead: m.CacheReads, CacheWrite5m: m.CacheWrites}
+	return &transcript.Usage{Input: int64(m.Input), Output: int64(m.Output), CacheRead: int64(m.CacheReads), CacheWrite5m: int64(m.CacheWrites)}
 }
 
 func (m *metrics) usage() transcript.Usage {

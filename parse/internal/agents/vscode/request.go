@@ -33,14 +33,14 @@ type request struct {
 	IsSystemInitiated bool   `json:"isSystemInitiated"`
 	IsCanceled        bool   `json:"isCanceled"`
 	State             *struct {
-		Value       int     `json:"value"`
-		CompletedAt float64 `json:"completedAt"`
+		Value       format.Count `json:"value"`
+		CompletedAt float64      `json:"completedAt"`
 	} `json:"modelState"`
 	ElapsedMillis *float64 `json:"elapsedMs"`
 
-	PromptTokens     *int64   `json:"promptTokens"`
-	CompletionTokens *int64   `json:"completionTokens"`
-	Credits          *float64 `json:"copilotCredits"`
+	PromptTokens     *format.Count `json:"promptTokens"`
+	CompletionTokens *format.Count `json:"completionTokens"`
+	Credits          *float64      `json:"copilotCredits"`
 
 	// Display is what the chat showed. Its parts have many shapes.
 	Display json.RawMessage `json:"response"`
@@ -54,8 +54,8 @@ type request struct {
 			OverQuota   bool   `json:"isQuotaExceeded"`
 		} `json:"errorDetails"`
 		Usage struct {
-			PromptTokens     *int64 `json:"promptTokens"`
-			CompletionTokens *int64 `json:"completionTokens"`
+			PromptTokens     *format.Count `json:"promptTokens"`
+			CompletionTokens *format.Count `json:"completionTokens"`
 		} `json:"usage"`
 		Metadata metadata `json:"metadata"`
 	} `json:"result"`
@@ -66,12 +66,12 @@ type request struct {
 
 // metadata is what the Copilot extension adds to a result. A fork copies it unchanged.
 type metadata struct {
-	ResponseID    string  `json:"responseId"`
-	SessionID     string  `json:"sessionId"`
-	ResolvedModel string  `json:"resolvedModel"`
-	PromptTokens  *int64  `json:"promptTokens"`
-	OutputTokens  *int64  `json:"outputTokens"`
-	Rounds        []round `json:"toolCallRounds"`
+	ResponseID    string        `json:"responseId"`
+	SessionID     string        `json:"sessionId"`
+	ResolvedModel string        `json:"resolvedModel"`
+	PromptTokens  *format.Count `json:"promptTokens"`
+	OutputTokens  *format.Count `json:"outputTokens"`
+	Rounds        []round       `json:"toolCallRounds"`
 	// Results are the tools' results, by the id of their use.
 	Results   map[string]text `json:"toolCallResults"`
 	Summary   *summary        `json:"summary"`
@@ -88,21 +88,21 @@ type round struct {
 
 // A summary is a compaction.
 type summary struct {
-	Text   string `json:"text"`
-	Model  string `json:"model"`
-	Before int64  `json:"contextLengthBefore"`
+	Text   string       `json:"text"`
+	Model  string       `json:"model"`
+	Before format.Count `json:"contextLengthBefore"`
 	Usage  struct {
-		Prompt     int64 `json:"prompt_tokens"`
-		Completion int64 `json:"completion_tokens"`
+		Prompt     format.Count `json:"prompt_tokens"`
+		Completion format.Count `json:"completion_tokens"`
 		Details    struct {
-			Cached int64 `json:"cached_tokens"`
+			Cached format.Count `json:"cached_tokens"`
 		} `json:"prompt_tokens_details"`
 	} `json:"usage"`
 }
 
 func (s *summary) usage() transcript.Usage {
 	u := &s.Usage
-	return transcript.Usage{Input: max(0, u.Prompt-u.Details.Cached), CacheRead: u.Details.Cached, Output: u.Completion}
+	return transcript.Usage{Input: int64(max(0, u.Prompt-u.Details.Cached)), CacheRead: int64(u.Details.Cached), Output: int64(u.Completion)}
 }
 
 var errBadCredits = errors.New("copilotCredits is negative or absurdly large")
@@ -127,10 +127,10 @@ func (r *request) decode(data []byte) error {
 
 // usage takes each count from the newest field that has it. The input is that of the last call only.
 func (r *request) usage() transcript.Usage {
-	result, none := &r.Result, new(int64)
+	result, none := &r.Result, new(format.Count)
 	return transcript.Usage{
-		Input:  *cmp.Or(r.PromptTokens, result.Metadata.PromptTokens, result.Usage.PromptTokens, none),
-		Output: *cmp.Or(r.CompletionTokens, result.Metadata.OutputTokens, result.Usage.CompletionTokens, none),
+		Input:  int64(*cmp.Or(r.PromptTokens, result.Metadata.PromptTokens, result.Usage.PromptTokens, none)),
+		Output: int64(*cmp.Or(r.CompletionTokens, result.Metadata.OutputTokens, result.Usage.CompletionTokens, none)),
 	}
 }
 
@@ -193,7 +193,7 @@ func (r *request) span() (start, end transcript.Time) {
 func (r *request) outcome() transcript.Outcome {
 	state, failure := stateComplete, r.Result.Error
 	if r.State != nil {
-		state = r.State.Value
+		state = int(r.State.Value)
 	}
 	switch {
 	case state == stateCancelled || r.IsCanceled || failure != nil && failure.Message == "Canceled":

@@ -112,7 +112,7 @@ func (w *work) addCompactions(at transcript.Time) {
 			paid := transcript.Call{Time: at, Usage: usage, Purpose: transcript.PurposeCompaction, Grain: transcript.GrainTurn}
 			call = w.AddCall(paid, id, w.setting(cmp.Or(s.Model, w.model())))
 		}
-		w.Compact(transcript.Compaction{Key: transcript.KeyOf(id), Time: at, Keep: w.Here(), Before: max(0, s.Before), Place: transcript.PlaceLocal}, call, s.Text)
+		w.Compact(transcript.Compaction{Key: transcript.KeyOf(id), Time: at, Keep: w.Here(), Before: int64(max(0, s.Before)), Place: transcript.PlaceLocal}, call, s.Text)
 	}
 }
 

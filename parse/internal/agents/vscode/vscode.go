@@ -66,21 +66,16 @@ func recognises(p format.Probe) bool {
 		object = p.Head
 	}
 	c := jsonl.NewCursor(object)
-	isChange := false
-	for key := range c.Fields() {
-		switch string(key) {
-		case "responderUsername":
-			return p.Record == nil || format.HasField(object, "requests")
-		case "kind":
-			isChange = c.Peek() == jsonl.KindNumber
-		case "v":
-			if isChange && format.HasField(object[c.Offset():], "responderUsername", "requests") {
-				return true
-			}
-		case "k":
-			for range c.Items() {
-				return isChange && c.String().Is("requests")
-			}
+	if c.Field("kind").Peek() != jsonl.KindNumber {
+		return format.HasField(object, "responderUsername", "initialLocation") && (p.Record == nil || format.HasField(object, requestsField))
+	}
+	place := c.Field("k")
+	for range place.Items() {
+		return place.String().Is(requestsField)
+	}
+	for key := range c.Field("v").Fields() {
+		if string(key) == "responderUsername" || string(key) == requestsField {
+			return true
 		}
 	}
 	return false

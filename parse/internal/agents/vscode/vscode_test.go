@@ -101,6 +101,13 @@ func TestDamageLosesOnlyItsOwnLine(t *testing.T) {
 	}
 }
 
+func TestALogThatAnotherProgramHasCopied(t *testing.T) {
+	thread := threadOf(t, `{"v":{"requests":[{"requestId":"a"}]},"kind":0.0}`, `{"v":12.0,"k":["requests",0.0,"promptTokens"],"kind":1.0}`)
+	if len(thread.Calls) != 1 || thread.Calls[0].Usage.Input != 12 {
+		t.Errorf("got %+v", thread.Calls)
+	}
+}
+
 func TestToolsCompactionsAndFailures(t *testing.T) {
 	thread := threadOf(t, documentWith(`"response":[{"kind":"toolInvocationSerialized","toolSpecificData":{"commandLine":{"original":"make"},"terminalCommandState":{"exitCode":2}}}],`+
 		`"result":{"errorDetails":{"message":"Later.","isRateLimited":true},"metadata":{"summary":{"text":"So far.","usage":{"prompt_tokens":10,"completion_tokens":2,"prompt_tokens_details":{"cached_tokens":6}}},`+
