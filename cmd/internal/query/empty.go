@@ -2,6 +2,8 @@ package query
 
 import (
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/convo/convo/analyze"
@@ -38,7 +40,26 @@ func (d *Data) explainEmpty() []string {
 	}
 	places := "There is no home folder to look in."
 	if len(d.Searched) > 0 {
-		places = "It looked in:\n  " + strings.Join(d.Searched, "\n  ")
+		places = "It looked in:\n  " + strings.Join(d.mainPlaces(), "\n  ")
 	}
 	return []string{"found no transcripts. " + places + "\nName a file or folder to read, or try `convo --demo` to see sample data."}
+}
+
+// mainPlaces shortens the agents' many folders to a few, beginning with those that exist. Paths that
+// the user named are all kept.
+func (d *Data) mainPlaces() []string {
+	const most = 6
+	if len(d.Reader.Parse.Paths) > 0 || len(d.Searched) <= most+1 {
+		return d.Searched
+	}
+	var present, absent []string
+	for _, place := range d.Searched {
+		if _, err := os.Stat(place); err == nil {
+			present = append(present, place)
+		} else {
+			absent = append(absent, place)
+		}
+	}
+	slices.Sort(absent)
+	return append(append(present, absent...)[:most], fmt.Sprintf("and %d more places, which `convo doctor --all` lists", len(d.Searched)-most))
 }

@@ -77,7 +77,7 @@ func (f *Filter) span(now time.Time) (period.Period, error) {
 func checkCondition(c analyze.Condition) error {
 	switch value := strings.ToLower(c.Value); {
 	case c.Dimension == "agent" && !strings.Contains(value, "*") && !slices.Contains(parse.Agents(), value):
-		return exit.Usagef("there is no agent %q; use %s", c.Value, view.OneOf(parse.Agents()))
+		return exit.Usagef("there is no agent %q; use %s", c.Value, view.OneOf(slices.Sorted(slices.Values(parse.Agents()))))
 	case c.Dimension == "bucket" && !slices.Contains(buckets(), value):
 		return exit.Usagef("there is no bucket %q; use one of %s", c.Value, strings.Join(buckets(), ", "))
 	}

@@ -33,8 +33,9 @@ type diagnosis struct {
 	detail, fix string
 }
 
-// Doctor prints a diagnosis of each thing that a correct bill depends on. version is convo's own.
-func Doctor(ctx context.Context, con *console.Console, q query.Query, version string) error {
+// Doctor prints a diagnosis of each thing that a correct bill depends on. version is convo's own,
+// and all asks for the agents that were not found too.
+func Doctor(ctx context.Context, con *console.Console, q query.Query, version string, all bool) error {
 	reader, err := con.Runner.Prepare(q)
 	if err != nil && exit.Code(err) != exit.Failed {
 		return err
@@ -54,7 +55,7 @@ func Doctor(ctx context.Context, con *console.Console, q query.Query, version st
 		return err
 	}
 	exam := examination{Selection: s, reader: reader, warnings: s.View.Warnings()}
-	result.rows = slices.Concat(exam.folders(), []diagnosis{exam.settings()}, exam.transcripts(), exam.upkeep(ctx), exam.hooks())
+	result.rows = slices.Concat(exam.agents(all), exam.folders(!isForPeople(q.Style(s.Request.Zone).Format)), []diagnosis{exam.settings()}, exam.transcripts(), exam.upkeep(ctx), exam.hooks())
 	if err := result.print(&s.Request, exam.warnings); err != nil {
 		return err
 	}
@@ -74,7 +75,7 @@ type checkup struct {
 
 func (c *checkup) print(r *view.Request, warnings []analyze.Warning) error {
 	style := c.q.Style(r.Zone)
-	if style.Format == report.Terminal || style.Format == report.Markdown {
+	if isForPeople(style.Format) {
 		// People paste these formats, so their own name is kept out. Programs get whole paths.
 		for i := range c.rows {
 			c.rows[i].detail, c.rows[i].fix = withoutHome(c.rows[i].detail, c.con.Home), withoutHome(c.rows[i].fix, c.con.Home)
@@ -90,6 +91,8 @@ func (c *checkup) print(r *view.Request, warnings []analyze.Warning) error {
 	}
 	return nil
 }
+
+func isForPeople(f report.Format) bool { return f == report.Terminal || f == report.Markdown }
 
 func withoutHome(text, home string) string {
 	if len(home) < 2 {

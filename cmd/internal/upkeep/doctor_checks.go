@@ -49,7 +49,8 @@ func (e *examination) settings() diagnosis {
 	return d
 }
 
-func (e *examination) folders() []diagnosis {
+// folders has a row for each place that exists and, if asked, one for the many that do not.
+func (e *examination) folders(withAbsent bool) []diagnosis {
 	var rows []diagnosis
 	var absent []string
 	for _, place := range e.Data.Searched {
@@ -64,7 +65,7 @@ func (e *examination) folders() []diagnosis {
 			rows = append(rows, diagnosis{"folders", healthOK, place + ": " + view.Counted(e.filesIn(place), "transcript file"), ""})
 		}
 	}
-	if absent != nil {
+	if absent != nil && withAbsent {
 		rows = append(rows, diagnosis{"folders", healthOK, "tried, and not there: " + strings.Join(absent, ", "), ""})
 	}
 	if e.Totals().Sessions == 0 {

@@ -34,6 +34,9 @@ type Agent struct {
 	// also improves the history.
 	Classify func(transcript.ToolKind) (transcript.Bucket, string)
 	Formats  []Format
+	// Setup, if set, says what a person must do before the agent's usage can be read. It returns ""
+	// if the agent is not installed.
+	Setup func(Home) string
 	// Retention, if set, says when the agent deletes its own transcripts.
 	Retention func(Home) []Retention
 	// Client, if set, says what the program does with a conversation, and which settings change that.

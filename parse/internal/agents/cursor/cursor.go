@@ -6,6 +6,8 @@
 package cursor
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/convo/convo/parse/internal/arguments"
@@ -21,6 +23,7 @@ func Agent() format.Agent {
 		Ignores:  ignores,
 		Opens:    opens,
 		Classify: arguments.Buckets{}.Classify,
+		Setup:    setup,
 		Formats:  []format.Format{{Name: "cursor-usage", Version: 1, Recognises: recognises, Text: read}},
 	}
 }
@@ -37,6 +40,13 @@ func ignores(file string) bool {
 func opens(file string) bool {
 	file = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(file), ".gz"), ".zst")
 	return strings.HasSuffix(file, ".csv") || strings.HasSuffix(file, ".tsv")
+}
+
+func setup(home format.Home) string {
+	if _, err := os.Stat(filepath.Join(home.Dir, ".cursor")); home.Dir == "" || err != nil {
+		return ""
+	}
+	return "export the CSV from the usage page of Cursor's dashboard, then name it as a path or list its folder under roots in config.toml"
 }
 
 // recognises looks for the header among the first lines, since a title may stand above it.
