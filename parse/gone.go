@@ -50,7 +50,7 @@ func (t *tracker) missingEntries() (missing []*index.Entry) {
 		}
 		file.failure = nil
 		for _, e := range file.entries {
-			if !e.Gone && scope.includes(e) && !t.cameAfterWalk(e.Path) {
+			if !e.Gone && e.Format != readingsFormat && scope.includes(e) && !t.cameAfterWalk(e.Path) {
 				missing = append(missing, e)
 			}
 		}

@@ -35,6 +35,8 @@ type Options struct {
 	// Extra are files and folders that [Open] reads too, where nothing else leads to them. They
 	// need not exist, and leave no trace in the history.
 	Extra []string
+	// Readings are added to the history by [Open], in the same write as what it reads.
+	Readings Readings
 
 	// Workers is the most cores to use. Zero means all.
 	Workers int

@@ -125,6 +125,7 @@ func (t *tracker) scanAll(ctx context.Context) error {
 		if err := t.update(ctx, found.Sources); err != nil {
 			return err
 		}
+		t.keepReadings()
 		t.saver.Flush()
 		t.retireMissing()
 		return nil

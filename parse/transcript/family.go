@@ -46,6 +46,10 @@ type Outline struct {
 	Runs []Run
 	// Linked is true if some thread names a pull request.
 	Linked bool
+	// LastCall is the time of the latest call, or 0.
+	LastCall Time
+	// Metered is true if some thread has a reading of a subscription's meter.
+	Metered bool
 }
 
 // A Spelling is a project's name as one thread has it.
@@ -68,7 +72,7 @@ func OutlineOf(threads []*Thread) Outline {
 			o.Runs = append(o.Runs, t.RunOf(&t.Launches[i]))
 		}
 		o.Projects = append(o.Projects, Spelling{Name: t.Project(), Typed: t.Repository == "" && t.OnWindows(), Since: t.Start})
-		o.Linked = o.Linked || len(t.PullRequests) > 0
+		o.Linked, o.Metered = o.Linked || len(t.PullRequests) > 0, o.Metered || len(t.Limits) > 0
 		o.Conversations = append(o.Conversations, Conversation{t.Agent, t.ID})
 		o.addName(t.Agent, t.Parent)
 		if t.Session != t.Parent {
@@ -111,6 +115,7 @@ func (o *Outline) addTimes(t *Thread) {
 	o.include(t.End)
 	for i := range t.Calls {
 		o.include(t.Calls[i].Time)
+		o.LastCall = max(o.LastCall, t.Calls[i].Time)
 		o.Undated = o.Undated || t.Calls[i].Time == 0
 	}
 	for i := range t.Turns {
@@ -141,7 +146,7 @@ func (o *Outline) Add(other *Outline) {
 	o.Calls += other.Calls
 	o.Runs = append(o.Runs, other.Runs...)
 	o.Projects, o.Subjects = append(o.Projects, other.Projects...), append(o.Subjects, other.Subjects...)
-	o.Linked = o.Linked || other.Linked
+	o.Linked, o.Metered, o.LastCall = o.Linked || other.Linked, o.Metered || other.Metered, max(o.LastCall, other.LastCall)
 }
 
 // Key returns the key of the conversation's name. Keys are stored, so this never changes.
@@ -217,7 +222,7 @@ func (t *Thread) eachReadingKey(visit func(Key)) {
 
 // KeysVersion is the version of [Thread.EachKey] and [OutlineOf]. A history that was indexed by
 // another version is indexed again.
-const KeysVersion = 4
+const KeysVersion = 5
 
 // OrphanReach is how far apart in time a spawn and a subagent that names no parent may be.
 const OrphanReach Time = 30_000

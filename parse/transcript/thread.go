@@ -65,7 +65,7 @@ type Thread struct {
 	// Window is the size of the context window in tokens, or 0.
 	Window       int64
 	PullRequests []PullRequest
-	// Limits are the account's usage limits, as last logged.
+	// Limits are the readings of the subscription's meters, in the order in which their runs began.
 	Limits []Limit
 	Stamp  Stamp
 
@@ -146,19 +146,12 @@ func (p PullRequest) OnTopicBranch() bool {
 	return true
 }
 
-// A Limit is a usage limit as the provider reported it.
-type Limit struct {
-	Name          string
-	Time          Time
-	UsedPercent   float64
-	WindowMinutes int
-	Resets        Time
-}
-
 // A Stamp says whose work an export holds.
 type Stamp struct {
 	User, Machine string
-	Tags          []Tag
+	// Account is the one that the exporter's settings gave the thread.
+	Account string
+	Tags    []Tag
 }
 
 // A Tag is a name and a value given to an export.

@@ -13,7 +13,8 @@ func (d *thread) decode(record []byte) error { return format.Unmarshal(record, d
 
 func (d *thread) addTo(r *reader) {
 	t := &transcript.Thread{
-		Agent: d.Agent, ID: d.ID, Repository: d.Project, CWD: d.CWD, Origin: d.Origin, Stamp: transcript.Stamp{User: d.User, Machine: d.Machine},
+		Agent: d.Agent, ID: d.ID, Repository: d.Project, CWD: d.CWD, Origin: d.Origin,
+		Stamp: transcript.Stamp{User: d.User, Machine: d.Machine, Account: d.Account},
 		Start: transcript.Time(d.Start), End: transcript.Time(d.End), State: valueNamed[transcript.State](d.State), Window: d.Window,
 		Subagent: d.Subagent, Type: d.SubagentType, Parent: d.Parent, Session: d.Session, SpawnedBy: keyOfText(d.SpawnedBy), Task: keyOfText(d.Task),
 		Forked: d.Forked, ForkedFrom: d.ForkedFrom, Base: transcript.Base{Thread: d.BaseThread, Call: keyOfText(d.BaseCall), Position: d.BasePosition},
@@ -160,7 +161,7 @@ func (d *limit) addTo(r *reader) {
 	t := r.threadOf(d.place)
 	t.Limits = append(t.Limits, transcript.Limit{
 		Name: d.Name, Time: transcript.Time(d.Time), UsedPercent: max(0, d.UsedPercent), WindowMinutes: max(0, d.WindowMinutes),
-		Resets: transcript.Time(d.Resets),
+		Resets: transcript.Time(d.Resets), Since: transcript.Time(d.Since), Plan: d.Plan, Model: d.Model, EveryCall: d.EveryCall,
 	})
 }
 

@@ -25,7 +25,7 @@ func Agent() format.Agent {
 		Name:  "export",
 		Roots: func(format.Home) []string { return nil },
 		Formats: []format.Format{{
-			Name: "export", Version: 3, Records: format.Parse[fact](begin),
+			Name: "export", Version: 4, Records: format.Parse[fact](begin),
 			Recognises: func(p format.Probe) bool {
 				recordType := typeOf(p.Record)
 				return recordType == headerType ||

@@ -46,6 +46,7 @@ type thread struct {
 	ID           string            `json:"id"`
 	User         string            `json:"user,omitempty"`
 	Machine      string            `json:"machine,omitempty"`
+	Account      string            `json:"account,omitempty"`
 	Tags         map[string]string `json:"tags,omitempty"`
 	Project      string            `json:"project,omitempty"`
 	Origin       string            `json:"origin,omitempty"`
@@ -241,6 +242,10 @@ type limit struct {
 	UsedPercent   float64 `json:"used_percent"`
 	WindowMinutes int     `json:"window_minutes,omitempty"`
 	Resets        moment  `json:"resets_at,omitempty"`
+	Since         moment  `json:"since,omitempty"`
+	Plan          string  `json:"plan,omitempty"`
+	Model         string  `json:"model,omitempty"`
+	EveryCall     bool    `json:"every_call,omitempty"`
 }
 
 type total struct {

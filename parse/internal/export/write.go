@@ -100,7 +100,7 @@ func (w *writer) describe() *thread {
 	t := w.Thread
 	r := &thread{
 		Type: "thread", Thread: w.number, Agent: t.Agent, ID: t.ID, Project: t.Project(), Origin: t.Origin,
-		User: cmp.Or(t.Stamp.User, w.stamp.User), Machine: cmp.Or(t.Stamp.Machine, w.stamp.Machine), Tags: map[string]string{},
+		User: cmp.Or(t.Stamp.User, w.stamp.User), Machine: cmp.Or(t.Stamp.Machine, w.stamp.Machine), Account: t.Stamp.Account, Tags: map[string]string{},
 		Start: moment(t.Start), End: moment(t.End), State: t.State.String(), Window: t.Window,
 		Subagent: t.Subagent, SubagentType: w.name(t.Type), Parent: t.Parent, Session: t.Session, SpawnedBy: keyText(t.SpawnedBy), Task: keyText(t.Task),
 		Forked: t.Forked, ForkedFrom: t.ForkedFrom, BaseThread: t.Base.Thread, BaseCall: keyText(t.Base.Call), BasePosition: t.Base.Position,
@@ -206,6 +206,7 @@ func (w *writer) apiError(at place, e *transcript.APIError) apiError {
 func (w *writer) limit(at place, l *transcript.Limit) limit {
 	return limit{
 		place: at, Name: w.name(l.Name), Time: moment(l.Time), UsedPercent: l.UsedPercent, WindowMinutes: l.WindowMinutes, Resets: moment(l.Resets),
+		Since: moment(l.Since), Plan: l.Plan, Model: l.Model, EveryCall: l.EveryCall,
 	}
 }
 

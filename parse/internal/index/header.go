@@ -120,6 +120,8 @@ func (c *coder) outline(o *transcript.Outline) {
 	list(c, &o.Subjects, (*coder).string)
 	c.flag(&o.Linked)
 	list(c, &o.Runs, (*coder).run)
+	number(c, &o.LastCall)
+	c.flag(&o.Metered)
 }
 
 func (c *coder) run(r *transcript.Run) {

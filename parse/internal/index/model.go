@@ -108,6 +108,10 @@ func (c *coder) limit(l *transcript.Limit) {
 	c.float(&l.UsedPercent)
 	number(c, &l.WindowMinutes)
 	number(c, &l.Resets)
+	number(c, &l.Since)
+	c.flag(&l.EveryCall)
+	c.string(&l.Plan)
+	c.string(&l.Model)
 }
 
 func (c *coder) stamp(s *transcript.Stamp) {
@@ -117,6 +121,7 @@ func (c *coder) stamp(s *transcript.Stamp) {
 		c.string(&tag.Name)
 		c.string(&tag.Value)
 	})
+	c.string(&s.Account)
 }
 
 func (c *coder) usage(u *transcript.Usage) {

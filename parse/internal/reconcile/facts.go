@@ -26,6 +26,7 @@ const (
 	factTool
 	factCompaction
 	factTotal
+	factLimit
 	// factPricing is how much is known of what a call's price depends on.
 	factPricing
 )
@@ -56,6 +57,11 @@ func (v version) facts() iter.Seq2[fact, int64] {
 		}
 		for i := 0; more && i < len(thread.Totals); i++ {
 			more = yield(fact{factTotal, transcript.Key{Lo: uint64(thread.Totals[i].Since)}}, weightOf(&thread.Totals[i]))
+		}
+		// A transcript's readings go with its calls. Those of a sidecar exist nowhere else.
+		for i := 0; more && thread.Sidecar && i < len(thread.Limits); i++ {
+			l := &thread.Limits[i]
+			more = yield(fact{factLimit, transcript.Key{Hi: uint64(l.Since), Lo: uint64(l.WindowMinutes)}}, int64(l.UsedPercent))
 		}
 	}
 }

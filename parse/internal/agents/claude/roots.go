@@ -88,12 +88,17 @@ func variableOr(home format.Home, name, fallback string) string {
 	return fallback
 }
 
+// isHome knows the client's own folder, and the usual names for that of a second login.
+func isHome(name string) bool {
+	return name == ".claude" || strings.HasPrefix(name, ".claude-") || strings.HasPrefix(name, ".claude_")
+}
+
 func ignores(file string) bool {
 	dir, name := path.Split(file)
 	switch {
 	case name == ".credentials.json" || strings.HasPrefix(name, ".claude.json"):
 		return true
-	case path.Base(dir) == ".claude" || strings.HasSuffix(dir, ".config/claude/"):
+	case isHome(path.Base(dir)) || strings.HasSuffix(dir, ".config/claude/"):
 		return strings.HasPrefix(name, "settings.") || slices.Contains([]string{
 			"history.jsonl", "stats-cache.json", "backups", "cache", "debug", "file-history", "ide", "paste-cache", "plans",
 			"plugins", "session-env", "sessions", "shell-snapshots", "skills", "statsig", "tasks", "telemetry", "todos",

@@ -58,7 +58,8 @@ func ignores(file string) bool {
 	if name == "auth.json" || name == ".credentials.json" {
 		return true
 	}
-	if path.Base(dir) != ".codex" {
+	// A second login's home is usually named like ".codex-work".
+	if home := path.Base(dir); home != ".codex" && !strings.HasPrefix(home, ".codex-") && !strings.HasPrefix(home, ".codex_") {
 		return false
 	}
 	switch name {

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -111,17 +112,22 @@ func TestUndatedCallTakesTheTimeOfItsTurnID(t *testing.T) {
 	}
 }
 
-func TestLatestLimitsAreKept(t *testing.T) {
+func TestEveryChangeOfALimitIsKept(t *testing.T) {
 	limits := func(fields string) string { return eventLine("token_count", `,"info":null,"rate_limits":{`+fields+`}`) }
+	both := `"secondary":{"used_percent":40.5,"window_minutes":10080,"resets_at":1798498800},` +
+		`"primary":{"used_percent":2,"window_minutes":300,"resets_in_seconds":60},"plan_type":"pro"`
 	thread := threadOf(t, metaLine(""),
 		limits(`"primary":{"used_percent":1},"secondary":null`),
-		limits(`"secondary":{"used_percent":40.5,"window_minutes":10080,"resets_at":1798498800},`+
-			`"primary":{"used_percent":2,"window_minutes":300,"resets_in_seconds":60}`),
+		limits(both), limits(both),
 		limits(`"limit_id":"codex_spark","primary":{"used_percent":7,"window_minutes":300}`),
 		limits(`"primary":null,"secondary":null`))
-	primary := transcript.Limit{Name: "codex", Time: secondsIn(2), UsedPercent: 2, WindowMinutes: 300, Resets: secondsIn(62)}
-	secondary := transcript.Limit{Name: "codex", Time: secondsIn(2), UsedPercent: 40.5, WindowMinutes: 10080, Resets: 1798498800_000}
-	if len(thread.Limits) != 3 || thread.Limits[2].Name != "codex_spark" || thread.Limits[0] != primary || thread.Limits[1] != secondary {
+	want := []transcript.Limit{
+		{Name: "codex", EveryCall: true, Since: secondsIn(1), Time: secondsIn(1), UsedPercent: 1},
+		{Name: "codex", Plan: "pro", EveryCall: true, Since: secondsIn(2), Time: secondsIn(3), UsedPercent: 40.5, WindowMinutes: 10080, Resets: 1798498800_000},
+		{Name: "codex", Plan: "pro", EveryCall: true, Since: secondsIn(2), Time: secondsIn(3), UsedPercent: 2, WindowMinutes: 300, Resets: secondsIn(63)},
+		{Name: "codex_spark", EveryCall: true, Since: secondsIn(4), Time: secondsIn(4), UsedPercent: 7, WindowMinutes: 300},
+	}
+	if !slices.Equal(thread.Limits, want) {
 		t.Errorf("the limits are %+v", thread.Limits)
 	}
 }

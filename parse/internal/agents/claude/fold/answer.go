@@ -135,6 +135,9 @@ func (c *conversation) foldFailure(r *record.Record, said string, retried bool) 
 	t.AddError(transcript.APIError{Key: r.Key, Time: r.Time, Kind: kind, Retried: retried})
 	c.extend(r.Time, false)
 	if !retried {
+		if meter, isHit := record.LimitHit(said, r.Time); isHit {
+			t.AddLimits(r.Time, meter)
+		}
 		c.Answering = false
 		c.setOutcome(transcript.OutcomeFailed)
 	}

@@ -123,6 +123,22 @@ func (p *parser) reportMissingResults() {
 	}
 }
 
+// foldLimits takes a reading of the subscription's meters. The event has no time of its own, and
+// follows the reply that it came with.
+func (p *parser) foldLimits(r *record.Record) {
+	if len(r.More().Limits) == 0 || len(r.Session) == 0 {
+		return
+	}
+	c, _ := p.open(r.Session, roleLog)
+	at := cmp.Or(r.Time, c.thread.End)
+	for _, member := range append([]*conversation{c}, p.logged[c.thread.ID]...) {
+		if calls := member.thread.Calls; len(calls) > 0 {
+			at = max(at, calls[len(calls)-1].Time)
+		}
+	}
+	c.thread.AddLimits(at, r.Rare.Limits...)
+}
+
 func (p *parser) foldTaskStart(r *record.Record) {
 	if task := &r.More().Task; task.OfAgent && len(task.ID) > 0 {
 		child := p.loggedSubagent(task.ID, task.Tool, r.Session)

@@ -92,6 +92,8 @@ func (p *parser) Fold(r *record.Record, line int) {
 		p.foldSideCall(r)
 	case r.Kind == record.KindSummary:
 		p.foldSummary(r.More())
+	case r.Kind == record.KindLimits:
+		p.foldLimits(r)
 	case r.Kind == record.KindRequest:
 		p.Requests = keepLast(p.Requests, loggedRequest{Link: r.Request, Time: r.Time}, 4)
 	default:

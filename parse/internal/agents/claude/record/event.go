@@ -59,6 +59,8 @@ func (r *Record) decodeEvent(c *jsonl.Cursor, key []byte) {
 		r.More().Totals.Failed = c.Bool()
 	case "model":
 		r.More().Model = c.String().String()
+	case "rate_limit_info":
+		r.More().Limits = decodeLimits(c)
 	case "task_id":
 		r.More().Task.ID = text(c)
 	case "task_type":

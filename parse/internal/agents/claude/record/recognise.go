@@ -37,7 +37,7 @@ func IsConversation(probe format.Probe) bool {
 		return true
 	}
 	switch kind {
-	case "user", "assistant", "system", "attachment", "progress", "result", "stream_event":
+	case "user", "assistant", "system", "attachment", "progress", "result", "stream_event", "rate_limit_event":
 		return inSession && identified
 	case "summary", "file-history-snapshot":
 		return identified

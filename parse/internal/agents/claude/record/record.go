@@ -34,6 +34,7 @@ const (
 	KindSummary
 	KindPullRequest
 	KindForkRef
+	KindLimits
 )
 
 func kindOf(name []byte) Kind {
@@ -64,6 +65,8 @@ func kindOf(name []byte) Kind {
 		return KindPullRequest
 	case "fork-context-ref":
 		return KindForkRef
+	case "rate_limit_event":
+		return KindLimits
 	}
 	return KindIgnored
 }
@@ -133,6 +136,7 @@ type RareFields struct {
 	Compaction CompactMetadata
 	Task       TaskEvent
 	Failure    Failure
+	Limits     []transcript.Limit
 	// Text is a title, or a system record's content.
 	Text  jsonl.String
 	Named bool

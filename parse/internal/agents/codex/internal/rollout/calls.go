@@ -45,6 +45,8 @@ type billing struct {
 	// MaySummarise is true while the last call invoked no tool and nothing has followed it. If a
 	// compaction comes next, that call wrote its summary.
 	MaySummarise bool
+	// Metered is how many calls the thread had at the last reading of its limits.
+	Metered int
 }
 
 // isCall reports whether a token_count is neither a repeat nor an estimate of the context's size.
@@ -77,9 +79,6 @@ func (p *parser) foldUsageRecord(r *record) {
 
 func (p *parser) foldTokenCount(r *record) {
 	e, b := &r.event, &p.Billing
-	if !p.Inheriting && !p.Fork.Tentative {
-		p.noticeLimits(r)
-	}
 	if !e.counted {
 		return
 	}

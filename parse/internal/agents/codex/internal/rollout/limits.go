@@ -3,7 +3,6 @@ package rollout
 import (
 	"bytes"
 	"cmp"
-	"slices"
 
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/jsonl"
@@ -13,65 +12,78 @@ import (
 // accountLimit is the limit_id of the account's own meters, and stands for it in files that give none.
 const accountLimit = "codex"
 
-// A limitReading is the latest rate_limits object that states a meter. Every token_count has one and
-// only the last of each limit_id matters, so it is decoded when the id changes or the parser stops.
+// A limitReading is a decoded rate_limits object. Every token_count has one, and since a meter moves
+// by whole points, most repeat the one before byte for byte and need no decoding.
 type limitReading struct {
-	id     string
-	object []byte
-	time   transcript.Time
+	object   []byte
+	id, plan string
+	meters   []transcript.Limit
+	// relative is true if a reset is given as a time from now, so that the same bytes mean another one.
+	relative bool
 }
 
+// noticeLimits records the meters of a token_count. It must follow the call that the line logs.
 func (p *parser) noticeLimits(r *record) {
-	object := r.event.limits
-	// A meter moves by whole points, so most readings repeat the one before.
-	if len(object) > 0 && bytes.Equal(object, p.limits.object) {
-		p.limits.time = r.time
+	object, reading := r.event.limits, &p.limits
+	if len(object) == 0 {
 		return
 	}
-	if !bytes.Contains(object, []byte("used_percent")) {
-		return
+	if reading.relative || !bytes.Equal(object, reading.object) {
+		reading.decode(object, r.time)
 	}
-	var id []byte
-	if bytes.Contains(object, []byte("limit_id")) {
-		id = jsonl.NewCursor(object).Field("limit_id").Word()
+	// The reading came with a reply, whose tools may have run for long before this line was written.
+	at, calls := r.time, p.thread.Calls
+	if len(calls) > p.Billing.Metered {
+		at = calls[len(calls)-1].Time
 	}
-	if string(id) != p.limits.id {
-		p.storeLimits()
-		p.limits.id = string(id)
-	}
-	p.limits.object, p.limits.time = append(p.limits.object[:0], object...), r.time
+	p.Billing.Metered = len(calls)
+	p.thread.AddLimits(at, reading.meters...)
 }
 
-// storeLimits replaces the thread's meters of one limit_id with those of the latest reading. A meter
-// is named by that id and its window. Its slot says nothing: the weekly one can move to "primary".
-func (p *parser) storeLimits() {
-	reading := p.limits
-	if p.limits = (limitReading{}); reading.object == nil {
-		return
-	}
-	name := cmp.Or(reading.id, accountLimit)
-	limits := slices.DeleteFunc(p.thread.Limits, func(l transcript.Limit) bool { return l.Name == name })
-	for _, slot := range [...]string{"primary", "secondary"} {
-		window := *jsonl.NewCursor(reading.object).Field(slot)
-		if used := window.Field("used_percent"); used.Peek() == jsonl.KindNumber {
-			limits = append(limits, transcript.Limit{
-				Name: name, Time: reading.time, UsedPercent: used.Float(),
-				WindowMinutes: int(window.Field("window_minutes").OptionalInt()), Resets: resetTime(window, reading.time),
-			})
+// decode names each meter by the limit_id and its window. Its slot says nothing: the weekly one can
+// move to "primary".
+func (l *limitReading) decode(object []byte, logged transcript.Time) {
+	l.object, l.meters, l.relative = append(l.object[:0], object...), l.meters[:0], false
+	var id, plan []byte
+	c := jsonl.NewCursor(object)
+	for key := range c.Fields() {
+		switch string(key) {
+		case "limit_id":
+			id = c.Word()
+		case "plan_type":
+			plan = c.Word()
+		case "primary", "secondary":
+			l.decodeMeter(c, logged)
 		}
 	}
-	p.thread.Limits = limits
+	if string(id) != l.id || string(plan) != l.plan {
+		l.id, l.plan = string(id), string(plan)
+	}
+	for i := range l.meters {
+		l.meters[i].Name, l.meters[i].Plan = cmp.Or(l.id, accountLimit), l.plan
+	}
 }
 
-// resetTime returns when a window resets, which each generation spells in its own way.
-func resetTime(window jsonl.Cursor, logged transcript.Time) transcript.Time {
+// decodeMeter reads one slot, which is null on a plan that runs on credits. Each generation of the
+// client spells the reset in its own way.
+func (l *limitReading) decodeMeter(c *jsonl.Cursor, logged transcript.Time) {
 	const second = 1000
-	at, in := window.Field("resets_at"), window.Field("resets_in_seconds")
-	switch {
-	case at.Peek() == jsonl.KindString:
-		return format.PlausibleTime(at.Time())
-	case in.Peek() == jsonl.KindNumber:
-		return format.PlausibleTime(int64(logged) + in.OptionalInt()*second)
+	meter, isRead := transcript.Limit{EveryCall: true}, false
+	for key := range c.Fields() {
+		switch name, isNumber := string(key), c.Peek() == jsonl.KindNumber; {
+		case name == "used_percent" && isNumber:
+			meter.UsedPercent, isRead = c.Float(), true
+		case name == "window_minutes":
+			meter.WindowMinutes = int(format.Size(c.OptionalInt()))
+		case name == "resets_at" && isNumber:
+			meter.Resets = format.PlausibleTime(c.OptionalInt() * second)
+		case name == "resets_at" && c.Peek() == jsonl.KindString:
+			meter.Resets = format.PlausibleTime(c.Time())
+		case name == "resets_in_seconds" && isNumber:
+			meter.Resets, l.relative = format.PlausibleTime(int64(logged)+c.OptionalInt()*second), true
+		}
 	}
-	return format.PlausibleTime(at.OptionalInt() * second)
+	if isRead {
+		l.meters = append(l.meters, meter)
+	}
 }

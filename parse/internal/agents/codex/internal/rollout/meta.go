@@ -130,7 +130,6 @@ func threadInName(name string) string {
 
 // beginThread starts a thread. The file's name stands in for its id in case the first line is lost.
 func (p *parser) beginThread() {
-	p.storeLimits()
 	p.thread = build.New(p.src, &transcript.Thread{Agent: wire.Agent, ID: threadInName(path.Base(p.src.Path))})
 	p.state, p.standing, p.turnsSeen = state{}, nil, 0
 	p.transcript.Threads = append(p.transcript.Threads, p.thread.Thread)

@@ -73,7 +73,7 @@ type state struct {
 
 // Format describes rollouts to package parse.
 func Format() format.Format {
-	return format.Format{Name: "codex-rollout", Version: 3, Recognises: recognises, Records: format.Parse[record](begin)}
+	return format.Format{Name: "codex-rollout", Version: 4, Recognises: recognises, Records: format.Parse[record](begin)}
 }
 
 func begin(src format.Source, t *transcript.Transcript, saved []byte) (format.Parser[record], error) {
@@ -92,7 +92,6 @@ func (p *parser) Save() ([]byte, error) {
 	if p.thread == nil {
 		return nil, nil
 	}
-	p.storeLimits()
 	return format.SaveState(&p.state)
 }
 
@@ -156,7 +155,9 @@ func (p *parser) foldEvent(r *record) {
 	}
 	switch e.kind {
 	case eventTokenCount:
-		p.foldTokenCount(r)
+		if p.foldTokenCount(r); !p.Inheriting && !p.Fork.Tentative {
+			p.noticeLimits(r)
+		}
 	case eventSettings:
 		p.foldSettings(r)
 	case eventPrompt:
