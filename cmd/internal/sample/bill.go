@@ -35,9 +35,7 @@ type Day struct {
 
 // addCall counts a call that ended at a time. Sessions overlap, so calls do not come in order.
 func (b *Bill) addCall(m model, used Tokens, at time.Time) {
-	price := m.prices()
-	cost := transcript.Money(used.Input*price.Input + used.CacheRead*price.CacheRead +
-		used.CacheWrite5m*price.CacheWrite5m + used.CacheWrite1h*price.CacheWrite1h + used.Output*price.Output)
+	cost := m.cost(used)
 	b.Calls++
 	b.Tokens.add(used)
 	b.Cost += cost
@@ -93,6 +91,12 @@ func (m model) prices() Tokens {
 	default:
 		return Tokens{Input: 5000, CacheRead: 500, Output: 30000}
 	}
+}
+
+func (m model) cost(used Tokens) transcript.Money {
+	price := m.prices()
+	return transcript.Money(used.Input*price.Input + used.CacheRead*price.CacheRead +
+		used.CacheWrite5m*price.CacheWrite5m + used.CacheWrite1h*price.CacheWrite1h + used.Output*price.Output)
 }
 
 func (m model) isOpenAI() bool { return m == gpt55 || m == gpt61 }

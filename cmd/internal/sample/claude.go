@@ -21,7 +21,8 @@ type claude struct {
 }
 
 func (h *home) recordClaude(s *session) {
-	c := &claude{sessionID: h.uuid()}
+	s.id = h.uuid()
+	c := &claude{sessionID: s.id}
 	c.conversation = conversation{home: h, session: s, now: s.start, meter: meter{model: s.model, lifetime: time.Hour}}
 	c.out = h.open(c.stem() + ".jsonl")
 	defer c.close()

@@ -15,6 +15,8 @@ type codex struct {
 	total            Tokens
 	// fixed is the tokens of the system prompt and tool definitions.
 	fixed int64
+	// short and weekly came with the last reply.
+	short, weekly reading
 }
 
 func (h *home) recordCodex(s *session) {
@@ -103,6 +105,7 @@ func (c *codex) reply(bytes int, item string) Tokens {
 func (c *codex) recordUsage(used Tokens) string {
 	id := c.id("resp_")
 	c.total.add(used)
+	c.short, c.weekly = c.codexPlan.use(charge{at: c.now, cost: c.model.cost(used)})
 	c.write("token_usage_record", `"thread_id":%q,"turn_id":%[2]q,"root_turn_id":%[2]q,"response_id":%q,"model":%q,"usage":%s,"thread_token_usage":%s`,
 		c.threadID, c.turnID, id, c.model, codexUsage(used), codexUsage(c.total))
 	return id
@@ -111,23 +114,8 @@ func (c *codex) recordUsage(used Tokens) string {
 // count writes the event that repeats a call's usage beside the account's limits.
 func (c *codex) count(used Tokens) {
 	c.write("event_msg", `"type":"token_count","info":{"total_token_usage":%s,"last_token_usage":%s,"model_context_window":%d},`+
-		`"rate_limits":{"limit_id":"codex","primary":%s,"secondary":%s}`,
-		codexUsage(c.total), codexUsage(used), codexWindow, c.short.use(c.now, 5*time.Hour, 180), c.weekly.use(c.now, 7*24*time.Hour, 700))
-}
-
-// A limit is an allowance of calls that is renewed at the end of its window.
-type limit struct {
-	calls  int
-	resets time.Time
-}
-
-// use counts a call, and returns the limit as Codex logs it.
-func (l *limit) use(now time.Time, window time.Duration, allowance int) string {
-	if !now.Before(l.resets) {
-		*l = limit{resets: now.Add(window)}
-	}
-	l.calls++
-	return fmt.Sprintf(`{"used_percent":%d.0,"window_minutes":%d,"resets_at":%d}`, min(100, 100*l.calls/allowance), window/time.Minute, l.resets.Unix())
+		`"rate_limits":{"limit_id":"codex","primary":%s,"secondary":%s,"plan_type":"plus"}`,
+		codexUsage(c.total), codexUsage(used), codexWindow, c.short.inCodex(), c.weekly.inCodex())
 }
 
 func codexUsage(used Tokens) string {

@@ -8,11 +8,14 @@ import (
 // Demo writes ten days of work on four projects, with each kind of waste that convo points out.
 func Demo(create Create) (Bill, error) {
 	h := newHome(create)
+	// The plans are small, so that one window is used up and the last is about to be.
+	h.codexPlan, h.claudeCalls = subscribe(32*cent/10, 20*cent, charge{at: december(23, 10, 30), cost: 55 * cent}), []charge{}
 	sessions := slices.Concat(billingStory(h.dice), storefrontStory(h.dice), pipelineStory(h.dice), platformStory(h.dice))
 	slices.SortFunc(sessions, func(a, b session) int { return a.start.Compare(b.start) })
 	for i := range sessions {
 		h.record(&sessions[i])
 	}
+	h.writeClaudeReadings(subscribe(86*cent/10, 30*cent, charge{at: december(21, 9, 5), cost: 160 * cent}), sessions)
 	return h.finish()
 }
 

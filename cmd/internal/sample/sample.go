@@ -37,14 +37,19 @@ type home struct {
 	bill   Bill
 	// written counts the bytes of all files.
 	written int64
-	// short and weekly are the limits of the Codex account, and titles the lines of its session index.
-	short, weekly limit
-	titles        []string
+	// codexPlan is the Codex account's, and titles are the lines of its session index.
+	codexPlan subscription
+	titles    []string
+	// claudeCalls are gathered unless the list is nil.
+	claudeCalls []charge
 	// err holds every failure to write, so that the writers need not check each line.
 	err error
 }
 
-func newHome(create Create) *home { return &home{dice: newDice(), create: create} }
+// newHome has a plan on which a point is worth about what it is in published transcripts.
+func newHome(create Create) *home {
+	return &home{dice: newDice(), create: create, codexPlan: subscribe(18*cent, 125*cent)}
+}
 
 // A file takes records, one to a line.
 type file struct {

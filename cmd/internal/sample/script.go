@@ -30,7 +30,9 @@ type session struct {
 	model         model
 	start         time.Time
 	pullRequest   int
-	turns         iter.Seq[turn]
+	// id is set once a Claude Code session has been recorded.
+	id    string
+	turns iter.Seq[turn]
 }
 
 // A turn is a prompt, typed after a pause, and the work that answers it.
@@ -138,6 +140,9 @@ func (c *conversation) call(replyBytes int, reasoning int64) Tokens {
 	used := c.request(c.now, replyBytes, reasoning)
 	c.now = c.now.Add(c.millis(900, 2500) + time.Duration(used.Output)*perToken)
 	c.bill.addCall(c.model, used, c.now)
+	if c.claudeCalls != nil && !c.model.isOpenAI() {
+		c.claudeCalls = append(c.claudeCalls, charge{c.now, c.model.cost(used), c.session})
+	}
 	return used
 }
 
@@ -149,7 +154,9 @@ func (c *conversation) think() int64 {
 	return int64(c.between(60, 900))
 }
 
-func (c *conversation) stamp() string { return c.now.Format("2006-01-02T15:04:05.000Z") }
+const stampLayout = "2006-01-02T15:04:05.000Z"
+
+func (c *conversation) stamp() string { return c.now.Format(stampLayout) }
 
 // result returns the text that a step's tool gives back.
 func (c *conversation) result(s step) string {
