@@ -54,34 +54,6 @@ func TestAnUnpricedBlockHasNoPace(t *testing.T) {
 	}
 }
 
-func TestLimitsAreTheLatestLogged(t *testing.T) {
-	older, newer := script.Outputs("a", 1), script.Outputs("b", 1)
-	older.Limits = []transcript.Limit{{Name: "short", Time: noon, UsedPercent: 90}, {Name: "long", Time: noon, UsedPercent: 5, WindowMinutes: 120}}
-	newer.Limits = []transcript.Limit{{Name: "short", Time: noon + 1, UsedPercent: 10, Resets: noon + hour}}
-	l := ledgerOf(t, newer, older)
-	for now, stale := range map[transcript.Time][2]bool{noon + hour - 1: {}, noon + hour: {false, true}, noon + 2*hour: {true, true}} {
-		limits := pick(t, l, where("project", "another")).Limits(now)
-		equal(t, "used", [2]float64{limits[0].UsedPercent, limits[1].UsedPercent}, [2]float64{5, 10})
-		equal(t, "stale", [2]bool{limits[0].Stale, limits[1].Stale}, stale)
-	}
-	equal(t, "another agent's", len(pick(t, l, where("agent", "another")).Limits(noon)), 0)
-}
-
-func TestAMeterIsNamedByItsLimitAndWindow(t *testing.T) {
-	older, newer := script.Outputs("a", 1), script.Outputs("b", 1)
-	older.Limits = []transcript.Limit{
-		{Name: "primary", Time: noon, UsedPercent: 80, WindowMinutes: 300},
-		{Name: "secondary", Time: noon, UsedPercent: 90, WindowMinutes: 10079},
-	}
-	newer.Limits = []transcript.Limit{
-		{Name: newer.Agent, Time: noon + 1, UsedPercent: 93, WindowMinutes: 10080},
-		{Name: newer.Agent + "_spark", Time: noon + 1, UsedPercent: 1, WindowMinutes: 300},
-	}
-	limits := pick(t, ledgerOf(t, newer, older), where("project", "any")).Limits(noon)
-	equal(t, "meters", len(limits), 3)
-	equal(t, "used", [3]float64{limits[0].UsedPercent, limits[1].UsedPercent, limits[2].UsedPercent}, [3]float64{80, 93, 1})
-}
-
 func TestTodayIsLocal(t *testing.T) {
 	priced := script.Options(t)
 	priced.Location = time.FixedZone("east", 12*60*60)

@@ -13,7 +13,7 @@ import (
 func Dimensions() []string {
 	return []string{
 		"hour", "day", "week", "month", "block", "agent", "version", "origin", "model", "effort", "tier", "purpose", "project",
-		"branch", "pr", "commit", "ticket", "session", "subagent", "skill", "bucket", "outcome", "user", "machine", "tag.NAME",
+		"branch", "pr", "commit", "ticket", "session", "subagent", "skill", "bucket", "outcome", "account", "user", "machine", "tag.NAME",
 	}
 }
 
@@ -102,6 +102,8 @@ func plainValuer(name string) Valuer {
 		return func(e *ledger.Entry) string { return e.Terms.Skill }
 	case "outcome":
 		return func(e *ledger.Entry) string { return e.Turn.Outcome.String() }
+	case "account":
+		return (*ledger.Entry).Account
 	case "user":
 		return func(e *ledger.Entry) string { return stamped(e, func(s *transcript.Stamp) string { return s.User }) }
 	case "machine":

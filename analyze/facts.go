@@ -23,6 +23,10 @@ func (v *View) Facts() (iter.Seq[*transcript.Thread], error) {
 				if v.filtered {
 					thread = p.withhold(s)
 				}
+				if account := s.Subscriber().Account; account != thread.Stamp.Account {
+					thread = new(*thread)
+					thread.Stamp.Account = account
+				}
 				if !yield(thread) {
 					return
 				}

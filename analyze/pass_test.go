@@ -97,9 +97,3 @@ func TestTheMostExpensiveFamiliesAreLeftOutUntilTheBillCanBeSummed(t *testing.T)
 		t.Errorf("the warnings are %+v", warnings)
 	}
 }
-
-func TestSomeoneElsesLimitsAreNotShown(t *testing.T) {
-	theirs := script.Outputs("a", 1)
-	theirs.Stamp.User, theirs.Limits = "kim", []transcript.Limit{{Name: "short", Time: noon, UsedPercent: 90}}
-	equal(t, "limits", len(viewOf(t, theirs).Limits(noon)), 0)
-}

@@ -18,7 +18,6 @@ type Status struct {
 	Today, LastHour Spend
 	// Sessions are the active ones, the newest first.
 	Sessions []Standing
-	Limits   []Limit
 }
 
 // A Standing is where a session stands.
@@ -54,7 +53,7 @@ func (v *View) Status(now transcript.Time, changed map[transcript.Conversation]t
 			}
 		}
 	})
-	status := Status{Today: today(), LastHour: lastHour(), Sessions: sessions().List(), Limits: v.Limits(now)}
+	status := Status{Today: today(), LastHour: lastHour(), Sessions: sessions().List()}
 	slices.SortStableFunc(status.Sessions, func(a, b Standing) int { return cmp.Or(cmp.Compare(b.Start, a.Start), cmp.Compare(a.ID, b.ID)) })
 	return status
 }

@@ -100,14 +100,15 @@ func (s schemaSet) hold(t *testing.T, name string, env Env, args ...string) stri
 func answeringCommands() map[string]string {
 	const dimensions = "hour,day,week,month,agent,version,origin,model,effort,tier,purpose,project,branch,pr," +
 		"commit,ticket,block," +
-		"session,subagent,skill,bucket,outcome,user,machine,tag.team"
+		"session,subagent,skill,bucket,outcome,account,user,machine,tag.team"
 	commands := map[string]string{
 		"overview": "stats", "breakdown": "stats --by " + dimensions, "show": "show last",
-		"whatif":  "whatif --compact-at 100k --cap-results 2k --cache-ttl 1h",
-		"compare": "stats --since 2026-12-19 --until 2026-12-31 --compare previous",
-		"check":   "check --max-cost 1 --max-session-cost 100 --max-tokens 1000000",
+		"limit_shares": "limits --by turn," + dimensions,
+		"whatif":       "whatif --compact-at 100k --cap-results 2k --cache-ttl 1h",
+		"compare":      "stats --since 2026-12-19 --until 2026-12-31 --compare previous",
+		"check":        "check --max-cost 1 --max-session-cost 100 --max-tokens 1000000",
 	}
-	for _, name := range strings.Fields("sessions turns calls tools context results subagents compactions cache advise blocks doctor") {
+	for _, name := range strings.Fields("sessions turns calls tools context results subagents compactions cache advise limits blocks doctor") {
 		commands[name] = name
 	}
 	return commands

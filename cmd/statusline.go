@@ -14,9 +14,10 @@ func statuslineCommand(con *console.Console, q *query.Query) *cobra.Command {
 		Short:   "One line for Claude Code's status line",
 		GroupID: groupLive,
 		Long: `Read Claude Code's status line input on stdin, and print the model, the cost of
-the turn, the session and the day, the size of the context, and for how long the
-prompt cache stays warm. It always prints one line and exits 0. What is unknown
-is a dash. To use it, put this in ~/.claude/settings.json:
+the turn, the session and the day, the size of the context, for how long the
+prompt cache stays warm, and a subscription's limits, which it also keeps for
+'convo limits'. It always prints one line and exits 0. What is unknown is a
+dash. To use it, put this in ~/.claude/settings.json:
 
   "statusLine": {"type": "command", "command": "convo statusline", "refreshInterval": 30}`,
 		Example: `  convo statusline < input.json`,

@@ -73,6 +73,9 @@ func Follow(transcripts []*transcript.Transcript, options ledger.Options, filter
 // Spent returns by how much the cost of the picked calls has grown since the feed began.
 func (feed *Feed) Spent() transcript.Money { return feed.spent }
 
+// Ledger returns the whole ledger as it stands, which is good until the next update.
+func (feed *Feed) Ledger() *ledger.Ledger { return feed.ledger.Ledger() }
+
 // IDs is [ledger.Ledger.IDs] for the ledger as it stands.
 func (feed *Feed) IDs() []string { return feed.ledger.Ledger().IDs() }
 

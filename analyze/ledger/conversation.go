@@ -17,7 +17,8 @@ type Thread struct {
 	// are false where another thread records them better.
 	CallsCount, TurnsCount bool
 	// billOnly marks a thread whose usage counts, but whose tool calls may repeat another thread's.
-	billOnly bool
+	billOnly   bool
+	subscriber Subscriber
 
 	// terms, EntryOf, UseOf and TurnOf run parallel to Settings, Calls, Tools and Turns.
 	terms   []Terms
@@ -110,10 +111,11 @@ func (b *builder) relative(c *Conversation, id string) *Conversation {
 // gatherConversations groups the family's threads and puts both in the order of ownership.
 func (b *builder) gatherConversations() {
 	b.joinSummaries()
-	for _, m := range b.members {
+	subscribers := b.options.subscribersOf(b.members)
+	for i, m := range b.members {
 		c := b.named(transcript.Conversation{Agent: m.account.Agent, ID: m.account.ID})
 		m.conversation = c
-		c.Threads = append(c.Threads, &Thread{Thread: m.account, Source: m.source, Conversation: c, CallsCount: true, TurnsCount: true})
+		c.Threads = append(c.Threads, &Thread{Thread: m.account, Source: m.source, Conversation: c, CallsCount: true, TurnsCount: true, subscriber: subscribers[i]})
 	}
 	for _, c := range b.Conversations {
 		slices.SortFunc(c.Threads, compareThreads)

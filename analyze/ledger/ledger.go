@@ -26,6 +26,8 @@ type Options struct {
 	Tickets *regexp.Regexp
 	// Clients holds what is known of each agent's program, by the agent's name.
 	Clients map[string]transcript.Client
+	// AccountOf, if set, names the account that a source's path belongs to, or "". It may be called from any goroutine.
+	AccountOf func(path string) string
 	// Location is the zone in which hours, days, weeks and months are cut. Nil means UTC.
 	Location *time.Location
 	// Now is the present, by which a conversation that has been silent for over a day has stopped.

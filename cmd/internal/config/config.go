@@ -29,7 +29,7 @@ type Config struct {
 	// Path is where config.toml is or would be, and DataDir the folder for the history and
 	// downloaded prices. They are empty for a user without a home.
 	Path, DataDir string
-	// Roots are further files and folders to read, as absolute paths.
+	// Roots are further files and folders to read, those of the accounts included, as absolute paths.
 	Roots []string
 	// ProjectAliases map a project's name to the one to report.
 	ProjectAliases map[string]string
@@ -40,6 +40,7 @@ type Config struct {
 	Guard      Guard
 
 	text         []byte
+	accounts     []accountFolder
 	modelAliases map[string]string
 	discount     float64
 }
@@ -51,7 +52,9 @@ type settings struct {
 	ModelAliases   map[string]string `toml:"model_aliases"`
 	ProjectAliases map[string]string `toml:"project_aliases"`
 	Tickets        ticketSettings    `toml:"tickets"`
-	History        struct {
+
+	Accounts map[string][]string `toml:"accounts"`
+	History  struct {
 		Excerpts bool `toml:"excerpts"`
 	} `toml:"history"`
 	Guard guardSettings `toml:"guard"`
@@ -100,6 +103,9 @@ func Load(sys System) (*Config, error) {
 		}
 		c.Roots = append(c.Roots, c.absolute(root, sys.Home))
 	}
+	if err := c.readAccounts(s.Accounts, sys.Home); err != nil {
+		return nil, err
+	}
 	return c, nil
 }
 
@@ -143,7 +149,7 @@ func (c *Config) explain(err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		for _, e := range unknown.Errors {
 			if line, _ := e.Position(); e.Key()[0] != "prices" {
-				return fmt.Errorf("%s:%d: unknown key %q; the settings are roots, discount, prices, model_aliases, project_aliases, "+
+				return fmt.Errorf("%s:%d: unknown key %q; the settings are roots, accounts, discount, prices, model_aliases, project_aliases, "+
 					"history.excerpts, tickets.pattern, guard.warn_above, guard.session_budget and guard.daily_budget",
 					c.Path, line, strings.Join(e.Key(), "."))
 			}
@@ -169,6 +175,8 @@ func example(key string) string {
 	switch key {
 	case "roots":
 		return `write roots = ["PATH"]`
+	case "accounts":
+		return `write work = ["~/.claude-work"] under [accounts]`
 	case "discount":
 		return "write discount = 0.15"
 	case "history":

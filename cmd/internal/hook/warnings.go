@@ -17,7 +17,7 @@ import (
 // returns its words, or "" if it has nothing to say. One that is not to be repeated asks [situation.once].
 func (s *situation) warnings() []string {
 	var notices []string
-	for _, warning := range []func() string{s.coldCache} {
+	for _, warning := range []func() string{s.coldCache, s.limitPace} {
 		if notice := warning(); notice != "" {
 			notices = append(notices, notice)
 		}
@@ -40,8 +40,8 @@ func (s *situation) coldCache() string {
 	if resend == nil || resend.Cost <= s.guard.WarnAbove {
 		return ""
 	}
-	return fmt.Sprintf("The prompt cache has expired after a pause of %s. Sending this conversation's %s tokens again costs %s. %s",
-		report.Millis(resend.Idle.Milliseconds()), report.Quantity(resend.Tokens), s.describeCost(resend), s.alternatives(resend))
+	return fmt.Sprintf("The prompt cache has expired after a pause of %s. Sending this conversation's %s tokens again costs %s.%s %s",
+		report.Millis(resend.Idle.Milliseconds()), report.Quantity(resend.Tokens), s.describeCost(resend), s.inPoints(resend.Cost), s.alternatives(resend))
 }
 
 func (s *situation) describeCost(resend *analyze.Resend) string {

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/limits"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
@@ -15,8 +17,11 @@ import (
 // A dashboard is what the screen shows at one moment.
 type dashboard struct {
 	analyze.Status
-	Now transcript.Time
-	IDs view.IDs
+	// Windows has the latest of each usage limit.
+	Windows []limits.Window
+	Now     transcript.Time
+	Zone    *time.Location
+	IDs     view.IDs
 	// Spent is the spend since the start, and Limit the most that it may be, if there is one.
 	Spent    transcript.Money
 	Limit    *transcript.Money
@@ -48,11 +53,11 @@ func (d *dashboard) fit(style report.Options, rows int) ([]string, error) {
 
 func (d *dashboard) blocks(sessions int, compact bool) []report.Block {
 	parts := [][]report.Block{{d.headline()}, d.sessionBlocks(sessions)}
-	if limits := view.LimitTable(d.Limits, d.Now); len(d.Limits) > 0 {
+	if table := view.LimitTable(d.Windows, view.Clock{Now: d.Now, Zone: d.Zone}); len(d.Windows) > 0 {
 		if compact {
-			limits = limits.Bare()
+			table = table.Bare()
 		}
-		parts = append(parts, []report.Block{limits.Block()})
+		parts = append(parts, []report.Block{table.Block()})
 	}
 	if d.Notice != "" {
 		parts = append(parts, []report.Block{report.Line(report.Text(d.Notice).In(report.Caution))})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/analyze/feed"
+	"github.com/convo/convo/analyze/limits"
 	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/cmd/internal/term"
 	"github.com/convo/convo/cmd/internal/view"
@@ -168,6 +169,7 @@ func (d *display) redraw(changed bool) error {
 			return err
 		}
 		d.board.Status, d.board.Now, d.board.IDs, d.board.Spent = status, now, view.NewIDs(d.feed.IDs), d.feed.Spent()
+		d.board.Windows, d.board.Zone = limits.Latest(d.feed.Ledger(), d.filter, now-limits.LongestWindow, now), d.reader.Zone()
 	}
 	if !changed && size == d.size {
 		return nil

@@ -61,6 +61,15 @@ func (c Caller) Glance(ctx context.Context, con *console.Console, reader *query.
 	return Glance{Ledger: l, Session: c.sessionIn(l), Problem: problem}
 }
 
+// LimitsFilter picks the usage limits that the caller's session counts against.
+func (c Caller) LimitsFilter(l *ledger.Ledger, agent string) analyze.Filter {
+	account := ""
+	if l.Options.AccountOf != nil && c.TranscriptPath.Value != "" {
+		account = l.Options.AccountOf(c.TranscriptPath.Value)
+	}
+	return analyze.Filter{Where: []analyze.Condition{{Dimension: "agent", Value: agent}, {Dimension: "account", Value: account}, {Dimension: "user"}}}
+}
+
 // sessionFiles returns a transcript and the folder of its subagents, as far as they exist.
 func sessionFiles(path string) []string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {

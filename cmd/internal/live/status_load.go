@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/limits"
 	"github.com/convo/convo/cmd/internal/console"
 	"github.com/convo/convo/cmd/internal/query"
 	"github.com/convo/convo/parse/transcript"
@@ -26,7 +27,7 @@ func PrintStatusProblem(ctx context.Context, con *console.Console, problem error
 }
 
 func newStatusLine(ctx context.Context, con *console.Console) *statusLine {
-	return &statusLine{Input: ReadInput[clientInput](ctx, con.Stdin), Now: transcript.Time(con.Now().UnixMilli())}
+	return &statusLine{Input: ReadInput[clientInput](ctx, con.Stdin), Now: transcript.Time(con.Now().UnixMilli()), Zone: con.Now().Location()}
 }
 
 // fill works out the line's figures. If only the session could be read, the day is left unknown.
@@ -35,11 +36,15 @@ func (s *statusLine) fill(ctx context.Context, con *console.Console, q query.Que
 	if err != nil {
 		return err
 	}
+	s.Zone, reader.Parse.Readings = reader.Zone(), s.Input.readings()
 	glance := s.Input.Glance(ctx, con, reader, loadPatience)
 	s.Session = glance.Session
 	if glance.Problem == nil && !glance.Ledger.IsEmpty() {
 		s.Today = new(analyze.Today(glance.Ledger, s.Now))
 		s.Today.LowerBound = s.Today.LowerBound || s.Session == nil && s.Input.Cost.Value.Total > 0
+	}
+	if glance.Ledger != nil && len(reader.Parse.Readings.Meters) > 0 {
+		s.Windows = limits.Latest(glance.Ledger, s.Input.LimitsFilter(glance.Ledger, statusAgent), s.Now-limits.Recent, s.Now)
 	}
 	return glance.Problem
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/limits"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
@@ -41,7 +42,8 @@ type clientInput struct {
 			Output     uint32 `json:"output_tokens"`
 		} `json:"current_usage"`
 	}] `json:"context_window"`
-	Cache Lenient[struct {
+	Limits Lenient[clientLimits] `json:"rate_limits"`
+	Cache  Lenient[struct {
 		Warm *bool `json:"warm"`
 		// Expires is in seconds since 1970.
 		Expires uint32 `json:"expires_at"`
@@ -67,6 +69,9 @@ func (in *clientInput) contextTokens() int64 {
 type statusLine struct {
 	Input clientInput
 	Now   transcript.Time
+	Zone  *time.Location
+	// Windows has the latest of each usage limit that the history knows.
+	Windows []limits.Window
 	// Session and Today are nil where they are unknown.
 	Session *analyze.Standing
 	Today   *analyze.Spend
@@ -96,6 +101,7 @@ func (s *statusLine) String() string {
 		).String(),
 		"cache " + s.cache(standing).String(),
 	}
+	parts = append(parts, s.limitParts()...)
 	if s.Problem != nil {
 		parts = append(parts, "convo: "+view.CutTo(s.Problem.Error(), longestProblem))
 	}

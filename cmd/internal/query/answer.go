@@ -24,6 +24,8 @@ type Selection struct {
 
 	// ownWarnings are those that a report adds to the ledger's.
 	ownWarnings []analyze.Warning
+	// ownRemarks are what a report has to say that its format has no place for.
+	ownRemarks []string
 }
 
 // An Answer is a finished report.
@@ -124,7 +126,7 @@ func (s *Selection) conclude(warnings []analyze.Warning, describe func([]analyze
 	if s.Query.Demo && !s.ForPeople() {
 		remarks = append(remarks, view.DemoNotice)
 	}
-	remarks = slices.Concat(remarks, describe(warnings), s.Data.explainEmpty())
+	remarks = slices.Concat(remarks, describe(warnings), s.Data.explainEmpty(), s.ownRemarks)
 	if s.Totals().Sessions == 0 {
 		remarks = append(remarks, s.explainNoMatch()...)
 	}

@@ -119,7 +119,7 @@ func (r *Runner) Prepare(q Query) (*Reader, error) {
 		Parse:  parse.Options{Paths: q.Paths, Stdin: r.Stdin, Home: sys.Home, OS: sys.OS, Getenv: sys.Getenv, Roots: settings.Roots},
 		Analyze: ledger.Options{
 			Prices: prices, AssumeModel: q.AssumeModel, Projects: settings.ProjectAliases, Tickets: settings.Tickets,
-			Clients: parse.Clients(), Location: zone,
+			AccountOf: settings.AccountOf(), Clients: parse.Clients(), Location: zone,
 		},
 		runner: r,
 	}
@@ -196,7 +196,7 @@ func (r *Reader) MissingRoots() []*transcript.Transcript {
 	var missing []*transcript.Transcript
 	for _, root := range r.Config.MissingRoots() {
 		missing = append(missing, &transcript.Transcript{Path: root, Problems: []transcript.Problem{
-			{Kind: "missing_root", Message: "is in the roots of config.toml, but does not exist", Count: 1},
+			{Kind: "missing_root", Message: "is in the roots or accounts of config.toml, but does not exist", Count: 1},
 		}})
 	}
 	return missing

@@ -165,14 +165,14 @@ func whereParam() Param {
 	}
 }
 
-// byParam takes dimensions, several at once if commas part them.
-func byParam(usage string) Param {
+// byParam takes dimensions, several at once if commas part them. own are those that only this report has.
+func byParam(usage string, own ...string) Param {
 	return Param{
-		Name: "by", Usage: usage, Kind: List, Suggestions: analyze.Dimensions(),
+		Name: "by", Usage: usage, Kind: List, Suggestions: append(analyze.Dimensions(), own...),
 		Set: func(q *Query, text string) error {
 			for dimension := range strings.SplitSeq(text, ",") {
 				dimension = strings.TrimSpace(dimension)
-				if err := checkDimension(dimension); err != nil {
+				if err := checkDimension(dimension); err != nil && !slices.Contains(own, dimension) {
 					return err
 				}
 				q.By = appended(q.By, dimension)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/limits"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
@@ -151,17 +152,18 @@ size before and after, and the cost of the call that wrote the summary.`,
 		},
 		adviseReport(),
 		whatIfReport(),
+		limitsReport(),
 		{
 			Name: "blocks", Topic: Now,
 			Short: "Five-hour windows, and the usage limits that were logged",
 			Long: `Cut the calls into five-hour windows, as subscriptions do, and show the pace of
-each and where the active one is heading. Limits are shown only as an agent
-logged them: convo guesses no quota.`,
+each and where the active one is heading. These windows are an estimate:
+'convo limits' has the provider's own.`,
 			Example: `  convo blocks --since today
   convo blocks --agent claude --reverse --top 1 --json`,
 			fields: fixed(view.BlockFields),
 			build: func(_ context.Context, s *Selection) (report.Document, error) {
-				return view.Blocks(&s.Request, s.View.Limits(timeOf(s.Now)), timeOf(s.Now))
+				return view.Blocks(&s.Request, limits.Latest(s.Data.Ledger, s.Filter, 0, timeOf(s.Now)), timeOf(s.Now))
 			},
 		},
 	}

@@ -78,7 +78,7 @@ func (e *examination) folders(withAbsent bool) []diagnosis {
 func (e *examination) filesIn(place string) int {
 	files := make(map[string]bool)
 	for _, t := range e.Data.Ledger.Sources() {
-		if inside, err := filepath.Rel(place, t.Path); err == nil && filepath.IsLocal(inside) && !t.Gone && t.Family != transcript.None {
+		if inside, err := filepath.Rel(place, t.Path); err == nil && filepath.IsLocal(inside) && !t.Gone && t.Part != parse.ReadingsPart && t.Family != transcript.None {
 			files[t.Path] = true
 		}
 	}

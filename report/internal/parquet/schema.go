@@ -47,17 +47,18 @@ type dimensions struct {
 	Outcome  string `parquet:"outcome,optional,dict"`
 	Commit   string `parquet:"commit,optional,dict"`
 	Ticket   string `parquet:"ticket,optional,dict"`
+	Account  string `parquet:"account,optional,dict"`
 }
 
 func dimensionNames() []string {
 	return []string{
 		"user", "machine", "agent", "version", "origin", "project", "branch", "pr", "session", "subagent", "model",
-		"effort", "tier", "purpose", "skill", "outcome", "commit", "ticket",
+		"effort", "tier", "purpose", "skill", "outcome", "commit", "ticket", "account",
 	}
 }
 
 func dimensionsOf(v []string) dimensions {
-	return dimensions{v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10], v[11], v[12], v[13], v[14], v[15], v[16], v[17]}
+	return dimensions{v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10], v[11], v[12], v[13], v[14], v[15], v[16], v[17], v[18]}
 }
 
 // An activityRow is a call's share of one bucket and label.
