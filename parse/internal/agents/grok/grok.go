@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/convo/convo/parse/internal/arguments"
+	"github.com/convo/convo/parse/internal/companion"
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/jsonl"
 	"github.com/convo/convo/parse/transcript"
@@ -30,15 +31,14 @@ func Agent() format.Agent {
 	begin := func(src format.Source, t *transcript.Transcript, saved []byte) (format.Parser[record], error) {
 		return newParser(src, t, tools, saved)
 	}
+	updates := format.Format{Name: "grok-updates", Version: 1, Recognises: isUpdate, Records: format.Parse[record](begin)}
+	summaries := format.Format{Name: "grok-summary", Version: 1, Recognises: isSummary, Records: format.Documents(readSummary)}
 	return format.Agent{
 		Name:     name,
 		Roots:    roots,
 		Ignores:  ignores,
 		Classify: tools.Classify,
-		Formats: []format.Format{
-			{Name: "grok-updates", Version: 1, Recognises: isUpdate, Records: format.Parse[record](begin)},
-			{Name: "grok-summary", Version: 1, Recognises: isSummary, Records: format.Documents(readSummary)},
-		},
+		Formats:  append(companion.Formats(updates, summaryBeside), summaries),
 	}
 }
 
@@ -67,6 +67,9 @@ func ignores(file string) bool {
 // isUpdate tells Grok's records from other logs of the Agent Client Protocol, which have no timestamp
 // beside the method, and no event ids.
 func isUpdate(p format.Probe) bool {
+	if p.Record == nil {
+		p.Record = p.Head
+	}
 	if !strings.HasSuffix(format.TextField(p.Record, "method"), "session/update") {
 		return false
 	}

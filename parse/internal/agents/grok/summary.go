@@ -44,11 +44,19 @@ func readSummary(_ format.Source, document []byte) (format.Document, error) {
 	return format.Document{Threads: []*transcript.Thread{t}}, nil
 }
 
+// summaryBeside lists the summary that lies beside a log of updates in its session's folder.
+func summaryBeside(updates string) []string {
+	if path.Base(updates) != updatesFile {
+		return nil
+	}
+	return []string{path.Join(path.Dir(updates), summaryFile)}
+}
+
 // branchBeside returns the branch that the summary beside a log of updates names, or "". A branch
 // belongs to each call, so the summary's own thread cannot give it.
 func branchBeside(updates string) string {
 	var s summary
-	if !strings.HasPrefix(path.Base(updates), updatesFile) || format.Unmarshal(format.SmallFile(path.Join(path.Dir(updates), summaryFile)), &s) != nil {
+	if files := summaryBeside(updates); files == nil || format.Unmarshal(format.SmallFile(files[0]), &s) != nil {
 		return ""
 	}
 	return s.Branch
