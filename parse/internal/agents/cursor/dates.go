@@ -42,10 +42,10 @@ func isNoMonth(number string) bool {
 
 var errBadDate = errors.New("the Date is not like 2026-06-01T16:06:40Z or another usual spelling, so the row counts without it")
 
-// An ambiguousDate is one whose day and month can be read in either order.
-type ambiguousDate string
+// An ambiguousDateError is one whose day and month can be read in either order.
+type ambiguousDateError string
 
-func (a ambiguousDate) Error() string {
+func (a ambiguousDateError) Error() string {
 	return fmt.Sprintf("the date %s is ambiguous: nothing in the file shows whether the day or the month comes first, so rows with such dates "+
 		"are left out; save the dates as 2026-06-01 16:06:40, or use the export as it was downloaded", string(a))
 }
@@ -114,7 +114,7 @@ func (d *dateReader) day(date string) (time.Time, error) {
 			day, month = month, day
 		// Wherever dates are written with dots, the day comes first.
 		case !known && parts[2] != ".":
-			return time.Time{}, ambiguousDate(date)
+			return time.Time{}, ambiguousDateError(date)
 		}
 		date = "20"[:4-len(year)] + year + " " + month + " " + day
 	}

@@ -52,7 +52,7 @@ type eventReader struct {
 	numbers *numberReader
 	into    *transcript.Transcript
 	// ambiguous is the first date that could not be placed. It stands for them all.
-	ambiguous ambiguousDate
+	ambiguous ambiguousDateError
 }
 
 // read reports whether a row is usage that was charged for.
@@ -101,7 +101,7 @@ func (r *eventReader) usage(row *row) (u transcript.Usage, err error) {
 // time is false for a row that cannot be placed. A guess could also count it twice, beside another export.
 func (r *eventReader) time(row *row) (transcript.Time, bool) {
 	at, timed, err := r.dates.read(row.cells[columnDate])
-	if date, is := errors.AsType[ambiguousDate](err); is {
+	if date, is := errors.AsType[ambiguousDateError](err); is {
 		r.ambiguous = cmp.Or(r.ambiguous, date)
 		r.into.Warn(badLine, r.ambiguous.Error(), row.line)
 		return 0, false

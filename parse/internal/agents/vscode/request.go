@@ -21,11 +21,11 @@ const (
 
 // A request is a prompt with all the work that answered it.
 type request struct {
-	ID        string  `json:"requestId"`
-	Timestamp float64 `json:"timestamp"`
-	ModelID   string  `json:"modelId"`
-	Message   text    `json:"message"`
-	Agent     struct {
+	ID          string  `json:"requestId"`
+	Timestamp   float64 `json:"timestamp"`
+	ModelID     string  `json:"modelId"`
+	Message     text    `json:"message"`
+	Participant struct {
 		Version string `json:"extensionVersion"`
 	} `json:"agent"`
 	// Confirmation is the button that was clicked, in place of a prompt.

@@ -63,7 +63,7 @@ func (w *work) add() {
 }
 
 func (w *work) setting(model string) transcript.Setting {
-	return transcript.Setting{Model: model, Version: w.request.Agent.Version}
+	return transcript.Setting{Model: model, Version: w.Participant.Version}
 }
 
 func (w *work) addUsage() {
