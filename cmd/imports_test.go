@@ -34,7 +34,7 @@ func layers() [][]string {
 		{"cmd/internal/gate"},
 		{"cmd/internal"},
 		{"report"},
-		in("analyze", "advice", "limits", "feed"),
+		in("analyze", "advice", "forecast", "limits", "feed"),
 		{"analyze"},
 		{"analyze/ledger"},
 		{"analyze/timeline"},

@@ -2,7 +2,7 @@ package report
 
 import (
 	"math"
-	"time"
+	"strings"
 
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report/internal/doc"
@@ -21,6 +21,20 @@ type Field struct {
 // Text returns a cell of text, which may come from a transcript: every format escapes it, so it
 // cannot act as markup or a control sequence. The empty string is null.
 func Text(text string) Cell { return Cell{doc.Cell{Valid: text != "", Text: text}} }
+
+// Phrase returns text with one of the cells in place of each %s of a pattern. It is the way to put an
+// amount into a sentence: people then read it in their currency, and programs in dollars.
+func Phrase(pattern string, cells ...Cell) Cell {
+	phrase := Blank()
+	for i, words := range strings.SplitN(pattern, "%s", len(cells)+1) {
+		if i > 0 {
+			phrase.value.Wording = append(phrase.value.Wording, cells[i-1].value)
+		}
+		phrase.value.Wording = append(phrase.value.Wording, doc.Cell{Valid: true, Text: words})
+	}
+	phrase.value.Text = phrase.String()
+	return phrase
+}
 
 // Blank returns empty text that is not null.
 func Blank() Cell { return Cell{doc.Cell{Valid: true}} }
@@ -110,7 +124,20 @@ func (c Cell) If(known bool) Cell {
 
 // Shown returns a cell that people read as text, such as the start of an id. Programs read the value.
 func (c Cell) Shown(text string) Cell {
-	c.value.Shown = text
+	c.value.Shown, c.value.Wording = text, nil
+	return c
+}
+
+// ShownAs is [Cell.Shown] for words that hold an amount, such as a [Phrase].
+func (c Cell) ShownAs(words Cell) Cell {
+	c.value.Shown, c.value.Wording = words.String(), []doc.Cell{words.value}
+	return c
+}
+
+// WithDollars returns an amount that people read in dollars as well as in their currency: €4.60 ($5.00).
+// It is for a limit that they gave in dollars, and for what is measured against one.
+func (c Cell) WithDollars() Cell {
+	c.value.WithDollars = true
 	return c
 }
 
@@ -140,8 +167,9 @@ func (c Cell) In(tone Tone) Cell {
 	return c
 }
 
-// String returns the cell as people read it, safe to print on one line of a terminal. A time is in UTC.
-func (c Cell) String() string { return doc.Words(&c.value, time.UTC) }
+// String returns the cell as people read it, safe to print on one line of a terminal. A time is in UTC,
+// and an amount in dollars: to follow the reader's currency, use [Phrase] or [Currency.Words].
+func (c Cell) String() string { return Currency{}.Words(c) }
 
 func number(kind doc.Kind, n int64) Cell { return Cell{doc.Cell{Kind: kind, Valid: true, Number: n}} }
 

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/convo/convo/report/internal/csv"
@@ -47,6 +48,8 @@ type Document struct {
 	Body []Block
 	// Title heads a page.
 	Title string
+	// InDollars keeps its amounts in US dollars whatever the reader's currency, as in a list of prices.
+	InDollars bool
 }
 
 // Options say how to write a document.
@@ -58,22 +61,28 @@ type Options struct {
 	Color bool
 	// Zone is the one in which times are written. It is UTC if it is nil.
 	Zone *time.Location
+	// Currency is the one in which people read amounts. Programs get dollars, and the envelope names it.
+	Currency Currency
 }
 
 // Write writes a document, and stops at the first error that w returns.
 func Write(w io.Writer, d Document, options Options) error {
-	style := doc.Style{Width: cmp.Or(max(options.Width, 0), 80), Color: options.Color, Zone: cmp.Or(options.Zone, time.UTC)}
+	style := doc.Style{Width: cmp.Or(max(options.Width, 0), 80), Color: options.Color}
+	style.Zone = cmp.Or(options.Zone, time.UTC)
+	if note := options.Currency.Note(); note != "" && !d.InDollars {
+		style.Currency, d.Body = options.Currency.shown, append(slices.Clip(d.Body), Gap(), Note(note))
+	}
 	out := bufio.NewWriterSize(w, 64<<10)
 	var err error
 	switch options.Format {
 	case Terminal, "":
 		err = table.Write(out, docBlocks(d.Body), style)
 	case Markdown:
-		err = markdown.Write(out, docBlocks(d.Body), style.Zone)
+		err = markdown.Write(out, docBlocks(d.Body), style.Locale)
 	case HTML:
-		err = html.Write(out, d.Title, docBlocks(d.Body), style.Zone)
+		err = html.Write(out, d.Title, docBlocks(d.Body), style.Locale)
 	case JSON:
-		err = json.Write(out, docFields(append([]Field{{"schema", Int(schema)}}, d.Fields...)), style.Zone)
+		err = json.Write(out, docFields(slices.Concat([]Field{{"schema", Int(schema)}}, d.Fields, []Field{{"currency", options.Currency.cell()}})), style.Zone)
 	case NDJSON:
 		err = json.WriteLines(out, &d.Rows.table, style.Zone)
 	case CSV:

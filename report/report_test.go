@@ -94,7 +94,7 @@ func TestEmptyTables(t *testing.T) {
 		{Name: "tokens", Keys: report.TokenKeys(), Cell: func(u *transcript.Usage) report.Cell { return report.Tokens(*u, u.Total()) }},
 	}, nil)
 	for format, want := range map[report.Format]string{
-		report.JSON:   "{\n  \"schema\": 1,\n  \"rows\": []\n}\n",
+		report.JSON:   "{\n  \"schema\": 1,\n  \"rows\": [],\n  \"currency\": null\n}\n",
 		report.NDJSON: "",
 		report.CSV:    "tokens_input,tokens_output,tokens_reasoning,tokens_cache_read,tokens_cache_write_5m,tokens_cache_write_1h,tokens_total\n",
 	} {

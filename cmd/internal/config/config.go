@@ -20,6 +20,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/convo/convo/cmd/internal/smallfile"
+	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/report"
 )
 
 const maxConfigBytes = 1 << 20
@@ -38,6 +40,11 @@ type Config struct {
 	// NoExcerpts is true if the history must store no transcript text.
 	NoExcerpts bool
 	Guard      Guard
+	// Currency is the one in which people read amounts.
+	Currency report.Currency
+	// MonthlyBudget is 0 unless one is set. Plans has the monthly fee for each agent. Both are in dollars.
+	MonthlyBudget transcript.Money
+	Plans         map[string]transcript.Money
 
 	text         []byte
 	accounts     []accountFolder
@@ -58,6 +65,7 @@ type settings struct {
 		Excerpts bool `toml:"excerpts"`
 	} `toml:"history"`
 	Guard guardSettings `toml:"guard"`
+	moneySettings
 }
 
 // A discount is a struct, because the decoder then calls UnmarshalText for 0.15 as well as for "15%".
@@ -97,6 +105,9 @@ func Load(sys System) (*Config, error) {
 	c.modelAliases, c.discount = s.ModelAliases, s.Discount.fraction
 	c.Tickets = s.Tickets.Pattern.compiled
 	c.Guard = s.Guard.values()
+	if err := c.readMoney(&s.moneySettings); err != nil {
+		return nil, err
+	}
 	for _, root := range s.Roots {
 		if root == "" {
 			return nil, fmt.Errorf("%s: roots holds an empty path", c.Path)
@@ -150,6 +161,7 @@ func (c *Config) explain(err error) error {
 		for _, e := range unknown.Errors {
 			if line, _ := e.Position(); e.Key()[0] != "prices" {
 				return fmt.Errorf("%s:%d: unknown key %q; the settings are roots, accounts, discount, prices, model_aliases, project_aliases, "+
+					"currency.code, currency.per_usd, budget.monthly, plans, "+
 					"history.excerpts, tickets.pattern, guard.warn_above, guard.session_budget and guard.daily_budget",
 					c.Path, line, strings.Join(e.Key(), "."))
 			}
@@ -183,6 +195,12 @@ func example(key string) string {
 		return "write excerpts = false under [history]"
 	case "guard":
 		return "write dollars, such as daily_budget = 50, under [guard]"
+	case "currency":
+		return `write code = "EUR" and per_usd = 0.92 under [currency]`
+	case "budget":
+		return "write monthly = 500 under [budget]"
+	case "plans":
+		return "write an agent and its monthly fee, such as claude = 200, under [plans]"
 	}
 	return `write "NAME" = "OTHER NAME" under [` + key + "], with both in quotes"
 }

@@ -54,7 +54,7 @@ func (s *situation) judgePrompt() reply {
 		_, _ = s.markEach(exceeded, s.consent)
 		return reply{}
 	}
-	notices := append(describeExcesses(exceeded), s.warnings()...)
+	notices := append(s.describeExcesses(exceeded), s.warnings()...)
 	if err != nil {
 		// A block that is not remembered would meet every later try as well.
 		return tell(append(notices, "The prompt was not blocked, since that cannot be recorded: "+err.Error())...)
@@ -74,9 +74,9 @@ func (s *situation) judgeTool() reply {
 		// Where nothing can be recorded, the person could not consent, and every turn would be ended.
 		return reply{}
 	case s.client.Hooks.EndsTurns:
-		return endTurn(append(describeExcesses(exceeded), "The turn ends after this tool. To go on, send a prompt twice, or raise the budget.")...)
+		return endTurn(append(s.describeExcesses(exceeded), "The turn ends after this tool. To go on, send a prompt twice, or raise the budget.")...)
 	case isNew:
-		return tell(append(describeExcesses(exceeded), "This turn goes on unless you interrupt it.")...)
+		return tell(append(s.describeExcesses(exceeded), "This turn goes on unless you interrupt it.")...)
 	default:
 		return reply{}
 	}
@@ -112,11 +112,11 @@ func (s *situation) doubts(budgets []budget) []string {
 	return notices
 }
 
-func describeExcesses(budgets []budget) []string {
+func (s *situation) describeExcesses(budgets []budget) []string {
 	var notices []string
 	for _, b := range budgets {
-		notices = append(notices, fmt.Sprintf("%s cost %s, which is over the budget of %s (%s).",
-			b.subject, view.Cost(&b.spent), report.Money(b.limit), b.setting))
+		notices = append(notices, s.inCurrency(report.Phrase("%s cost %s, which is over the budget of %s (%s)",
+			report.Text(b.subject), view.Cost(&b.spent), report.Money(b.limit).WithDollars(), report.Text(b.setting)))+".")
 	}
 	return notices
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/convo/convo/cmd/internal/live"
 	"github.com/convo/convo/cmd/internal/query"
 	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/report"
 )
 
 const (
@@ -68,7 +69,8 @@ func serve(ctx context.Context, con *console.Console, decide func(context.Contex
 type situation struct {
 	*event
 	live.Glance
-	guard config.Guard
+	guard    config.Guard
+	currency report.Currency
 	// client is that of the session, and is zero while the session is unknown.
 	client transcript.Client
 	now    time.Time
@@ -80,7 +82,7 @@ func answer(ctx context.Context, con *console.Console, q query.Query, e *event) 
 	if err != nil {
 		return reply{}, err
 	}
-	s := &situation{event: e, guard: reader.Config.Guard, now: reader.Now(), marks: marksIn(reader.Config.DataDir)}
+	s := &situation{event: e, guard: reader.Config.Guard, currency: reader.Config.Currency, now: reader.Now(), marks: marksIn(reader.Config.DataDir)}
 	patience := warningPatience
 	if s.guard.HasBudget() {
 		patience = budgetPatience
@@ -112,6 +114,14 @@ func (s *situation) isTyped() bool {
 }
 
 func (s *situation) time() transcript.Time { return transcript.Time(s.now.UnixMilli()) }
+
+// inCurrency words some amounts in the person's currency, and names its rate.
+func (s *situation) inCurrency(amounts report.Cell) string {
+	if rate := s.currency.Rate(); rate != "" {
+		return s.currency.Words(amounts) + ", at " + rate
+	}
+	return s.currency.Words(amounts)
+}
 
 // sessionID prefers the client's word, which is there before the transcript is.
 func (s *situation) sessionID() string {

@@ -45,7 +45,7 @@ func (s *situation) coldCache() string {
 }
 
 func (s *situation) describeCost(resend *analyze.Resend) string {
-	return fmt.Sprintf("about %s, against %s from the cache", report.Money(resend.Cost), report.Money(resend.WarmCost))
+	return s.inCurrency(report.Phrase("about %s, against %s from the cache", report.Money(resend.Cost), report.Money(resend.WarmCost)))
 }
 
 // alternatives says how to avoid a resend. Compacting is not among them, as it sends everything too.

@@ -22,14 +22,17 @@ type Budget struct {
 }
 
 // An overBudgetError ends a watch whose spend has passed its limit.
-type overBudgetError struct{ Spent, Limit transcript.Money }
+type overBudgetError struct {
+	Spent, Limit transcript.Money
+	currency     report.Currency
+}
 
 // Error gives figures that are exact enough to show the excess.
 func (e *overBudgetError) Error() string {
 	const words = "%s spent since the start is over the limit of %s"
 	for _, round := range [...]func(transcript.Money) report.Cell{report.Money, report.FineMoney} {
-		if over, under := round(e.Spent).String(), round(e.Limit).String(); over != under {
-			return fmt.Sprintf(words, over, under)
+		if over, under := round(e.Spent).WithDollars(), round(e.Limit).WithDollars(); over.String() != under.String() {
+			return e.currency.Words(report.Phrase(words, over, under))
 		}
 	}
 	return fmt.Sprintf(words, "$"+e.Spent.String(), "$"+e.Limit.String())
@@ -55,6 +58,7 @@ func withExitCode(err error) error {
 // A guard holds a watch to its budget, by the rules of convo check.
 type guard struct {
 	Budget
+	currency report.Currency
 	// sources has the latest reading of each path, and warned the kinds of warning since the start.
 	sources map[string]*transcript.Transcript
 	warned  []string
@@ -104,7 +108,7 @@ func (g *guard) judge(bill *gate.Bill) error {
 	limits := gate.Limits{Cost: big.NewRat(int64(g.Limit), 1), AllowIncomplete: g.AllowIncomplete}
 	switch check := gate.Judge(bill, gate.Baseline{}, limits).Checks[0]; check.Status {
 	case gate.Fail:
-		return &overBudgetError{Spent: bill.Cost + bill.Unlogged, Limit: g.Limit}
+		return &overBudgetError{Spent: bill.Cost + bill.Unlogged, Limit: g.Limit, currency: g.currency}
 	case gate.Undecided:
 		return &undecidedError{check.Reason}
 	default:

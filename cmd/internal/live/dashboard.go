@@ -81,7 +81,7 @@ func (d *dashboard) headline() report.Block {
 		costSoFar(&d.LastHour).In(report.Strong), report.Text(" an hour · "), report.Money(d.Spent).In(report.Strong),
 	}
 	if d.Limit != nil {
-		cells = append(cells, report.Text(" of "), report.Money(*d.Limit))
+		cells = append(cells, report.Text(" of "), report.Money(*d.Limit).WithDollars())
 	}
 	return report.Line(append(cells, report.Text(" since the start"))...)
 }

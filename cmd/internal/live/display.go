@@ -77,7 +77,7 @@ func (d *display) begin(result *parse.Result) error {
 	}
 	totals := picked.Totals()
 	if d.budget != nil {
-		d.guard = &guard{Budget: *d.budget, sources: map[string]*transcript.Transcript{}}
+		d.guard = &guard{Budget: *d.budget, currency: d.reader.Config.Currency, sources: map[string]*transcript.Transcript{}}
 		d.board.Limit = &d.budget.Limit
 	}
 	if d.board.Discount = totals.Discount; d.query.Demo {
@@ -90,7 +90,7 @@ func (d *display) begin(result *parse.Result) error {
 	case style.Format == report.NDJSON:
 		d.output = &steadyOutput{output: &events{Out: d.con.Stdout, Style: style}, now: time.Now}
 	default:
-		d.output = &steadyOutput{output: newEventLog(d.con.Stdout, d.reader.Now, d.feed.IDs), now: time.Now}
+		d.output = &steadyOutput{output: newEventLog(d.con.Stdout, style.Currency, d.reader.Now, d.feed.IDs), now: time.Now}
 	}
 	if err := d.output.Ready(&totals); err != nil {
 		return err

@@ -36,7 +36,7 @@ func TestDashboardFitsAnyHeight(t *testing.T) {
 
 func TestLogRepeatsOnlyWhatReadsDifferently(t *testing.T) {
 	var out strings.Builder
-	log := newEventLog(&out, func() time.Time { return time.Time{} }, func() []string { return nil })
+	log := newEventLog(&out, report.Currency{}, func() time.Time { return time.Time{} }, func() []string { return nil })
 	for _, dollars := range []transcript.Money{1, 1, 2} {
 		spend := analyze.Spend{Cost: dollars * transcript.Dollar, Priced: true, TotalTokens: 9}
 		err := log.News(&feed.News{
@@ -72,7 +72,7 @@ func TestHungUp(t *testing.T) {
 
 func TestLogTellsOfATurnsEndOnce(t *testing.T) {
 	var out strings.Builder
-	log := newEventLog(&out, func() time.Time { return time.Time{} }, func() []string { return nil })
+	log := newEventLog(&out, report.Currency{}, func() time.Time { return time.Time{} }, func() []string { return nil })
 	turn := func(outcome string, dollars transcript.Money, lowerBound bool) analyze.Turn {
 		spend := analyze.Spend{Cost: dollars * transcript.Dollar, Priced: true, TotalTokens: 9, LowerBound: lowerBound}
 		return analyze.Turn{Spend: spend, Session: "s", Number: 1, Outcome: outcome, Prompt: "Go"}

@@ -17,10 +17,11 @@ import (
 
 // An eventLog writes each event as a line for people to read. It leaves warnings to stderr.
 type eventLog struct {
-	out     io.Writer
-	now     func() time.Time
-	allIDs  func() []string
-	pending strings.Builder
+	out      io.Writer
+	currency report.Currency
+	now      func() time.Time
+	allIDs   func() []string
+	pending  strings.Builder
 	// short keeps the prefix by which each id was first shown.
 	short map[string]string
 	// said has a digest of the last line for each event's id. A change that it would not show is left out.
@@ -32,17 +33,20 @@ type eventLog struct {
 type ending struct{ outcome, cost string }
 
 // newEventLog returns a log whose lines bear the time now. It shortens ids so as to tell allIDs apart.
-func newEventLog(out io.Writer, now func() time.Time, allIDs func() []string) *eventLog {
-	return &eventLog{out: out, now: now, allIDs: allIDs, short: map[string]string{}, said: map[string]transcript.Key{}, endings: map[string]ending{}}
+func newEventLog(out io.Writer, currency report.Currency, now func() time.Time, allIDs func() []string) *eventLog {
+	return &eventLog{
+		out: out, currency: currency, now: now, allIDs: allIDs,
+		short: map[string]string{}, said: map[string]transcript.Key{}, endings: map[string]ending{},
+	}
 }
 
 // Ready writes the totals at the start.
 func (l *eventLog) Ready(t *analyze.Totals) error {
-	text := fmt.Sprintf("%s so far, in %s of %s", costSoFar(&t.Spend), view.Counted(t.Calls, "call"), view.Counted(t.Sessions, "session"))
+	text := fmt.Sprintf("%s so far, in %s of %s", l.cost(&t.Spend), view.Counted(t.Calls, "call"), view.Counted(t.Sessions, "session"))
 	if t.Discount > 0 {
 		text += ", " + view.AtPrices(t.Discount)
 	}
-	l.line("ready", "ready", text)
+	l.line("ready", "ready", text, l.currency.Note())
 	return l.flush()
 }
 
@@ -65,11 +69,11 @@ func (l *eventLog) News(news *feed.News) error {
 	for i := range news.Calls {
 		c := &news.Calls[i]
 		tokens := report.Quantity(c.TotalTokens).String() + " tokens"
-		l.line("call", c.ID, l.place(c.Session, c.Turn), view.Cost(&c.Spend).String(), tokens, c.Model, strings.TrimSpace(c.Bucket+" "+c.Label))
+		l.line("call", c.ID, l.place(c.Session, c.Turn), l.currency.Words(view.Cost(&c.Spend)), tokens, c.Model, strings.TrimSpace(c.Bucket+" "+c.Label))
 	}
 	for i := range news.Misses {
 		m := &news.Misses[i]
-		extra := report.Money(m.Extra).If(m.Priced).String() + " extra"
+		extra := l.currency.Words(report.Money(m.Extra).If(m.Priced)) + " extra"
 		l.line("cache_miss", missID(m), l.place(m.Session, m.Turn), extra, report.Quantity(m.RewrittenTokens).String()+" tokens rewritten", m.Cause)
 	}
 	for i := range news.Compactions {
@@ -89,19 +93,21 @@ func (l *eventLog) News(news *feed.News) error {
 // arrive after that, such as those of a subagent in the background. A short line then gives the new cost.
 func (l *eventLog) progress(event, id, place, outcome string, open bool, spend *analyze.Spend, about ...string) {
 	before, ended := l.endings[id]
-	now := ending{outcome, report.Money(spend.Cost).String()}
+	now := ending{outcome, l.currency.Words(report.Money(spend.Cost))}
 	switch {
 	case open && !ended:
 		l.line(event, id, append([]string{place, outcome}, about...)...)
 	case open, now == before:
 	case outcome == before.outcome:
 		l.endings[id] = now
-		l.line("cost", id, place, "the "+event+" has come to "+costSoFar(spend).String())
+		l.line("cost", id, place, "the "+event+" has come to "+l.cost(spend))
 	default:
 		l.endings[id] = now
-		l.line(event, id, append([]string{place, outcome, costSoFar(spend).String()}, about...)...)
+		l.line(event, id, append([]string{place, outcome, l.cost(spend)}, about...)...)
 	}
 }
+
+func (l *eventLog) cost(spend *analyze.Spend) string { return l.currency.Words(costSoFar(spend)) }
 
 func (l *eventLog) place(session string, turn int) string {
 	if _, known := l.short[session]; !known {

@@ -38,7 +38,7 @@ func (s *statusLine) fill(ctx context.Context, con *console.Console, q query.Que
 	}
 	s.Zone, reader.Parse.Readings = reader.Zone(), s.Input.readings()
 	glance := s.Input.Glance(ctx, con, reader, loadPatience)
-	s.Session = glance.Session
+	s.Session, s.Currency = glance.Session, reader.Config.Currency
 	if glance.Problem == nil && !glance.Ledger.IsEmpty() {
 		s.Today = new(analyze.Today(glance.Ledger, s.Now))
 		s.Today.LowerBound = s.Today.LowerBound || s.Session == nil && s.Input.Cost.Value.Total > 0

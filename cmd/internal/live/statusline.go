@@ -75,6 +75,8 @@ type statusLine struct {
 	// Session and Today are nil where they are unknown.
 	Session *analyze.Standing
 	Today   *analyze.Spend
+	// Currency is the dollar until the settings have been read.
+	Currency report.Currency
 	// Problem says what kept the figures from being worked out.
 	Problem error
 }
@@ -94,7 +96,7 @@ func (s *statusLine) String() string {
 	model, context := &s.Input.Model.Value, &s.Input.Context.Value
 	parts := []string{
 		view.CutTo(cmp.Or(strings.TrimSpace(model.Name), model.ID, standing.Model, "convo"), longestModel),
-		"turn " + turn.String(), "session " + session.String(), "today " + today.String(),
+		"turn " + s.Currency.Words(turn), "session " + s.Currency.Words(session), "today " + s.Currency.Words(today),
 		"context " + contextCell(
 			cmp.Or(s.Input.contextTokens(), orZero(standing.ContextTokens)),
 			cmp.Or(int64(context.Size), orZero(standing.ContextWindow)),
@@ -102,6 +104,9 @@ func (s *statusLine) String() string {
 		"cache " + s.cache(standing).String(),
 	}
 	parts = append(parts, s.limitParts()...)
+	if rate := s.Currency.Rate(); rate != "" {
+		parts = append(parts, rate)
+	}
 	if s.Problem != nil {
 		parts = append(parts, "convo: "+view.CutTo(s.Problem.Error(), longestProblem))
 	}

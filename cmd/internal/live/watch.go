@@ -78,7 +78,7 @@ func (w *watcher) announce() {
 	}
 }
 
-func (w *watcher) style() report.Options { return w.con.Colored(w.query.Style(w.reader.Zone())) }
+func (w *watcher) style() report.Options { return w.con.Colored(w.reader.Style(&w.query)) }
 
 // fullScreen reports whether the watch shows a dashboard, in place of a line for each event.
 func (w *watcher) fullScreen() bool {

@@ -74,9 +74,9 @@ func (d *Data) Select(q Query) (*Selection, error) {
 	if err != nil {
 		return nil, err
 	}
-	style := q.Style(d.Reader.Zone())
+	style := d.Reader.Style(&q)
 	s := &Selection{Query: q, Filter: filter, Now: now, Data: d, Request: view.Request{
-		View: picked, Order: q.Order, Format: style.Format, Zone: style.Zone, Width: style.Width,
+		View: picked, Order: q.Order, Format: style.Format, Zone: style.Zone, Width: style.Width, Currency: style.Currency,
 		IDs:     view.NewIDs(d.Ledger.IDs),
 		Command: func(words ...string) string { return q.related(words, d.Reader.Parse.OS) },
 	}}
@@ -106,13 +106,20 @@ func (d *Data) Answer(ctx context.Context, q Query) (*Answer, error) {
 }
 
 func (s *Selection) style() report.Options {
-	return report.Options{Format: s.Format, Width: s.Width, Zone: s.Zone}
+	return report.Options{Format: s.Format, Width: s.Width, Zone: s.Zone, Currency: s.Currency}
 }
 
-// Style returns how a query wants a document written, with times in zone.
-func (q *Query) Style(zone *time.Location) report.Options {
+// Style returns how a query wants a document written, in the user's time zone and currency.
+func (r *Reader) Style(q *Query) report.Options {
+	style := q.PlainStyle()
+	style.Zone, style.Currency = r.Zone(), r.Config.Currency
+	return style
+}
+
+// PlainStyle is [Reader.Style] for a document that is written without the user's settings.
+func (q *Query) PlainStyle() report.Options {
 	const pipeWidth = 120
-	return report.Options{Format: q.format(), Width: cmp.Or(q.Width, pipeWidth), Zone: zone}
+	return report.Options{Format: q.format(), Width: cmp.Or(q.Width, pipeWidth)}
 }
 
 // Conclude returns the outcome of a command that has answered from the selection.

@@ -55,7 +55,7 @@ func Doctor(ctx context.Context, con *console.Console, q query.Query, version st
 		return err
 	}
 	exam := examination{Selection: s, reader: reader, warnings: s.View.Warnings()}
-	result.rows = slices.Concat(exam.agents(all), exam.folders(!isForPeople(q.Style(s.Request.Zone).Format)), []diagnosis{exam.settings()}, exam.transcripts(), exam.upkeep(ctx), exam.hooks())
+	result.rows = slices.Concat(exam.agents(all), exam.folders(!isForPeople(q.PlainStyle().Format)), []diagnosis{exam.settings()}, exam.transcripts(), exam.upkeep(ctx), exam.hooks())
 	if err := result.print(&s.Request, exam.warnings); err != nil {
 		return err
 	}
@@ -74,7 +74,8 @@ type checkup struct {
 }
 
 func (c *checkup) print(r *view.Request, warnings []analyze.Warning) error {
-	style := c.q.Style(r.Zone)
+	style := c.q.PlainStyle()
+	style.Zone, style.Currency = r.Zone, r.Currency
 	if isForPeople(style.Format) {
 		// People paste these formats, so their own name is kept out. Programs get whole paths.
 		for i := range c.rows {

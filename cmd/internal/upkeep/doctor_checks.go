@@ -180,7 +180,7 @@ func (e *examination) clientCost() diagnosis {
 		return diagnosis{"client_cost", healthOK, "no client's own total holds more than its logged calls", ""}
 	}
 	d := diagnosis{"client_cost", healthOK, fmt.Sprintf("the clients' own totals hold %s that no logged call explains, beside a bill of %s",
-		report.FineMoney(gap), report.FineMoney(bill)), ""}
+		e.Currency.Words(report.FineMoney(gap)), e.Currency.Words(report.FineMoney(bill))), ""}
 	if gap > bill/toleratedGap {
 		d.status, d.fix = healthWarn, "unlogged_usd in `convo sessions --json` shows where; a transcript of that session may be missing"
 	}

@@ -35,7 +35,7 @@ func ShowHistory(ctx context.Context, con *console.Console, q query.Query) error
 		return scanAndShow(ctx, con, q, parse.Open)
 	}
 	document := withRows(report.TableOf(historyColumns(), nil), report.Line(report.Text("The history is not used, as --no-history asks.")))
-	return con.Write(new(view.Request).Envelope(document, nil), q.Style(time.UTC))
+	return con.Write(new(view.Request).Envelope(document, nil), q.PlainStyle())
 }
 
 // RebuildHistory reads every transcript again, and then prints what [ShowHistory] does.
@@ -95,7 +95,7 @@ func historyWarnings(sources []transcript.Source) []analyze.Warning {
 
 // print writes a document in an envelope that has the totals of r, and the history's own warnings.
 func (h *stored) print(con *console.Console, r *view.Request, document report.Document) error {
-	if err := con.Write(r.Envelope(document, h.warnings), h.Query.Style(h.Zone)); err != nil {
+	if err := con.Write(r.Envelope(document, h.warnings), h.Data.Reader.Style(&h.Query)); err != nil {
 		return err
 	}
 	con.Warn(h.warnings)

@@ -36,7 +36,7 @@ func ListPrices(con *console.Console, q query.Query, asked []string) error {
 	}
 	table = q.Order.Cut(table, 0)
 	date := prices.Date().Format(time.DateOnly)
-	document := report.Document{Rows: table, Fields: []report.Field{
+	document := report.Document{InDollars: true, Rows: table, Fields: []report.Field{
 		{Name: "totals", Value: report.Object(
 			report.Field{Name: "models", Value: report.Int(len(models))},
 			report.Field{Name: "date", Value: report.Text(date)},
@@ -47,7 +47,7 @@ func ListPrices(con *console.Console, q query.Query, asked []string) error {
 	if len(rows) > 0 {
 		document.Body = append([]report.Block{table.Block(), report.Gap()}, priceNotes(rows, table.Len(), date)...)
 	}
-	if err := con.Write(document, q.Style(reader.Zone())); err != nil {
+	if err := con.Write(document, reader.Style(&q)); err != nil {
 		return err
 	}
 	for _, model := range unpriced {

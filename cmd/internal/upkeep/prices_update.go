@@ -54,7 +54,10 @@ func UpdatePrices(ctx context.Context, con *console.Console, q query.Query, sour
 		{Name: "models", Cell: func(n *int) report.Cell { return report.Int(*n) }},
 		{Name: "path", Cell: func(*int) report.Cell { return report.Text(path) }},
 	}, []int{models})
+	style := q.PlainStyle()
+	style.Currency = settings.Currency
 	return con.Write(report.Document{
+		InDollars: true,
 		Fields: []report.Field{
 			{Name: "totals", Value: report.Object(report.Field{Name: "models", Value: report.Int(models)})},
 			{Name: "rows", Value: table.Cell()},
@@ -62,7 +65,7 @@ func UpdatePrices(ctx context.Context, con *console.Console, q query.Query, sour
 		},
 		Rows: table,
 		Body: []report.Block{report.Line(report.Text("Prices updated. Models listed: "), report.Int(models), report.Text(". Stored in "), report.Code(path))},
-	}, q.Style(zone))
+	}, style)
 }
 
 func downloadPrices(ctx context.Context, source string) ([]byte, error) {

@@ -55,7 +55,7 @@ func (r *Request) adviceColumns() []report.Column[advice.Advice] {
 		{Name: "saving_low_usd", Cell: func(a *row) report.Cell { return report.Money(a.Saving.Low) }},
 		{Name: "saving_high_usd", Cell: func(a *row) report.Cell { return report.Money(a.Saving.High) }},
 		{Name: "monthly_saving_usd", Cell: func(a *row) report.Cell { return optionalMoney(a.Monthly) }},
-		text("evidence", func(a *row) string { return wordsOf(a).evidence }),
+		{Name: "evidence", Cell: func(a *row) report.Cell { return wordsOf(a).evidence }},
 		{Name: "setting", Keys: []string{"file", "text"}, Cell: func(a *row) report.Cell {
 			return report.Object(report.Field{Name: "file", Value: report.Text(a.Edit.File)}, report.Field{Name: "text", Value: report.Text(a.Edit.Text)})
 		}},
@@ -104,21 +104,21 @@ func (r *Request) adviceItem(a *advice.Advice) []report.Block {
 	}
 	blocks := []report.Block{
 		report.Line(slices.Concat([]report.Cell{report.Text(words.action + agent + ": ").In(report.Strong)}, r.savingCells(a))...).Hanging(len(adviceIndent)),
-		indented(report.Text(words.evidence+" "), report.Text(words.tradeoff).In(report.Faint)),
+		indented(report.Phrase("%s ", words.evidence), report.Text(words.tradeoff).In(report.Faint)),
 	}
 	return append(blocks, editLines(a.Edit)...)
 }
 
 // savingCells words a saving with its share of the bill, its range and its size for a month.
 func (r *Request) savingCells(a *advice.Advice) []report.Cell {
-	details := report.Share(float64(a.Saving.Likely) / float64(r.Totals().Cost)).String()
-	if low, high := report.Money(a.Saving.Low).String(), report.Money(a.Saving.High).String(); low != high {
-		details += ", " + low + " to " + high
+	details := report.Share(float64(a.Saving.Likely) / float64(r.Totals().Cost))
+	if low, high := report.Money(a.Saving.Low), report.Money(a.Saving.High); r.Currency.Words(low) != r.Currency.Words(high) {
+		details = report.Phrase("%s, %s to %s", details, low, high)
 	}
-	if details = " (" + details + ")"; a.Monthly != nil {
-		details += ", " + report.Money(*a.Monthly).String() + " a month"
+	if details = report.Phrase(" (%s)", details); a.Monthly != nil {
+		details = report.Phrase("%s, %s a month", details, report.Money(*a.Monthly))
 	}
-	return []report.Cell{savingCell(a.Saving.Likely), report.Text(details)}
+	return []report.Cell{savingCell(a.Saving.Likely), details}
 }
 
 // editLines shows text to paste as code, which is never broken across lines.

@@ -71,10 +71,11 @@ func summaryLine(b *gate.Bill) report.Block {
 	if share := b.CachedShare(); share != nil {
 		words += ", " + shareCell(share).String() + " cached"
 	}
+	rest := report.Text(words)
 	if b.Unlogged > 0 {
-		words += fmt.Sprintf(" · includes %s that no logged call explains", report.FineMoney(b.Unlogged))
+		rest = report.Phrase("%s · includes %s that no logged call explains", rest, report.FineMoney(b.Unlogged))
 	}
-	return report.Line(cost.In(report.Strong), report.Text(words))
+	return report.Line(cost.In(report.Strong), rest)
 }
 
 func checkColumns(v *gate.Verdict) []report.Column[gate.Check] {
@@ -92,9 +93,9 @@ func checkColumns(v *gate.Verdict) []report.Column[gate.Check] {
 			}
 			return report.Text(c.Name).Shown(flagOf(c))
 		}},
-		{Name: "limit", Heading: "Limit", Cell: func(c *row) report.Cell { return amountCell(c.Metric, c.Limit) }},
+		{Name: "limit", Heading: "Limit", Cell: func(c *row) report.Cell { return amountCell(c.Metric, c.Limit).WithDollars() }},
 		{Name: "actual", Heading: "Actual", Cell: func(c *row) report.Cell {
-			return amountCell(c.Metric, c.Actual).Marked(c.Metric == gate.Cost && v.Bill.Estimated, c.Partial)
+			return amountCell(c.Metric, c.Actual).Marked(c.Metric == gate.Cost && v.Bill.Estimated, c.Partial).WithDollars()
 		}},
 		{Name: "baseline", Heading: baselineHeading, Cell: func(c *row) report.Cell { return amountCell(c.Metric, c.Baseline) }},
 		{Name: "status", Heading: "Status", Cell: func(c *row) report.Cell { return report.Text(string(c.Status)).In(tones[c.Status]) }},

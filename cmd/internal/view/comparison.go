@@ -174,7 +174,7 @@ func costOrZero(s *analyze.Spend) report.Cell {
 func signed(cell report.Cell, delta transcript.Money) report.Cell {
 	switch {
 	case delta > 0:
-		return cell.Shown("+" + cell.String()).In(report.Bad)
+		return cell.ShownAs(report.Phrase("+%s", cell)).In(report.Bad)
 	case delta < 0:
 		return cell.In(report.Good)
 	default:

@@ -167,7 +167,7 @@ func factorCell(f analyze.Factor, value *float64) report.Cell {
 	case analyze.CallsPerTurn:
 		return cell.Shown(strconv.FormatFloat(*value, 'f', 1, 64))
 	case analyze.PricePerToken:
-		return cell.Shown(report.Money(transcript.Money(*value * million * float64(transcript.Dollar))).String())
+		return cell.ShownAs(report.Money(transcript.Money(*value * million * float64(transcript.Dollar))))
 	default:
 		return cell.Shown(report.Int(int64(math.Round(*value))).String())
 	}

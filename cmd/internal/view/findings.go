@@ -30,13 +30,17 @@ func (r *Request) findingColumns() []report.Column[analyze.Finding] {
 	}
 }
 
+func (r *Request) widthOf(amount report.Cell) int {
+	return utf8.RuneCountInString(r.Currency.Words(amount))
+}
+
 // findingBlocks gives a table where it has room, and otherwise a paragraph for each finding, so that
 // no evidence is cut.
 func (r *Request) findingBlocks(findings []analyze.Finding) []report.Block {
 	const gap = "  "
 	var cost, words, command int
 	for i := range findings {
-		cost = max(cost, len(report.Money(findings[i].Cost).String()))
+		cost = max(cost, r.widthOf(report.Money(findings[i].Cost)))
 		words = max(words, len(evidence(&findings[i], r.IDs)))
 		command = max(command, utf8.RuneCountInString(r.findingCommand(&findings[i])))
 	}
@@ -47,7 +51,7 @@ func (r *Request) findingBlocks(findings []analyze.Finding) []report.Block {
 	for i := range findings {
 		f := &findings[i]
 		amount := report.Money(f.Cost)
-		indent := cost - len(amount.String())
+		indent := cost - r.widthOf(amount)
 		blocks = append(blocks, report.Line(
 			report.Blank().Shown(strings.Repeat(" ", indent)), amount.In(report.Caution), report.Text(gap+evidence(f, r.IDs)+": "),
 			report.Code(r.findingCommand(f)).In(report.Accent),

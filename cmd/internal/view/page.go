@@ -102,7 +102,7 @@ func turnSummary(t *analyze.Turn, top transcript.Money) []report.Cell {
 
 // turnExcerpt shows a turn from the stored excerpts, with the command that shows it in full.
 func (r *Request) turnExcerpt(t *analyze.Turn, conversation string) []report.Block {
-	blocks := []report.Block{report.Line(report.Time(t.Start).In(report.Faint), report.Text(" · "+dotted(t.Project, turnFacts(t))).In(report.Faint))}
+	blocks := []report.Block{report.Line(report.Time(t.Start).In(report.Faint), report.Text(" · "+dotted(t.Project, r.turnFacts(t))).In(report.Faint))}
 	if t.Reply != "" {
 		blocks = append(blocks, report.Quote(t.Reply, report.Plain, 0))
 	}

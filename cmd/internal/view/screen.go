@@ -71,7 +71,7 @@ func (r *Request) headline() []report.Block {
 		bill = []report.Cell{report.Text("No usage was logged").In(report.Caution)}
 	}
 	if t.Unlogged > 0 {
-		bill = append(bill, report.Text(", and "+report.Money(t.Unlogged).String()+" unlogged").In(report.Faint))
+		bill = append(bill, report.Phrase(", and %s unlogged", report.Money(t.Unlogged)).In(report.Faint))
 	}
 	if t.First != 0 {
 		bill = append(bill, report.Text("   "+dateRange(time.UnixMilli(int64(t.First)).In(r.Zone), time.UnixMilli(int64(t.Last)).In(r.Zone))))

@@ -75,6 +75,11 @@ func worded(worth bool, format string, figure report.Cell) string {
 	return fmt.Sprintf(format, figure)
 }
 
+// wordedAmount is worded for an amount, which is worth saying if it is above 0.
+func (r *Request) wordedAmount(format string, amount transcript.Money) string {
+	return worded(amount > 0, format, report.Text(r.Currency.Words(report.Money(amount))))
+}
+
 func (r *Request) storyHeader(s *Story) []report.Block {
 	var blocks []report.Block
 	session, kind := &s.Session, "Session "
@@ -88,8 +93,8 @@ func (r *Request) storyHeader(s *Story) []report.Block {
 	prompt := session.Tokens.Prompt()
 	blocks = append(blocks,
 		report.Line(Cost(&session.Spend).In(report.Strong), report.Text("  "+dotted(
-			worded(session.SubagentCost > 0, "%s in subagents", report.Money(session.SubagentCost)),
-			worded(session.Unlogged > 0, "%s more unlogged", report.Money(session.Unlogged)),
+			r.wordedAmount("%s in subagents", session.SubagentCost),
+			r.wordedAmount("%s more unlogged", session.Unlogged),
 			worded(s.Subagent == nil, "%s", report.Text(Counted(session.Turns, "turn"))),
 			worded(session.Calls > 0, "%s", report.Text(Counted(session.Calls, "call"))),
 			worded(session.TotalTokens > 0, "%s tokens", report.Quantity(session.TotalTokens)),
@@ -166,10 +171,10 @@ func growthChart(growth []analyze.ContextPoint) []report.Block {
 	))}
 }
 
-func turnFacts(t *analyze.Turn) string {
+func (r *Request) turnFacts(t *analyze.Turn) string {
 	_, timed := t.Duration.Millis()
 	return dotted(
-		worded(t.SubagentCost > 0, "%s in subagents", report.Money(t.SubagentCost)),
+		r.wordedAmount("%s in subagents", t.SubagentCost),
 		worded(t.Calls > 0, "%s", report.Text(Counted(t.Calls, "call"))), Counted(t.ToolCalls, "tool call"),
 		worded(timed, "%s", report.Elapsed(t.Duration)), t.Outcome,
 	)
@@ -177,7 +182,7 @@ func turnFacts(t *analyze.Turn) string {
 
 func (r *Request) openTurn(s *Story, t *analyze.Turn) []report.Block {
 	steps, clipped := r.stepBlocks(s, s.stepsOf(t.Number))
-	facts := report.Line(Cost(&t.Spend).In(report.Strong), report.Text("  "+turnFacts(t)))
+	facts := report.Line(Cost(&t.Spend).In(report.Strong), report.Text("  "+r.turnFacts(t)))
 	blocks := titled("Turn "+strconv.Itoa(t.Number), facts)
 	if r.Format != report.HTML {
 		blocks = append(blocks, report.Gap())

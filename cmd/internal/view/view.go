@@ -17,6 +17,8 @@ type Request struct {
 	Order  Order
 	Format report.Format
 	Zone   *time.Location
+	// Currency is for measuring amounts. A document needs no help to be written in it.
+	Currency report.Currency
 	// Width is the terminal's, in columns.
 	Width int
 	IDs   IDs

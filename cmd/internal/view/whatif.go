@@ -114,19 +114,19 @@ func savingLine(s advice.Saving, bill transcript.Money) report.Block {
 		words, size = "That costs another ", -size
 	}
 	share := " (" + report.Share(float64(size)/float64(bill)).String() + ")"
-	amount := savingCell(s.Likely).Shown(report.Money(size).String())
+	amount := savingCell(s.Likely).ShownAs(report.Money(size))
 	if s.Low == s.High {
 		return report.Line(report.Text(words), amount, report.Text(share+"."))
 	}
-	return report.Line(report.Text(words), amount, report.Text(share+". Over the sizes that had to be guessed, it ranges from "+
-		gainOrLoss(s.Low)+" to "+gainOrLoss(s.High)+"."))
+	return report.Line(report.Text(words), amount, report.Phrase("%s. Over the sizes that had to be guessed, it ranges from %s to %s.",
+		report.Text(share), gainOrLoss(s.Low), gainOrLoss(s.High)))
 }
 
-func gainOrLoss(saving transcript.Money) string {
+func gainOrLoss(saving transcript.Money) report.Cell {
 	if saving < 0 {
-		return "a loss of " + report.Money(-saving).String()
+		return report.Phrase("a loss of %s", report.Money(-saving))
 	}
-	return "a saving of " + report.Money(saving).String()
+	return report.Phrase("a saving of %s", report.Money(saving))
 }
 
 // differenceTable says where the difference comes from, by what was paid for.

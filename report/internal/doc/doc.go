@@ -3,7 +3,6 @@ package doc
 
 import (
 	"slices"
-	"time"
 
 	"github.com/convo/convo/parse/transcript"
 )
@@ -53,12 +52,16 @@ type Cell struct {
 	Kind                  Kind
 	Valid                 bool
 	Estimated, LowerBound bool
-	Tone                  Tone
-	Number                int64
-	Float                 float64
-	Text                  string
+	// WithDollars follows an amount in another currency with the same in dollars.
+	WithDollars bool
+	Tone        Tone
+	Number      int64
+	Float       float64
+	Text        string
 	// Shown replaces the value where people read it.
 	Shown string
+	// Wording replaces both, with cells that are worded only when the reader's currency is known.
+	Wording []Cell
 	// Fields are the members of a list or an object.
 	Fields []Field
 	Usage  *transcript.Usage
@@ -189,5 +192,5 @@ type Fold struct {
 type Style struct {
 	Width int
 	Color bool
-	Zone  *time.Location
+	Locale
 }

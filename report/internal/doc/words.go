@@ -7,25 +7,35 @@ import (
 	"strings"
 	"time"
 	"unicode"
-
-	"github.com/convo/convo/parse/transcript"
 )
 
 // Unknown stands for a null where people read it.
 const Unknown = "–"
 
+// A Locale is how one reader wants times and amounts shown.
+type Locale struct {
+	Zone     *time.Location
+	Currency Currency
+}
+
 // Words returns a cell as people read it: rounded, marked, and safe to print on one line.
-func Words(c *Cell, zone *time.Location) string {
+func Words(c *Cell, locale Locale) string {
+	if c.Wording != nil {
+		var words strings.Builder
+		for i := range c.Wording {
+			words.WriteString(Words(&c.Wording[i], locale))
+		}
+		return words.String()
+	}
 	if c.Shown != "" {
 		return Inert(c.Shown)
 	}
 	if !c.Valid {
 		return Unknown
 	}
-	words := valueWords(c, zone)
+	words := valueWords(c, locale)
 	if c.LowerBound {
-		// A lower bound of under a cent is shown as zero, since "≥<$0.01" would make no sense.
-		words = "≥" + strings.Replace(words, "<$0.01", "$0.00", 1)
+		words = "≥" + words
 	}
 	if c.Estimated {
 		words = "~" + words
@@ -33,7 +43,7 @@ func Words(c *Cell, zone *time.Location) string {
 	return words
 }
 
-func valueWords(c *Cell, zone *time.Location) string {
+func valueWords(c *Cell, locale Locale) string {
 	switch c.Kind {
 	case KindText, KindCode:
 		return Inert(c.Text)
@@ -41,12 +51,10 @@ func valueWords(c *Cell, zone *time.Location) string {
 		return grouped(c.Number)
 	case KindQuantity, KindTokens:
 		return rounded(c.Number)
-	case KindMoney:
-		return dollars(c.Number, 2)
-	case KindFineMoney:
-		return dollars(c.Number, 4)
+	case KindMoney, KindFineMoney:
+		return moneyWords(c, locale.Currency)
 	case KindTime:
-		return time.UnixMilli(c.Number).In(zone).Format("2006-01-02 15:04")
+		return time.UnixMilli(c.Number).In(locale.Zone).Format("2006-01-02 15:04")
 	case KindDuration:
 		return duration(c.Number)
 	case KindBool:
@@ -58,7 +66,7 @@ func valueWords(c *Cell, zone *time.Location) string {
 	case KindList, KindObject:
 		members := make([]string, len(c.Fields))
 		for i := range c.Fields {
-			members[i] = strings.TrimSpace(Inert(c.Fields[i].Name) + " " + Words(&c.Fields[i].Value, zone))
+			members[i] = strings.TrimSpace(Inert(c.Fields[i].Name) + " " + Words(&c.Fields[i].Value, locale))
 		}
 		return strings.Join(members, ", ")
 	default:
@@ -99,8 +107,9 @@ func InertLines(text string) []string {
 	return lines
 }
 
-func grouped(n int64) string {
-	digits := strconv.FormatInt(n, 10)
+func grouped(n int64) string { return groupDigits(strconv.FormatInt(n, 10)) }
+
+func groupDigits(digits string) string {
 	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]
 	}
@@ -122,21 +131,6 @@ func rounded(n int64) string {
 		decimals = 0
 	}
 	return strconv.FormatFloat(value, 'f', decimals, 64) + units[unit:unit+1]
-}
-
-// dollars rounds half away from zero, but never shows a cost above zero as $0.00.
-func dollars(nanos int64, decimals int) string {
-	sign, size := "", uint64(nanos)
-	if nanos < 0 {
-		sign, size = "-", -size
-	}
-	perDollar := uint64(math.Pow10(decimals))
-	step := uint64(transcript.Dollar) / perDollar
-	steps := (size + step/2) / step
-	if steps == 0 && size > 0 {
-		sign, steps = sign+"<", 1
-	}
-	return fmt.Sprintf("%s$%s.%0*d", sign, grouped(int64(steps/perDollar)), decimals, steps%perDollar)
 }
 
 func duration(ms int64) string {

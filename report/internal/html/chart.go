@@ -42,7 +42,7 @@ func (s setter) chart(c *doc.Chart) *chart {
 		label := doc.Inert(p.Label)
 		set.Bars = append(set.Bars, bar{
 			X: percent(x), Y: percent(1 - height), Height: percent(height), Marked: p.Mark != 0,
-			Title: label + ": " + doc.Words(&p.Value, s.zone),
+			Title: label + ": " + doc.Words(&p.Value, s.locale),
 		})
 		if p.Value.Number == peak.Number {
 			set.Peak = set.Bars[i].Title

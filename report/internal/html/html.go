@@ -9,7 +9,6 @@ import (
 	"html/template"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/convo/convo/report/internal/doc"
 )
@@ -51,7 +50,7 @@ type fold struct {
 }
 
 // Write writes the page.
-func Write(w io.Writer, title string, blocks []doc.Block, zone *time.Location) error {
+func Write(w io.Writer, title string, blocks []doc.Block, locale doc.Locale) error {
 	t, err := template.New("page").Parse(layout)
 	if err != nil {
 		return err
@@ -60,14 +59,14 @@ func Write(w io.Writer, title string, blocks []doc.Block, zone *time.Location) e
 	style := strings.ReplaceAll(stylesheet, "\r", "")
 	hash := sha256.Sum256([]byte(style))
 	return t.Execute(w, page{
-		Title: doc.Inert(cmp.Or(title, "convo")), Sections: setter{zone}.sections(blocks),
+		Title: doc.Inert(cmp.Or(title, "convo")), Sections: setter{locale}.sections(blocks),
 		Style:     template.CSS(style), //nolint:gosec // It is our own file.
 		StyleHash: base64.StdEncoding.EncodeToString(hash[:]),
 	})
 }
 
 // A setter turns blocks into what the template shows.
-type setter struct{ zone *time.Location }
+type setter struct{ locale doc.Locale }
 
 func (s setter) sections(blocks []doc.Block) []section {
 	var sections []section

@@ -27,7 +27,7 @@ func (s setter) cells(cells []doc.Cell) []cell {
 }
 
 func (s setter) cell(c *doc.Cell) cell {
-	set := cell{Text: doc.Words(c, s.zone), Class: strings.TrimSpace(kindClass(c) + " " + toneClass(c.Tone))}
+	set := cell{Text: doc.Words(c, s.locale), Class: strings.TrimSpace(kindClass(c) + " " + toneClass(c.Tone))}
 	if c.Kind == doc.KindBar {
 		set.Bar = percent(c.Float)
 	}

@@ -5,21 +5,20 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/convo/convo/report/internal/doc"
 )
 
 // Write writes each block as a paragraph. Charts and bars are for terminals, and are left out.
-func Write(w io.Writer, blocks []doc.Block, zone *time.Location) error {
-	p := printer{out: w, zone: zone}
+func Write(w io.Writer, blocks []doc.Block, locale doc.Locale) error {
+	p := printer{out: w, locale: locale}
 	p.blocks(blocks)
 	return p.err
 }
 
 type printer struct {
 	out     io.Writer
-	zone    *time.Location
+	locale  doc.Locale
 	started bool
 	err     error
 }
@@ -81,7 +80,7 @@ func (p *printer) sentence(cells []doc.Cell) {
 }
 
 func (p *printer) cell(c *doc.Cell) string {
-	words := doc.Words(c, p.zone)
+	words := doc.Words(c, p.locale)
 	switch {
 	case c.Kind == doc.KindCode && c.Valid:
 		return code(words)

@@ -14,7 +14,7 @@ func (p *printer) chart(c *doc.Chart) {
 		return
 	}
 	peak := c.Peak()
-	scale := doc.Words(&peak, p.Zone)
+	scale := doc.Words(&peak, p.Locale)
 	margin := strings.Repeat(" ", widthOf(scale))
 	room := max(1, p.Width-len(margin)-2)
 	points := c.Thin(room)

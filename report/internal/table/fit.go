@@ -63,7 +63,7 @@ func (p *printer) measure(t *doc.Table) []column {
 }
 
 func (p *printer) widen(c *column, cell *doc.Cell) {
-	width := widthOf(doc.Words(cell, p.Zone))
+	width := widthOf(doc.Words(cell, p.Locale))
 	c.full = max(c.full, width)
 	if cell.Kind != doc.KindText && cell.Kind != doc.KindList {
 		c.floor = max(c.floor, width)

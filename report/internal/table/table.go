@@ -53,7 +53,7 @@ func (p *printer) texts(columns []column, cellOf func(int) doc.Cell) []string {
 		case !cell.Valid && cell.Shown == "":
 			texts[i] = p.paint(doc.Unknown, doc.Faint)
 		default:
-			texts[i] = p.paint(shorten(doc.Words(&cell, p.Zone), columns[i].width), cell.Tone)
+			texts[i] = p.paint(shorten(doc.Words(&cell, p.Locale), columns[i].width), cell.Tone)
 		}
 	}
 	return texts

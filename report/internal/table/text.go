@@ -82,7 +82,7 @@ func (p *printer) wrap(cells []doc.Cell, hang int) {
 	used, indent := 0, -1
 	for i := range cells {
 		cell := &cells[i]
-		text := doc.Words(cell, p.Zone)
+		text := doc.Words(cell, p.Locale)
 		if indent < 0 {
 			indent = min(hang+len(text)-len(strings.TrimLeft(text, " ")), p.Width/2)
 		}
