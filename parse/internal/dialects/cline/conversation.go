@@ -33,7 +33,7 @@ func (t *task) addReply(request *entry, reply *message, call int32) {
 	}
 	tools := make([]int32, len(uses))
 	for i := range uses {
-		tools[i] = t.addTool(request, &uses[i], call, at)
+		tools[i] = t.addTool(reply, &uses[i], call, at)
 	}
 	t.addAnswers(reply.answers, tools)
 }

@@ -44,6 +44,8 @@ type message struct {
 	answers []*message
 	// model is the one that the client last named before a reply.
 	model string
+	// place is its index in the conversation.
+	place int
 }
 
 func (m *message) time() transcript.Time { return format.TimeOfMillis(m.Timestamp) }

@@ -16,7 +16,7 @@ func (t *task) pairReplies() (opening []*message) {
 		switch m := &t.folder.conversation[i]; {
 		case m.IsSummary:
 		case m.Role == "assistant":
-			m.model, latest = named, m
+			m.model, m.place, latest = named, i, m
 			if at := t.requestOf(m, next); at >= 0 {
 				t.requests[at].replies, next = append(t.requests[at].replies, m), at+1
 			}

@@ -2,6 +2,7 @@ package cline
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -123,8 +124,9 @@ func xmlUse(name, body string) use {
 	return use{name: name, arguments: args, argument: argument}
 }
 
-func (t *task) addTool(request *entry, u *use, call int32, at transcript.Time) int32 {
-	id, key := t.UniqueKey(build.Tools, t.identify(request))
+func (t *task) addTool(reply *message, u *use, call int32, at transcript.Time) int32 {
+	// The key does not depend on the reply's request, whose entry may not have been saved yet.
+	id, key := t.UniqueKey(build.Tools, fmt.Appendf(t.identify(t.entries[0]), "/reply/%.0f", cmp.Or(reply.Timestamp, float64(reply.place))))
 	in := build.Invocation{Key: key, ID: u.id, Name: u.name, Time: at, Bucket: bucketOf(u.name), Arguments: u.arguments}
 	switch args := &in.Arguments; in.Bucket {
 	case transcript.BucketSearch:
