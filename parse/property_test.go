@@ -48,7 +48,8 @@ func drawStory(t *testing.T, trial *rapid.T) *story {
 		}
 	}
 	s := &story{world: worldIn(trial, t.TempDir(), rapid.SampledFrom(names).Draw(trial, "case")), trial: trial, whole: map[string][]byte{}}
-	s.paths = s.files()
+	// An editor describes a workspace once, before it has any session.
+	s.paths = slices.DeleteFunc(s.files(), func(path string) bool { return filepath.Base(path) == "workspace.json" })
 	for _, path := range s.paths {
 		s.whole[path] = s.read(path)
 		s.write(path, "")
