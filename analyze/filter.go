@@ -15,10 +15,14 @@ type Filter struct {
 	Since, Until transcript.Time
 	// Where must all hold, except that several conditions on one dimension are alternatives.
 	Where []Condition
+	// Turn, if set, picks the turn with that number in each session, with the work of its subagents.
+	Turn *int
 }
 
 // PicksAll reports whether the filter is the zero one.
-func (f *Filter) PicksAll() bool { return f.Since == 0 && f.Until == 0 && len(f.Where) == 0 }
+func (f *Filter) PicksAll() bool {
+	return f.Since == 0 && f.Until == 0 && len(f.Where) == 0 && f.Turn == nil
+}
 
 // A Condition asks for one value of a dimension. Case is ignored, a * stands for any text, and
 // the empty value picks calls that have none. A model matches in any of its spellings, a commit
@@ -74,6 +78,9 @@ func (s *selection) keeps(session *ledger.Session) bool {
 
 func compile(l *ledger.Ledger, filter Filter) (selection, error) {
 	sel := selection{filter: filter, filtered: !filter.PicksAll()}
+	if filter.Turn != nil {
+		sel.requireTurn(*filter.Turn)
+	}
 	wanted := map[string][]string{}
 	for _, c := range filter.Where {
 		wanted[c.Dimension] = append(wanted[c.Dimension], c.Value)
@@ -142,6 +149,10 @@ func (s *selection) requireSession(l *ledger.Ledger, prefixes []string) error {
 		return c != nil
 	})
 	return nil
+}
+
+func (s *selection) requireTurn(number int) {
+	s.require(func(e *ledger.Entry) bool { return int(e.Turn.Number) == number })
 }
 
 // require adds a test that keeps no state.

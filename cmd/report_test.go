@@ -22,9 +22,9 @@ func TestAQuerysArgumentsGiveItsAnswer(t *testing.T) {
 		q := query.Query{
 			Report: r.Name, Operand: "last", Format: report.JSON, Order: view.Order{Reverse: true, Top: new(2)},
 			Source:  query.Source{Paths: []string{bill}, ZoneName: "+09:00"},
-			Filter:  query.Filter{Since: "7d"},
-			Options: query.Options{By: []string{"branch", "day"}, Compare: "previous", Bucket: "bash", Turn: new(1), Full: true},
-		}.Narrow("project", "s*").Narrow("purpose", "main")
+			Filter:  query.Filter{Since: "7d", Turn: new(1)},
+			Options: query.Options{By: []string{"branch", "day"}, Compare: "previous", Bucket: "bash", Full: true},
+		}.Narrow("project", "s*").Narrow("purpose", "main").Narrow("session", "last")
 
 		var direct strings.Builder
 		con := console.New(console.Env{Stdout: &direct, Home: t.TempDir(), Now: clock})

@@ -30,7 +30,20 @@ func (s *Selection) explainNoMatch() (remarks []string) {
 			remarks = append(remarks, fmt.Sprintf("no call has %s=%s; some have %s", c.Dimension, c.Value, report.Text(strings.Join(values, ", "))))
 		}
 	}
+	if remarks == nil && s.Filter.Turn != nil {
+		return s.explainNoTurn()
+	}
 	return remarks
+}
+
+// explainNoTurn speaks where the turn is the only reason for an empty answer.
+func (s *Selection) explainNoTurn() []string {
+	filter, q := s.Filter, s.Query
+	filter.Turn, q.Turn = nil, nil
+	if others, err := s.Data.Pick(filter); err != nil || others.Totals().Sessions == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("no picked call is in turn %d; to list the turns, run: %s", *s.Filter.Turn, q.related([]string{"turns"}, s.Data.Reader.Parse.OS))}
 }
 
 // explainEmpty says where convo looked, if it found nothing there.

@@ -1,7 +1,9 @@
 package query
 
 import (
+	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,6 +21,28 @@ type Filter struct {
 	Since, Until string
 	// Where must all hold, except that several conditions on one dimension are alternatives.
 	Where []analyze.Condition
+	// Turn, if set, is the number of one turn of the session that Where names. For show it is the turn to open.
+	Turn *int
+}
+
+func turnParam(usage string) Param {
+	return numberParam("turn", usage, func(q *Query) **int { return &q.Turn }, func(text string) (int, error) {
+		number, err := strconv.Atoi(strings.TrimPrefix(text, "#"))
+		if err != nil || number < 0 {
+			return 0, errors.New("want the number of a turn, such as 1")
+		}
+		return number, nil
+	})
+}
+
+// picking returns the filter that picks a query's calls. Show describes a whole session even where it
+// opens one turn, so there the turn picks nothing.
+func (q *Query) picking() Filter {
+	f := q.Filter
+	if q.Report == "show" {
+		f.Turn = nil
+	}
+	return f
 }
 
 // Narrow returns the query with one value of a dimension, in place of any that it had.
@@ -28,9 +52,13 @@ func (q Query) Narrow(dimension, value string) Query {
 	return q
 }
 
-// Resolve checks the filter, and turns its dates into times as of now. Its errors are all wrong usage.
-func (f *Filter) Resolve(now time.Time) (analyze.Filter, error) {
-	resolved := analyze.Filter{Where: f.Where}
+// Resolve checks the query's filter, and turns its dates into times as of now. Its errors are all wrong usage.
+func (q Query) Resolve(now time.Time) (analyze.Filter, error) {
+	f := q.picking()
+	resolved := analyze.Filter{Where: f.Where, Turn: f.Turn}
+	if f.Turn != nil && !slices.ContainsFunc(f.Where, func(c analyze.Condition) bool { return c.Dimension == "session" }) {
+		return resolved, exit.Usagef("--turn needs --session, since each session numbers its own turns; try --session last --turn %d", *f.Turn)
+	}
 	span, err := f.span(now)
 	if err != nil {
 		return resolved, err

@@ -86,6 +86,7 @@ func FilterParams() []Param {
 		params = append(params, s.param())
 	}
 	return append(params,
+		turnParam("only turn `N` of the session that --session names"),
 		whereParam(),
 		textParam("since", "from `DATE`: 2026-12-24, 2026-12, today, this-week, last-month, 2w, 7d, 12h, RFC 3339",
 			func(q *Query) *string { return &q.Since }, period.CheckForm).suggesting("today", "yesterday", "this-week", "last-week", "this-month", "last-month", "7d", "30d"),

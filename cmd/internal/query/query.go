@@ -66,8 +66,6 @@ type Options struct {
 	Compare string
 	// Bucket and Part narrow a report to one kind of tool, or to one part of the context.
 	Bucket, Part string
-	// Turn is the turn to open, or nil.
-	Turn *int
 	// Full leaves texts whole.
 	Full bool
 	// Levers are the settings that a what-if changes.

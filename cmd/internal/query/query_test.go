@@ -52,6 +52,7 @@ func TestMistakesAreFoundBeforeAnythingIsRead(t *testing.T) {
 		`"soon" for "--since"`:  {Report: "turns", Filter: Filter{Since: "soon"}},
 		"is after --until":      {Report: "turns", Filter: Filter{Since: "today", Until: "yesterday"}},
 		"--compare needs":       {Report: "stats", Options: Options{Compare: "previous"}},
+		"needs --session":       {Report: "tools", Filter: Filter{Turn: new(2)}},
 		"name a session":        {Report: "show"},
 		"so it takes no path":   {Report: "stats", Source: Source{Demo: true, Paths: []string{"."}}},
 		"want an IANA name":     {Report: "stats", Source: Source{ZoneName: "Mars"}},

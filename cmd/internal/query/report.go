@@ -65,7 +65,11 @@ func (r Report) Params() []Param {
 	if r.page {
 		formats = append(formats, report.HTML)
 	}
-	return slices.Concat(r.Own, commonParams(), OrderParams(), []Param{FormatParam(formats...)})
+	// A report's own parameter takes the place of a common one of that name.
+	common := slices.DeleteFunc(commonParams(), func(p Param) bool {
+		return slices.ContainsFunc(r.Own, func(own Param) bool { return own.Name == p.Name })
+	})
+	return slices.Concat(r.Own, common, OrderParams(), []Param{FormatParam(formats...)})
 }
 
 // Set gives one of a query's parameters a value, as the flag of that name does.

@@ -78,7 +78,7 @@ what each turn cost. SESSION is the start of a session's or subagent's id, or
   convo show cd613e30 --turn 4 --full | less
   convo show last --project billing --format html > session.html`,
 			Own: []Param{
-				numberParam("turn", "open turn `N`: its text, thinking, tool calls and errors", func(q *Query) **int { return &q.Turn }, parseTurn),
+				turnParam("open turn `N`: its text, thinking, tool calls and errors"),
 				switchParam("full", "do not clip texts", func(q *Query) *bool { return &q.Full }),
 			},
 			page: true, check: checkShow, fields: fixed(view.TurnFields), prepare: prepareShow, build: buildShow,

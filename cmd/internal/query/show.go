@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/convo/convo/analyze"
@@ -15,14 +13,6 @@ import (
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/report"
 )
-
-func parseTurn(text string) (int, error) {
-	number, err := strconv.Atoi(strings.TrimPrefix(text, "#"))
-	if err != nil {
-		return 0, errors.New("want the number of a turn, such as 1")
-	}
-	return number, nil
-}
 
 func checkShow(q *Query, _ time.Time) error {
 	if q.Operand == "" {
