@@ -108,7 +108,7 @@ func answeringCommands() map[string]string {
 		"compare":      "stats --since 2026-12-19 --until 2026-12-31 --compare previous",
 		"check":        "check --max-cost 1 --max-session-cost 100 --max-tokens 1000000",
 	}
-	for _, name := range strings.Fields("sessions turns calls tools context results subagents compactions cache advise limits blocks doctor") {
+	for _, name := range strings.Fields("sessions turns calls tools context results subagents compactions cache advise forecast limits blocks doctor") {
 		commands[name] = name
 	}
 	return commands

@@ -54,7 +54,7 @@ func (c Currency) Note() string {
 	if c.code == "" {
 		return ""
 	}
-	return "Amounts are in " + c.code + ", at " + c.Rate() + "."
+	return "Amounts are converted at " + c.Rate() + "."
 }
 
 // Rate names the rate, as in "0.92 EUR per USD". It is empty for the dollar.

@@ -70,6 +70,8 @@ func (b *bench) reports(ctx context.Context) error {
 	} {
 		trials = append(trials, &trial{name: args[0], home: home, want: &want.Totals, argv: slices.Concat([]string{b.convo}, args, []string{"--json"})})
 	}
+	// A forecast's totals are those of one month, so they are not the bill's.
+	trials = append(trials, &trial{name: "forecast", home: home, argv: []string{b.convo, "forecast", "--json", "--tz", "UTC", "--until", want.Latest.Date}})
 	if err := b.alternate(ctx, trials); err != nil {
 		return err
 	}

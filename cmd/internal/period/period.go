@@ -87,6 +87,9 @@ func days(at time.Time, from, to int, zone *time.Location) Period {
 	return Period{startOfDay(date.AddDate(0, 0, from), zone), startOfDay(date.AddDate(0, 0, to), zone)}
 }
 
+// MonthOf returns the calendar month that holds a moment, in the zone of that moment.
+func MonthOf(at time.Time) Period { return month(at, 0, at.Location()) }
+
 // month returns the calendar month that lies so many months after that of at.
 func month(at time.Time, offset int, zone *time.Location) Period {
 	first := time.Date(at.Year(), at.Month()+time.Month(offset), 1, 0, 0, 0, 0, time.UTC)

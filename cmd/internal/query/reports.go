@@ -36,6 +36,7 @@ the top prompts, and what is worth a look. With --by, break the bill down.`,
 		periodReport("daily", "day", "The cost of each day"),
 		periodReport("weekly", "week", "The cost of each week, from Monday"),
 		periodReport("monthly", "month", "The cost of each month"),
+		forecastReport(),
 		{
 			Name: "sessions", Topic: Cost,
 			Short: "The most expensive sessions",

@@ -1,0 +1,132 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/forecast"
+	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/report"
+)
+
+// A Forecast is a month's projection, ready to be shown.
+type Forecast struct {
+	*forecast.Forecast
+	// Filtered says that some of the month's calls may be left out.
+	Filtered bool
+}
+
+// Document returns the forecast as a report. Without dimensions, programs get the whole as its one row.
+func (f Forecast) Document(r *Request, dimensions []string) (report.Document, error) {
+	rows, columns := f.Rows, f.rowColumns(r.IDs, dimensions)
+	if len(dimensions) == 0 {
+		rows = []forecast.Row{f.Whole}
+	}
+	total := []report.Field{{Name: costField, Value: Cost(&f.Whole.Spend)}}
+	for _, column := range endColumns() {
+		total = append(total, report.Field{Name: column.Name, Value: column.Cell(&f.Whole)})
+	}
+	listing := Listing[forecast.Row]{
+		Noun: rowNoun(rows), Columns: columns, Rows: analyze.RowsOf(rows), Total: total,
+		Cost: func(row *forecast.Row) transcript.Money { return row.Cost },
+	}
+	if f.Status == forecast.Projected {
+		listing.Legend = "Low and High are each row's own, and do not add up: rows seldom all run high at once."
+	}
+	document, err := List(r, listing)
+	document.Title = "Forecast"
+	document.Fields = slices.Insert(document.Fields, 0,
+		report.Field{Name: "forecast", Value: f.summaryCell()},
+		report.Field{Name: "budget", Value: f.budgetCell()},
+		report.Field{Name: "plans", Value: report.TableOf(planColumns(), f.Plans).Cell()})
+	breakdown := document.Body
+	if document.Body = f.Blocks(); len(dimensions) > 0 {
+		document.Body = append(document.Body, titled("By "+joined(dimensions, "and"), breakdown...)...)
+	}
+	return document, err
+}
+
+// CheckForecastDimensions fails on a dimension that a forecast cannot be split by.
+func CheckForecastDimensions(dimensions []string) error {
+	if at := slices.IndexFunc(dimensions, isPeriod); at >= 0 {
+		return fmt.Errorf("a forecast cannot be split by %s; for the days so far, run `convo daily --since this-month`", dimensions[at])
+	}
+	return nil
+}
+
+// ForecastFields returns the fields that a forecast can be sorted by.
+func ForecastFields(dimensions []string) []string {
+	return fieldsOf(Forecast{}.rowColumns(IDs{}, dimensions))
+}
+
+func (f Forecast) monthCell() report.Cell { return report.Text(f.At.Format("2006-01")) }
+
+func (f Forecast) rowColumns(ids IDs, dimensions []string) []report.Column[forecast.Row] {
+	type row = forecast.Row
+	soFar := showing(groupColumns(ids, dimensions...), append(slices.Clip(dimensions), costField)...)
+	soFar[slices.IndexFunc(soFar, func(c report.Column[analyze.Group]) bool { return c.Name == costField })].Heading = "So far"
+	return slices.Concat(
+		[]report.Column[row]{{Name: "month", Cell: func(*row) report.Cell { return f.monthCell() }}},
+		Lift(soFar, func(r *row) *analyze.Group { return &r.Group }), endColumns())
+}
+
+func endOf(r *forecast.Row) *forecast.Range { return cmp.Or(r.End, &forecast.Range{}) }
+
+func projectedCell(r *forecast.Row) report.Cell {
+	return report.Money(endOf(r).Likely).Marked(r.Estimated, r.LowerBound).If(r.End != nil)
+}
+
+func endColumns() []report.Column[forecast.Row] {
+	type row = forecast.Row
+	return []report.Column[row]{
+		{Name: "projected_usd", Heading: "Month's end", Cell: projectedCell},
+		{Name: "projected_low_usd", Heading: "Low", Drop: 1, Tied: true, Cell: func(r *row) report.Cell { return report.Money(endOf(r).Low).If(r.End != nil) }},
+		{Name: "projected_high_usd", Heading: "High", Drop: 1, Tied: true, Cell: func(r *row) report.Cell { return report.Money(endOf(r).High).If(r.End != nil) }},
+	}
+}
+
+func (f Forecast) summaryCell() report.Cell {
+	fields := []report.Field{
+		{Name: "month", Value: f.monthCell()},
+		{Name: "as_of", Value: report.Time(transcript.Time(f.At.UnixMilli()))},
+		{Name: "status", Value: report.Text(string(f.Status))},
+		{Name: costField, Value: Cost(&f.Whole.Spend)},
+	}
+	for _, column := range endColumns() {
+		fields = append(fields, report.Field{Name: column.Name, Value: column.Cell(&f.Whole)})
+	}
+	return report.Object(append(fields,
+		report.Field{Name: "pace_days", Value: report.Int(f.PaceDays)},
+		report.Field{Name: "weekday_usd", Value: report.Money(f.Weekday).If(f.Status == forecast.Projected)},
+		report.Field{Name: "weekend_usd", Value: report.Money(f.Weekend).If(f.Status == forecast.Projected)},
+	)...)
+}
+
+func (f Forecast) budgetCell() report.Cell {
+	b := f.Budget
+	if b == nil {
+		return report.Cell{}
+	}
+	return report.Object(
+		report.Field{Name: "monthly_usd", Value: report.Money(b.Amount)},
+		report.Field{Name: "left_usd", Value: partOf(&f.Whole.Spend, b.Amount-f.Whole.Cost)},
+		report.Field{Name: "status", Value: report.Text(string(b.Status))},
+		report.Field{Name: "runs_out", Value: report.Text(b.Out.Format(time.DateOnly)).If(!b.Out.IsZero())},
+	)
+}
+
+func planColumns() []report.Column[forecast.Plan] {
+	type row = forecast.Plan
+	return []report.Column[row]{
+		{Name: "agent", Heading: "Plan", Cell: func(p *row) report.Cell { return report.Text(p.Agent) }},
+		{Name: "fee_usd", Heading: "Fee", Cell: func(p *row) report.Cell { return report.Money(p.Fee) }},
+		{Name: "value_usd", Heading: "Value so far", Cell: func(p *row) report.Cell { return Cost(&p.Value.Spend) }},
+		{Name: "value_ratio", Heading: "Of the fee", Cell: func(p *row) report.Cell {
+			return report.Share(float64(p.Value.Cost) / float64(p.Fee)).If(p.Value.Priced)
+		}},
+		{Name: "projected_value_usd", Heading: "Month's end", Drop: 1, Cell: func(p *row) report.Cell { return projectedCell(&p.Value) }},
+	}
+}
