@@ -51,7 +51,7 @@ type Finding struct {
 // An Instance is one case of a finding.
 type Instance struct {
 	Session string
-	// Tool is the summary of a tool use, which is transcript text. IsPath says that it names a file.
+	// Tool is the summary of a tool use, which is transcript text, or without one the tool's name. IsPath says that it names a file.
 	Tool          string
 	IsPath        bool
 	Tokens, Times int64
@@ -167,8 +167,8 @@ func (s *instances) finding(kind FindingKind) Finding {
 }
 
 func instanceOf(u *ledger.Use, tokens, times int64) Instance {
-	tool := cmp.Or(u.Thread.Texts.Get(u.Tool.Summary), u.Kind().Name)
-	return Instance{Session: u.Turn.Session.ID, Tool: tool, IsPath: u.Tool.Target != 0, Tokens: tokens, Times: times}
+	summary := u.Thread.Texts.Get(u.Tool.Summary)
+	return Instance{Session: u.Turn.Session.ID, Tool: cmp.Or(summary, u.Kind().Name), IsPath: summary != "" && u.Tool.Target != 0, Tokens: tokens, Times: times}
 }
 
 func (s *findingSums) addOversized(p *Picked) {

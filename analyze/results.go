@@ -8,7 +8,7 @@ import (
 
 // A Result is one tool call, with what its result went on to cost.
 type Result struct {
-	ID, Session, Subagent        string
+	ID, Agent, Session, Subagent string
 	Turn                         int
 	Time                         transcript.Time
 	Tool, Bucket, Label, Summary string
@@ -37,20 +37,32 @@ func (v *View) Results(top int, bucket string) Rows[Result] {
 	// The replay that ranks the results gives the splits too, whose totals go with them.
 	splits := v.joinSplits(&pass)
 	rows := joinList(&pass, v, top, func(p *Picked, rows *ranking[Result]) {
-		results := p.carry().results
-		for i := range results {
-			it := resultItem{&p.Family.Uses[i], results[i]}
-			sent := it.carried > 0 && it.Turn != nil && p.wants(it.Kind().Bucket)
-			if !sent && !p.HasUse(it.Use) || bucket != "" && it.Kind().Bucket.String() != bucket {
-				continue
+		p.offerResults(func(u *ledger.Use) *ranking[Result] {
+			if bucket != "" && u.Kind().Bucket.String() != bucket {
+				return nil
 			}
+			return rows
+		})
+	})
+	splits()
+	return rows()
+}
+
+// offerResults offers each result in view to the ranking that rankingOf gives it, unless that is nil.
+func (p *Picked) offerResults(rankingOf func(*ledger.Use) *ranking[Result]) {
+	results := p.carry().results
+	for i := range results {
+		it := resultItem{&p.Family.Uses[i], results[i]}
+		sent := it.carried > 0 && it.Turn != nil && p.wants(it.Kind().Bucket)
+		if !sent && !p.HasUse(it.Use) {
+			continue
+		}
+		if rows := rankingOf(it.Use); rows != nil {
 			if r := p.rankOfResult(it, i); rows.admits(&r) {
 				rows.put(&r, it.row)
 			}
 		}
-	})
-	splits()
-	return rows()
+	}
 }
 
 func (p *Picked) rankOfResult(it resultItem, index int) rank {
@@ -60,7 +72,7 @@ func (p *Picked) rankOfResult(it resultItem, index int) rank {
 func (it resultItem) row() Result {
 	tool, kind := it.Tool, it.Kind()
 	row := Result{
-		ID: it.Thread.IDs.Get(tool.ID), Session: it.Turn.Session.ID, Subagent: it.Thread.Conversation.SubagentID(),
+		ID: it.Thread.IDs.Get(tool.ID), Agent: it.Turn.Session.Agent, Session: it.Turn.Session.ID, Subagent: it.Thread.Conversation.SubagentID(),
 		Turn: int(it.Turn.Number), Time: tool.Time, Tool: kind.Name, Bucket: kind.Bucket.String(), Label: kind.Label,
 		Summary: it.Thread.Texts.Get(tool.Summary), Failed: tool.Flags&transcript.Failed != 0, Duration: tool.Duration,
 		Estimated: it.estimated, CarriedTokens: it.carried, Carry: it.cost,

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/convo/convo/analyze/ledger"
+	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -41,7 +42,7 @@ func (d *Detail) Thread(detailed []*transcript.Transcript, turns ...int) []Step 
 		return (picked || !d.filtered) && (len(turns) == 0 || slices.Contains(turns, int(t.Number)))
 	}
 	for _, s := range d.conversation.Threads {
-		if told := detailedIn(detailed, s); told != nil && (!s.Log || s.TurnsCount) {
+		if told := d.detailedIn(detailed, s); told != nil && (!s.Log || s.TurnsCount) {
 			n.tell(s, told)
 		}
 	}
@@ -51,7 +52,7 @@ func (d *Detail) Thread(detailed []*transcript.Transcript, turns ...int) []Step 
 // TaskList returns the conversation's task list as it last stood. detailed is as for [Detail.Thread].
 func (d *Detail) TaskList(detailed []*transcript.Transcript) []transcript.Task {
 	for _, s := range slices.Backward(d.conversation.Threads) {
-		if told := detailedIn(detailed, s); told != nil && len(told.Tasks) > 0 {
+		if told := d.detailedIn(detailed, s); told != nil && len(told.Tasks) > 0 {
 			return told.Tasks
 		}
 	}
@@ -65,10 +66,13 @@ func (d *Detail) MayHaveTasks() bool {
 }
 
 // detailedIn finds a thread among its sources as they were read again, with their messages.
-func detailedIn(detailed []*transcript.Transcript, s *ledger.Thread) *transcript.Thread {
+func (d *Detail) detailedIn(detailed []*transcript.Transcript, s *ledger.Thread) *transcript.Thread {
 	for _, t := range detailed {
 		for _, thread := range t.Threads {
 			if t.Path == s.Source.Path && thread.ID == s.ID && thread.Log == s.Log && len(thread.Messages) > 0 && !s.Sidecar {
+				if d.View.ledger.Options.NoText {
+					return thread.WithoutText(mask.WithoutFolders)
+				}
 				return thread
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -136,7 +137,7 @@ func (b *browser) photograph(t *testing.T, name string) {
 // clickThrough opens the first fold of each card with the mouse.
 func (b *browser) clickThrough(t *testing.T) {
 	t.Helper()
-	count := evaluate[int](t, b, `[...document.querySelectorAll("details:first-of-type")].map((e, i) => e.id = "fold" + i).length`)
+	count := evaluate[int](t, b, `[...document.querySelectorAll("main details:first-of-type")].map((e, i) => e.id = "fold" + i).length`)
 	if count < 3 {
 		t.Errorf("only %d cards have something to open", count)
 	}
@@ -147,6 +148,77 @@ func (b *browser) clickThrough(t *testing.T) {
 		if before || !evaluate[bool](t, b, visible) {
 			t.Errorf("a click did not open fold %d", i)
 		}
+	}
+}
+
+// lookAtSubpages checks that the first subpage of each kind fits a phone, and goes back to the front.
+func (b *browser) lookAtSubpages(t *testing.T) {
+	t.Helper()
+	const firsts = `[...Map.groupBy(document.querySelectorAll("article"), e => e.id.split("-")[0]).values()].map(kind => kind[0].id)`
+	for _, anchor := range append(evaluate[[]string](t, b, firsts), "top") {
+		evaluate[string](t, b, fmt.Sprintf(`location.hash = %q`, anchor))
+		b.look(t, 375, "light")
+	}
+}
+
+// follow clicks the first link that a selector finds, and returns the text that is then on show.
+func (b *browser) follow(t *testing.T, selector string) string {
+	t.Helper()
+	evaluate[string](t, b, fmt.Sprintf(`document.getElementById("next")?.removeAttribute("id"), document.querySelector(%q).id = "next"`, selector))
+	b.do(t, chromedp.Click("#next"))
+	return evaluate[string](t, b, `document.body.innerText`)
+}
+
+func TestLinksLeadToTheTopResultWithoutAScript(t *testing.T) {
+	type row struct {
+		Day, Summary, Session, Time string
+		Cost                        float64 `json:"cost_usd"`
+		Carry                       float64 `json:"carry_usd"`
+	}
+	day := decodeAnswer[struct{ Rows []row }](t, Env{}, "daily", "--demo", "--sort", "cost").Rows[0].Day
+	results := decodeAnswer[struct{ Rows []row }](t, Env{}, "results", "--demo").Rows
+	top := results[slices.IndexFunc(results, func(r row) bool { return strings.HasPrefix(r.Time, day) })]
+	page := succeed(t, Env{}, "stats", "--demo", "--format", "html")
+
+	b := startBrowser(t)
+	b.open(t, page[:strings.Index(page, "<script>")])
+	if text := b.follow(t, `main p > span > a[href^="#day-"]`); !strings.Contains(text, day) || strings.Contains(text, "What the agents spent") {
+		t.Errorf("the most expensive day, %s, opens as: %s", day, text)
+	}
+	b.photograph(t, "day")
+	b.follow(t, `:target section:last-of-type td a`)
+	b.photograph(t, "turn")
+	if first := evaluate[string](t, b, `document.querySelector(":target tbody tr").innerText`); !strings.Contains(first, top.Summary) || !strings.HasSuffix(first, fmt.Sprintf("$%.2f", top.Carry)) {
+		t.Errorf("its turn's first result is %q, want %+v", first, top)
+	}
+	if text := b.follow(t, `:target nav a:last-child`); !strings.Contains(text, "convo show "+top.Session[:8]) || !strings.Contains(text, "Most expensive turns") {
+		t.Errorf("the way back to the session leads to: %s", text)
+	}
+	b.photograph(t, "session")
+	if text := b.follow(t, `:target nav a`); !strings.HasPrefix(text, "What the agents spent") {
+		t.Errorf("the way back to the overview leads to: %s", text)
+	}
+}
+
+func TestTablesSortInABrowser(t *testing.T) {
+	// As text, $1,000.00 would come before $20.00.
+	folder := writeExchanges(t,
+		exchange{session: "1", project: "b", cents: 2000, time: "2026-12-01T10:00:00Z"},
+		exchange{session: "2", project: "c", cents: 100_000, time: "2026-12-01T10:00:00Z"},
+		exchange{session: "3", project: "D", cents: 300, time: "2026-12-01T10:00:00Z"},
+		exchange{session: "4", project: "a", cents: 1, time: "2026-12-01T10:00:00Z", model: "no-such-model"},
+	)
+	b := startBrowser(t)
+	b.open(t, succeed(t, Env{}, "stats", "--by", "project", "--format", "html", folder))
+	const names, cost = "th:first-child button", "th:nth-last-child(2) button"
+	for _, step := range []struct{ heading, want string }{{names, "a b c D"}, {names, "D c b a"}, {cost, "c b D a"}, {cost, "D b c a"}} {
+		b.follow(t, step.heading)
+		if got := evaluate[string](t, b, `[...document.querySelectorAll("td:first-child")].map(e => e.innerText).join(" ")`); got != step.want+" Total" {
+			t.Errorf("after a click on %s the rows are %s, want %s", step.heading, got, step.want)
+		}
+	}
+	if faults := b.takeFaults(); len(faults) > 0 {
+		t.Errorf("the page %s", strings.Join(faults, ", and "))
 	}
 }
 
@@ -164,6 +236,7 @@ func TestPagesInABrowser(t *testing.T) {
 	for name, args := range map[string][]string{
 		"stats": {"stats", *pagesOf}, "show": {"show", top, *pagesOf},
 		"hostile-stats": {"stats", hostile}, "hostile-show": {"show", "last", hostile},
+		"team": append([]string{"stats", "--compare", "2026-12"}, exportTeam(t)...),
 	} {
 		t.Run(name, func(t *testing.T) {
 			b.open(t, "")
@@ -178,8 +251,9 @@ func TestPagesInABrowser(t *testing.T) {
 			b.photograph(t, "phone")
 			evaluate[int](t, b, `[...document.querySelectorAll("details")].map(e => e.open = true).length`)
 			b.look(t, 375, "light")
+			b.lookAtSubpages(t)
 
-			const acting = `document.querySelectorAll("script, img, a, iframe, [style], [onerror], [onmouseover]").length`
+			const acting = `document.querySelectorAll("script:not(body > :last-child), img, a:not([href^='#']), iframe, [style], [onerror], [onmouseover]").length`
 			if count := evaluate[int](t, b, acting); count > 0 {
 				t.Errorf("%d elements could act", count)
 			}

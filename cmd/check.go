@@ -48,7 +48,8 @@ decided: no usage, unpriced tokens, partial data or an unusable baseline.`,
 	set.Var(limitValue(&limits.Increase, gate.ParsePercent), "max-increase", "fail if the mean for each session is over `N%` above the baseline's")
 	choiceFlag(c, &limits.Metric, "metric", "compare with the baseline by `METRIC`: ", gate.Cost, gate.Tokens)
 	set.BoolVar(&limits.AllowIncomplete, "allow-incomplete", false, "judge on what is known when usage is missing or unpriced")
-	addPickingFlags(c, q)
+	addPickingFlags(c, q, query.ReportFormats()...)
+	addFlags(c, q, query.NoTextParam())
 	return c
 }
 

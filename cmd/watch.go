@@ -34,6 +34,7 @@ has come before replaces the earlier one.`,
 		},
 	}
 	addPickingFlags(c, q, report.Terminal, report.NDJSON)
+	addFlags(c, q, query.NoTextParam())
 	c.Flags().Var(&checkedValue{set: func(text string) error {
 		amount, err := gate.ParseDollars(text)
 		if err == nil {

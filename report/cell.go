@@ -141,6 +141,12 @@ func (c Cell) WithDollars() Cell {
 	return c
 }
 
+// Linked returns a cell that leads, on a page, to the [Subpage] with an anchor. An empty anchor leads nowhere.
+func (c Cell) Linked(anchor string) Cell {
+	c.value.Link = anchor
+	return c
+}
+
 // Marked returns a cell that people read with ~ if it is an estimate, and ≥ if it is a lower bound.
 func (c Cell) Marked(estimated, lowerBound bool) Cell {
 	c.value.Estimated, c.value.LowerBound = estimated, lowerBound

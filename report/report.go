@@ -50,6 +50,8 @@ type Document struct {
 	Title string
 	// InDollars keeps its amounts in US dollars whatever the reader's currency, as in a list of prices.
 	InDollars bool
+	// Subpages are what the links of a page lead to.
+	Subpages []Subpage
 }
 
 // Options say how to write a document.
@@ -63,11 +65,13 @@ type Options struct {
 	Zone *time.Location
 	// Currency is the one in which people read amounts. Programs get dollars, and the envelope names it.
 	Currency Currency
+	// Home is the user's home folder, which a page shows as "~". It does the same for folders such as /home/NAME.
+	Home string
 }
 
 // Write writes a document, and stops at the first error that w returns.
 func Write(w io.Writer, d Document, options Options) error {
-	style := doc.Style{Width: cmp.Or(max(options.Width, 0), 80), Color: options.Color}
+	style := doc.Style{Width: cmp.Or(max(options.Width, 0), 80), Color: options.Color, Home: options.Home}
 	style.Zone = cmp.Or(options.Zone, time.UTC)
 	if note := options.Currency.Note(); note != "" && !d.InDollars {
 		style.Currency, d.Body = options.Currency.shown, append(slices.Clip(d.Body), Gap(), Note(note))
@@ -80,7 +84,7 @@ func Write(w io.Writer, d Document, options Options) error {
 	case Markdown:
 		err = markdown.Write(out, docBlocks(d.Body), style.Locale)
 	case HTML:
-		err = html.Write(out, d.Title, docBlocks(d.Body), style.Locale)
+		err = html.Write(out, doc.Page{Title: d.Title, Body: docBlocks(d.Body)}, docPages(d.Subpages), style)
 	case JSON:
 		err = json.Write(out, docFields(slices.Concat([]Field{{"schema", Int(schema)}}, d.Fields, []Field{{"currency", options.Currency.cell()}})), style.Zone)
 	case NDJSON:

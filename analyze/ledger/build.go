@@ -45,4 +45,5 @@ func (b *builder) build(f *Family) {
 	b.assignCommits()
 	b.reconcileTotals()
 	b.priceEntries()
+	b.dropText()
 }

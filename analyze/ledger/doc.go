@@ -16,6 +16,7 @@
 //  5. A client's own running total is set beside the calls. What it holds beyond them becomes an
 //     entry if that total is the source's record of usage, and is reported as unlogged otherwise.
 //  6. Entries are priced.
+//  7. With [Options.NoText], the threads lose their text.
 //
 // A [Ledger] is a list of families. One from [Open] holds only their outlines, and works a family
 // out each time that it is visited, so its memory does not grow with the history. A [Live] ledger

@@ -28,6 +28,8 @@ type Options struct {
 	Clients map[string]transcript.Client
 	// AccountOf, if set, names the account that a source's path belongs to, or "". It may be called from any goroutine.
 	AccountOf func(path string) string
+	// NoText leaves out all prompts, replies, titles, descriptions, commands and paths. It changes no figure.
+	NoText bool
 	// Location is the zone in which hours, days, weeks and months are cut. Nil means UTC.
 	Location *time.Location
 	// Now is the present, by which a conversation that has been silent for over a day has stopped.

@@ -88,7 +88,7 @@ func (d *display) begin(result *parse.Result) error {
 		d.screen = &screen{Out: d.con.Stdout, Style: style}
 		return d.tell(&news)
 	case style.Format == report.NDJSON:
-		d.output = &steadyOutput{output: &events{Out: d.con.Stdout, Style: style}, now: time.Now}
+		d.output = &steadyOutput{output: &events{Out: d.con.Stdout, Style: style, Publishable: d.query.Publishable}, now: time.Now}
 	default:
 		d.output = &steadyOutput{output: newEventLog(d.con.Stdout, style.Currency, d.reader.Now, d.feed.IDs), now: time.Now}
 	}

@@ -26,6 +26,8 @@ type output interface {
 type events struct {
 	Out   io.Writer
 	Style report.Options
+	// Publishable returns what the events may say of some warnings.
+	Publishable func([]analyze.Warning) []analyze.Warning
 }
 
 // Ready gives the totals flat, as other events give their rows, and again as the envelope has them.
@@ -49,7 +51,7 @@ func (e *events) News(news *feed.News) error {
 		eventTable("compaction", compactionID, compactionColumns, news.Compactions),
 		eventTable("subagent", nil, view.SubagentColumns(whole), news.Subagents),
 		eventTable("turn", turnID, view.TurnColumns(whole), news.Turns),
-		eventTable("warning", warningID, view.WarningColumns(), news.Warnings),
+		eventTable("warning", warningID, view.WarningColumns(), e.Publishable(news.Warnings)),
 	)
 }
 

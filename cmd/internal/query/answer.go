@@ -76,7 +76,7 @@ func (d *Data) Select(q Query) (*Selection, error) {
 	}
 	style := d.Reader.Style(&q)
 	s := &Selection{Query: q, Filter: filter, Now: now, Data: d, Request: view.Request{
-		View: picked, Order: q.Order, Format: style.Format, Zone: style.Zone, Width: style.Width, Currency: style.Currency,
+		View: picked, Order: q.Order, Format: style.Format, Zone: style.Zone, Width: style.Width, Currency: style.Currency, Home: style.Home,
 		IDs:     view.NewIDs(d.Ledger.IDs),
 		Command: func(words ...string) string { return q.related(words, d.Reader.Parse.OS) },
 	}}
@@ -102,17 +102,20 @@ func (d *Data) Answer(ctx context.Context, q Query) (*Answer, error) {
 		document.Body = slices.Insert(document.Body, 0, view.DemoLine(), report.Gap())
 	}
 	warnings := slices.Concat(s.View.Warnings(), s.ownWarnings)
-	return &Answer{Document: s.Envelope(document, warnings), Style: s.style(), Outcome: s.Conclude(warnings)}, nil
+	if q.Format == report.HTML {
+		document = s.asPage(document, &r, warnings)
+	}
+	return &Answer{Document: s.Envelope(document, q.Publishable(warnings)), Style: s.style(), Outcome: s.Conclude(warnings)}, nil
 }
 
 func (s *Selection) style() report.Options {
-	return report.Options{Format: s.Format, Width: s.Width, Zone: s.Zone, Currency: s.Currency}
+	return report.Options{Format: s.Format, Width: s.Width, Zone: s.Zone, Currency: s.Currency, Home: s.Home}
 }
 
 // Style returns how a query wants a document written, in the user's time zone and currency.
 func (r *Reader) Style(q *Query) report.Options {
 	style := q.PlainStyle()
-	style.Zone, style.Currency = r.Zone(), r.Config.Currency
+	style.Zone, style.Currency, style.Home = r.Zone(), r.Config.Currency, r.Parse.Home
 	return style
 }
 

@@ -35,6 +35,7 @@ func (q Query) CommandLine(system string) string { return commandLine(q.Args(), 
 // among the words takes the place of the query's own. --no-history and --strict are left out, so
 // that an answer is the same, byte for byte, with and without them.
 func (q Query) related(words []string, system string) string {
+	q = q.withoutPaths()
 	q.Filter, q.NoHistory, q.Strict = q.picking(), false, false
 	params := slices.DeleteFunc(commonParams(), func(p Param) bool { return slices.Contains(words, "--"+p.Name) })
 	return commandLine(q.args(words, params, q.Paths), system)

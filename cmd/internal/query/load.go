@@ -119,7 +119,7 @@ func (r *Runner) Prepare(q Query) (*Reader, error) {
 		Parse:  parse.Options{Paths: q.Paths, Stdin: r.Stdin, Home: sys.Home, OS: sys.OS, Getenv: sys.Getenv, Roots: settings.Roots},
 		Analyze: ledger.Options{
 			Prices: prices, AssumeModel: q.AssumeModel, Projects: settings.ProjectAliases, Tickets: settings.Tickets,
-			AccountOf: settings.AccountOf(), Clients: parse.Clients(), Location: zone,
+			AccountOf: settings.AccountOf(), Clients: parse.Clients(), NoText: q.NoText, Location: zone,
 		},
 		runner: r,
 	}

@@ -50,6 +50,11 @@ func StrictParam() Param {
 	return switchParam("strict", "fail if there is any warning", func(q *Query) *bool { return &q.Strict })
 }
 
+// NoTextParam returns the parameter that leaves the transcripts' text out.
+func NoTextParam() Param {
+	return switchParam("no-text", "leave out prompts, replies, titles, commands and paths", func(q *Query) *bool { return &q.NoText })
+}
+
 // FormatParam returns the parameter that chooses among formats, or among the usual five if none is given.
 func FormatParam(formats ...report.Format) Param {
 	if len(formats) == 0 {
@@ -61,6 +66,9 @@ func FormatParam(formats ...report.Format) Param {
 func usualFormats() []report.Format {
 	return []report.Format{report.Terminal, report.JSON, report.NDJSON, report.CSV, report.Markdown}
 }
+
+// ReportFormats returns the formats that every report can be written in.
+func ReportFormats() []report.Format { return append(usualFormats(), report.HTML) }
 
 // OrderParams returns the parameters that order rows and keep the first few.
 func OrderParams() []Param {

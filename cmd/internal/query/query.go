@@ -51,6 +51,8 @@ type Source struct {
 	// Paths are files, folders or "-". Without any, each agent's own folders are read.
 	Paths           []string
 	Demo, NoHistory bool
+	// NoText leaves prompts, replies, titles, descriptions, commands and paths out of every answer.
+	NoText bool
 	// PriceFiles are laid over the built-in prices.
 	PriceFiles  []string
 	AssumeModel string

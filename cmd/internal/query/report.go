@@ -32,8 +32,6 @@ type Report struct {
 	// Own are the parameters that it takes besides those of every report.
 	Own []Param
 
-	// page says that it can also be written as HTML.
-	page bool
 	// check, if set, finds the mistakes that no single parameter can.
 	check func(q *Query, now time.Time) error
 	// fields returns the names that the rows can be sorted by.
@@ -57,19 +55,17 @@ func Find(name string) (Report, error) {
 }
 
 // commonParams returns the parameters that say which calls a query is about.
-func commonParams() []Param { return slices.Concat(FilterParams(), GlobalParams(), SourceParams()) }
+func commonParams() []Param {
+	return slices.Concat(FilterParams(), GlobalParams(), SourceParams(), []Param{NoTextParam()})
+}
 
 // Params returns every parameter that the report takes.
 func (r Report) Params() []Param {
-	formats := usualFormats()
-	if r.page {
-		formats = append(formats, report.HTML)
-	}
 	// A report's own parameter takes the place of a common one of that name.
 	common := slices.DeleteFunc(commonParams(), func(p Param) bool {
 		return slices.ContainsFunc(r.Own, func(own Param) bool { return own.Name == p.Name })
 	})
-	return slices.Concat(r.Own, common, OrderParams(), []Param{FormatParam(formats...)})
+	return slices.Concat(r.Own, common, OrderParams(), []Param{FormatParam(ReportFormats()...)})
 }
 
 // Set gives one of a query's parameters a value, as the flag of that name does.

@@ -33,6 +33,8 @@ func statsFields(q *Query) []string {
 
 func buildStats(_ context.Context, s *Selection) (report.Document, error) {
 	switch q := &s.Query; {
+	case q.Format == report.HTML && len(q.By) == 0:
+		return buildOverviewPage(s)
 	case q.Compare != "":
 		return s.compare(func(c *view.Comparison) (report.Document, error) { return c.Breakdown(statsDimensions(q)) })
 	case len(q.By) > 0:

@@ -12,6 +12,7 @@ import (
 	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse"
+	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/report"
 )
 
@@ -26,7 +27,7 @@ only, as in --compact-at 160k@claude or --standard-tier=@codex.`,
   convo whatif --cap-results 4k --cache-ttl 1h --by project
   convo whatif --subagent-model claude-sonnet-5-6@claude --since 7d`,
 		Own:    append(leverParams(), byParam("a row for each value of `DIMENSION[,...]` (default session): "+strings.Join(analyze.Dimensions(), ", "))),
-		check:  func(q *Query, _ time.Time) error { _, err := q.leverSet(); return err },
+		check:  checkWhatIf,
 		fields: func(q *Query) []string { return view.WhatIfFields(q.whatIfDimensions()) },
 		prepare: func(q *Query, r *Reader) error {
 			set, _ := q.leverSet() // The query has been checked.
@@ -60,6 +61,16 @@ func (s *Selection) advise() *advice.Plan {
 		defer finish()
 	}
 	return new(advice.Advise(s.View, search))
+}
+
+func checkWhatIf(q *Query, _ time.Time) error {
+	for _, l := range q.Levers {
+		if trim, isTrim := l.Change.(lever.Trim); isTrim && q.NoText && mask.WithoutFolders(trim.File) != trim.File {
+			return exit.Usagef("with --no-text a file is known only by its name: use --trim %s=%g", mask.WithoutFolders(trim.File), trim.Percent)
+		}
+	}
+	_, err := q.leverSet()
+	return err
 }
 
 func buildWhatIf(_ context.Context, s *Selection) (report.Document, error) {

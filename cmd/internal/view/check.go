@@ -44,7 +44,7 @@ func Check(r *Request, v *gate.Verdict, warnings []analyze.Warning) (report.Docu
 	for i, caveat := range public.Totals().Caveats {
 		public.Totals().Caveats[i].Cause = CutTo(caveat.Cause, longestCause)
 	}
-	return public.Envelope(report.Document{Fields: append(fields, bill.Fields...), Rows: checks, Body: body}, warnings), nil
+	return public.Envelope(report.Document{Title: "Budget check", Fields: append(fields, bill.Fields...), Rows: checks, Body: body}, warnings), nil
 }
 
 func headline(v *gate.Verdict) string {
@@ -125,11 +125,15 @@ func reasonLines(checks []gate.Check) []report.Block {
 }
 
 func warningNote(warnings []analyze.Warning) report.Block {
+	return report.Note("Warnings, in full on stderr: " + warningWords(warnings) + ".")
+}
+
+func warningWords(warnings []analyze.Warning) string {
 	words := make([]string, len(warnings))
 	for i, w := range warnings {
 		words[i] = fmt.Sprintf("%s (%s)", w.Message, Counted(w.Count, "time"))
 	}
-	return report.Note("Warnings, in full on stderr: " + strings.Join(words, "; ") + ".")
+	return strings.Join(words, "; ")
 }
 
 // amountCell returns dollars or tokens. A mean of tokens keeps its fraction.

@@ -108,19 +108,36 @@ func (c *Comparison) Frame(d report.Document, about []report.Cell) report.Docume
 		report.Field{Name: "drivers", Value: drivers.Cell()},
 	)
 	head := []report.Block{
-		report.Heading(fmt.Sprintf("%s, against %s", periodWords(c.Now), periodWords(c.Before))), report.Gap(),
+		report.Heading(c.title()), report.Gap(),
 		report.Line(slices.Concat(answer, c.reservations())...), report.Gap(),
 	}
 	if change.explained() {
 		head = append(head, drivers.Block(), report.Gap())
 	}
 	d.Body = slices.Concat(head, d.Body)
-	// The earlier figures carry marks too, which the footnote must explain.
-	for _, caveat := range earlier.Caveats {
+	c.explainEarlierMarks()
+	return d
+}
+
+// card is what [Comparison.Frame] gives people, as one card of a page.
+func (c *Comparison) card(about []report.Cell) []report.Block {
+	change := newBillChange(c)
+	blocks := []report.Block{report.Line(slices.Concat(change.sentences(), about, c.reservations())...)}
+	if change.explained() {
+		blocks = append(blocks, report.TableOf(change.driverColumns(), change.drivers).Block())
+	}
+	c.explainEarlierMarks()
+	return titled(c.title(), blocks...)
+}
+
+func (c *Comparison) title() string { return periodWords(c.Now) + ", against " + periodWords(c.Before) }
+
+// explainEarlierMarks has the footnote explain the marks on the earlier figures too.
+func (c *Comparison) explainEarlierMarks() {
+	for _, caveat := range c.Previous.Totals().Caveats {
 		caveat.Cause = "in the previous period, " + caveat.Cause
 		c.Totals().Caveats = append(c.Totals().Caveats, caveat)
 	}
-	return d
 }
 
 // reservations say why the earlier bill may be smaller than it really was.

@@ -80,7 +80,11 @@ func instructionEvidence(f *analyze.Finding) string {
 }
 
 func rereadEvidence(f *analyze.Finding) string {
-	words := fmt.Sprintf("%s was read %d times with no edit between", quoteTool(&f.Top), f.Top.Times)
+	file := "one file"
+	if f.Top.IsPath {
+		file = quoteTool(&f.Top)
+	}
+	words := fmt.Sprintf("%s was read %d times with no edit between", file, f.Top.Times)
 	if f.Count > 1 {
 		words += ", and " + Counted(f.Count-1, "other file") + " likewise"
 	}

@@ -37,7 +37,7 @@ func List[R any](r *Request, l Listing[R]) (report.Document, error) {
 		return report.Document{}, err
 	}
 	usual := 0
-	if r.ForPeople() && !l.Dated {
+	if r.showsFewRows() && !l.Dated {
 		usual = usualRows
 	}
 	rows := r.Order.Cut(all, usual)
@@ -48,6 +48,9 @@ func List[R any](r *Request, l Listing[R]) (report.Document, error) {
 	return document, nil
 }
 
+// showsFewRows is false for a page, which has room for every row, and for the formats of programs.
+func (r *Request) showsFewRows() bool { return r.ForPeople() && r.Format != report.HTML }
+
 // top returns how many of a report's first rows [List] needs. Any other order needs them all.
 func (r *Request) top() int {
 	switch {
@@ -55,7 +58,7 @@ func (r *Request) top() int {
 		return analyze.All
 	case r.Order.Top != nil:
 		return *r.Order.Top
-	case r.ForPeople():
+	case r.showsFewRows():
 		return usualRows
 	}
 	return analyze.All

@@ -8,14 +8,12 @@ import (
 )
 
 // Overview is the whole bill on one screen. The formats that hold only rows get those by model.
+// As HTML it is an [OverviewPage].
 func Overview(r *Request) (report.Document, error) {
 	if r.Format == report.CSV || r.Format == report.NDJSON {
 		return Breakdown(r, []string{"model"})
 	}
 	s := new(r.View.Overview(usualRows))
-	if r.Format == report.HTML {
-		return report.Document{Title: "What the agents spent", Body: r.page(s)}, nil
-	}
 	if r.ForPeople() {
 		return report.Document{Body: r.screen(s)}, nil
 	}

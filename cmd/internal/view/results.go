@@ -6,10 +6,12 @@ import (
 	"github.com/convo/convo/report"
 )
 
+const carryLegend = "Carry is what a result cost in all the later calls that sent it."
+
 // Results lists the tool results, by what they went on to cost. A bucket, unless it is empty, keeps only its rows.
 func Results(r *Request, bucket string) (report.Document, error) {
 	listing := Listing[analyze.Result]{Noun: "tool results", Columns: resultColumns(r.shownIDs()), Rows: r.View.Results(r.top(), bucket)}
-	listing.Legend = "Carry is what a result cost in all the later calls that sent it."
+	listing.Legend = carryLegend
 	if !r.ForPeople() {
 		return List(r, listing)
 	}

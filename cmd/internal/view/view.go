@@ -22,6 +22,8 @@ type Request struct {
 	// Width is the terminal's, in columns.
 	Width int
 	IDs   IDs
+	// Home is the user's home folder, which a page must not name.
+	Home string
 	// Command returns a convo command, ready to paste, that looks at the same calls as this run.
 	Command func(words ...string) string
 	// Advice searches the same calls for what to change. It takes several replays of them.

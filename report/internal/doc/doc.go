@@ -62,6 +62,8 @@ type Cell struct {
 	Shown string
 	// Wording replaces both, with cells that are worded only when the reader's currency is known.
 	Wording []Cell
+	// Link is the anchor of the subpage that the cell leads to on a page.
+	Link string
 	// Fields are the members of a list or an object.
 	Fields []Field
 	Usage  *transcript.Usage
@@ -188,9 +190,19 @@ type Fold struct {
 	Body    []Block
 }
 
+// A Page is the front page of an HTML file, or one of the subpages that its links lead to.
+type Page struct {
+	Anchor, Title string
+	// Trail leads from the front page down to a subpage.
+	Trail []Cell
+	Body  []Block
+}
+
 // Style describes where a document is shown, such as the terminal's width and the time zone.
 type Style struct {
 	Width int
 	Color bool
 	Locale
+	// Home is the user's home folder.
+	Home string
 }

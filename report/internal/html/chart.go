@@ -19,13 +19,13 @@ type chart struct {
 }
 
 type bar struct {
-	X, Y, Height, Title string
-	Marked              bool
+	X, Y, Height, Title, Link string
+	Marked                    bool
 }
 
 type caption struct{ X, Text string }
 
-func (s setter) chart(c *doc.Chart) *chart {
+func (s *setter) chart(c *doc.Chart) *chart {
 	if len(c.Points) == 0 {
 		return nil
 	}
@@ -39,9 +39,9 @@ func (s setter) chart(c *doc.Chart) *chart {
 		if p.Value.Number > 0 {
 			height = max(0.01, float64(p.Value.Number)/float64(peak.Number))
 		}
-		label := doc.Inert(p.Label)
+		label := s.text(p.Label)
 		set.Bars = append(set.Bars, bar{
-			X: percent(x), Y: percent(1 - height), Height: percent(height), Marked: p.Mark != 0,
+			X: percent(x), Y: percent(1 - height), Height: percent(height), Marked: p.Mark != 0, Link: p.Value.Link,
 			Title: label + ": " + doc.Words(&p.Value, s.locale),
 		})
 		if p.Value.Number == peak.Number {

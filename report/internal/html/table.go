@@ -1,86 +1,81 @@
 package html
 
 import (
+	"html/template"
+	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/convo/convo/report/internal/doc"
 )
 
-type cell struct {
-	Text, Class string
-	// Bar is the length of a bar, which stands in place of the text.
-	Bar string
-}
-
 type table struct {
-	Head         []cell
-	Rows, Footer [][]cell
+	Head []cell
+	// Rows makes the markup of each row as it is written, so that a long table is never in memory.
+	Rows   iter.Seq[template.HTML]
+	Footer []template.HTML
 }
 
-func (s setter) cells(cells []doc.Cell) []cell {
-	set := make([]cell, len(cells))
-	for i := range cells {
-		set[i] = s.cell(&cells[i])
-	}
-	return set
-}
-
-func (s setter) cell(c *doc.Cell) cell {
-	set := cell{Text: doc.Words(c, s.locale), Class: strings.TrimSpace(kindClass(c) + " " + toneClass(c.Tone))}
-	if c.Kind == doc.KindBar {
-		set.Bar = percent(c.Float)
-	}
-	return set
-}
-
-func kindClass(c *doc.Cell) string {
-	switch {
-	case c.Numeric():
-		return "num"
-	case c.Kind == doc.KindBar:
-		return "bar"
-	case c.Kind == doc.KindCode:
-		return "code"
-	case c.Kind == doc.KindTime:
-		return "time"
-	default:
-		return "text"
-	}
-}
-
-func toneClass(tone doc.Tone) string {
-	return [...]string{doc.Strong: "strong", doc.Faint: "faint", doc.Accent: "accent", doc.Good: "good", doc.Caution: "caution", doc.Bad: "bad"}[tone]
-}
-
-func percent(share float64) string {
-	return strconv.FormatFloat(min(max(share, 0), 1)*100, 'f', 2, 64) + "%"
-}
-
-func (s setter) table(t *doc.Table) *table {
+func (s *setter) table(t *doc.Table) *table {
+	s.anySortable = s.anySortable || t.Len > 1
 	columns := t.Headed()
-	row := func(cellOf func(int) doc.Cell) []cell {
-		set := make([]cell, len(columns))
-		for i, column := range columns {
-			set[i] = s.cell(new(cellOf(column)))
-			set[i].Class += dropClass(t.Columns[column].Drop)
+	set := &table{Rows: func(yield func(template.HTML) bool) {
+		for i := range t.Len {
+			if !yield(s.row(t, columns, t.Row(i))) {
+				return
+			}
 		}
-		return set
-	}
-	set := &table{Head: row(func(column int) doc.Cell {
-		heading := doc.Cell{Shown: t.Columns[column].Heading}
-		if t.Len > 0 {
-			heading.Kind = t.Row(0)(column).Kind
-		}
-		return heading
-	})}
-	for i := range t.Len {
-		set.Rows = append(set.Rows, row(t.Row(i)))
+	}}
+	for _, column := range columns {
+		heading := s.cell(&doc.Cell{Shown: t.Columns[column].Heading, Kind: kindOfColumn(t, column)})
+		heading.Class += dropClass(t.Columns[column].Drop)
+		set.Head = append(set.Head, heading)
 	}
 	for _, line := range t.Footer {
-		set.Footer = append(set.Footer, row(func(column int) doc.Cell { return line[column] }))
+		set.Footer = append(set.Footer, s.row(t, columns, func(column int) doc.Cell { return line[column] }))
 	}
 	return set
+}
+
+// kindOfColumn looks past the first rows if they are null, since a null may be worded as text.
+func kindOfColumn(t *doc.Table, column int) (kind doc.Kind) {
+	const reach = 5
+	for row := range min(t.Len, reach) {
+		c := t.Row(row)(column)
+		if kind = c.Kind; c.Valid {
+			break
+		}
+	}
+	return kind
+}
+
+func (s *setter) row(t *doc.Table, columns []int, cellOf func(column int) doc.Cell) template.HTML {
+	var markup strings.Builder
+	markup.WriteString("<tr>")
+	for _, column := range columns {
+		value := cellOf(column)
+		c := s.cell(&value)
+		markup.WriteString(`<td class="` + c.Class + dropClass(t.Columns[column].Drop) + `"` + sortAttribute(&value) + ">")
+		markup.WriteString(string(c.Content()) + "</td>")
+	}
+	markup.WriteString("</tr>")
+	return template.HTML(markup.String()) //nolint:gosec // The classes and figures are our own, and Content escapes the text.
+}
+
+// sortAttribute gives the script the exact figure behind a rounded one. It is empty for a null, and
+// absent for text, which is sorted as it reads.
+func sortAttribute(c *doc.Cell) string {
+	switch {
+	case !c.Valid:
+		return " data-key"
+	case slices.Contains([]doc.Kind{doc.KindDecimal, doc.KindShare, doc.KindBar}, c.Kind):
+		return ` data-key="` + strconv.FormatFloat(c.Float, 'g', 6, 64) + `"`
+	case c.Numeric() || c.Kind == doc.KindTime:
+		return ` data-key="` + strconv.FormatInt(c.Number, 10) + `"`
+	default:
+		return ""
+	}
 }
 
 // dropClass returns the CSS class that hides a column on a narrow screen. As in a terminal, the

@@ -1,0 +1,166 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/parse/transcript"
+	"github.com/convo/convo/report"
+)
+
+// pageCharts is how many sessions have a chart of their context. Each takes another reading of its family.
+const pageCharts = 5
+
+func (p *overviewPage) sessionsCard() []report.Block {
+	return p.topCard("sessions", "Most expensive sessions", p.sessionTable(p.Sessions.List()))
+}
+
+func (p *overviewPage) turnsCard() []report.Block {
+	columns := p.turnColumns(p.Turns.List(), "session", "project", "calls")
+	return p.topCard("turns", "Most expensive turns", report.TableOf(columns, p.Turns.List()))
+}
+
+func (p *overviewPage) resultsCard() []report.Block {
+	return p.topCard("results", "Most expensive tool results", p.linkedResultTable(p.Results.List()), report.Note(carryLegend))
+}
+
+// topCard shows the first half of the usual rows, since these lists are for those who want to look closer.
+func (p *overviewPage) topCard(anchor, title string, table report.Table, notes ...report.Block) []report.Block {
+	if table.Len() == 0 {
+		return nil
+	}
+	top := table.Top(frontRows / 2)
+	blocks := append([]report.Block{top.Block()}, notes...)
+	if top.Len() < table.Len() {
+		blocks = append(blocks, p.linkToWhole(anchor, title, table, notes...))
+	}
+	return titled(title, blocks...)
+}
+
+// withCount says how many rows a table leaves out. An empty table gives nothing.
+func withCount(table report.Table, count int, noun string) []report.Block {
+	switch table.Len() {
+	case 0:
+		return nil
+	case count:
+		return []report.Block{table.Block()}
+	default:
+		return []report.Block{table.Block(), report.Note(fmt.Sprintf("The top %d of %s.", table.Len(), Counted(count, noun)))}
+	}
+}
+
+// ifAny returns the name of a column of text, or none if no row has that text, as in an export.
+func ifAny[R any](name string, rows []R, text func(*R) string) string {
+	for i := range rows {
+		if text(&rows[i]) != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+func (p *overviewPage) sessionTable(sessions []analyze.OpenedSession) report.Table {
+	type row = analyze.OpenedSession
+	title := ifAny("title", sessions, func(s *row) string { return s.Title })
+	columns := Lift(showing(SessionColumns(p.IDs), "id", "start", "project", costField, title), func(s *row) *analyze.Session { return &s.Session })
+	columns = linking(columns, "id", func(s *row) string { return p.anchors.session(s.Agent, s.ID) })
+	person := report.Column[row]{Heading: "Person", Drop: 1, Cell: func(s *row) report.Cell { return report.Text(s.User) }}
+	return report.TableOf(costLast(slices.Insert(columns, 2, person), sessions, func(s *row) transcript.Money { return s.Cost }), sessions)
+}
+
+// costLast moves the cost to the end of a row, and draws it as a bar.
+func costLast[R any](columns []report.Column[R], rows []R, cost func(*R) transcript.Money) []report.Column[R] {
+	at := slices.IndexFunc(columns, func(c report.Column[R]) bool { return c.Name == costField })
+	return slices.Concat(columns[:at], columns[at+1:], []report.Column[R]{columns[at], barColumn(4, rows, cost)})
+}
+
+// turnColumns returns a turn's number, prompt and cost, and the other columns that are named.
+func (p *overviewPage) turnColumns(turns []analyze.Turn, others ...string) []report.Column[analyze.Turn] {
+	type row = analyze.Turn
+	prompt := ifAny("prompt", turns, func(t *row) string { return t.Prompt })
+	columns := showing(TurnColumns(p.IDs), append(others, "turn", prompt, costField)...)
+	for i := range columns {
+		if columns[i].Name == "turn" {
+			columns[i].Cell = func(t *row) report.Cell {
+				return report.Int(t.Number).Shown(turnName(t.Number)).Linked(p.anchors.turn(t.Agent, t.Session, t.Number))
+			}
+		}
+	}
+	return costLast(linking(columns, "session", func(t *row) string { return p.anchors.session(t.Agent, t.Session) }), turns, turnCost)
+}
+
+func turnName(number int) string { return "Turn " + strconv.Itoa(number) }
+
+// briefResultColumns are few, as an overview may hold ten thousand results.
+func briefResultColumns() []report.Column[analyze.Result] {
+	what := report.Column[analyze.Result]{Name: "result", Heading: "Result", Cell: func(r *analyze.Result) report.Cell {
+		return report.Text(dotted(r.Tool, cmp.Or(r.Summary, r.Label)))
+	}}
+	return slices.Insert(showing(resultColumns(IDs{}), "result_tokens", "carry_usd"), 0, what)
+}
+
+// linkedResultTable leads from each result to its turn.
+func (p *overviewPage) linkedResultTable(results []analyze.Result) report.Table {
+	type row = analyze.Result
+	columns := linking(briefResultColumns(), "result", func(r *row) string { return p.anchors.turn(r.Agent, r.Session, r.Turn) })
+	place := report.Column[row]{Heading: "Turn", Drop: 1, Cell: func(r *row) report.Cell {
+		return report.Code(p.IDs.Short(r.Session) + " #" + strconv.Itoa(r.Turn)).In(report.Faint)
+	}}
+	return report.TableOf(slices.Insert(columns, 1, place), results)
+}
+
+func (p *overviewPage) addSessionPages() {
+	for i, s := range p.Sessions.Top {
+		place, turns := i+1, make([]analyze.Turn, len(s.TopTurns.Top))
+		for n, t := range s.TopTurns.Top {
+			turns[n] = t.Turn
+		}
+		trail := p.trailTo(s)
+		facts := dotted(s.Agent, s.Branch, Counted(s.Turns, "turn"), Counted(s.Calls, "call"), worded(s.TotalTokens > 0, "%s tokens", report.Quantity(s.TotalTokens)))
+		body := slices.Concat(
+			[]report.Block{report.Line(Cost(&s.Spend).In(report.Strong), report.Text("  "+facts)), hint("Turn by turn: ", p.Command("show", p.IDs.Short(s.ID)))},
+			titled("Most expensive turns", withCount(report.TableOf(p.turnColumns(turns, "start", "calls"), turns), s.TopTurns.Count, "turn")...))
+		if place <= pageCharts {
+			body = append(body, p.growthCard(s.ID)...)
+		}
+		name := "Session " + p.IDs.Short(s.ID)
+		p.subpages = append(p.subpages, report.Subpage{Anchor: sessionAnchor(place), Title: cmp.Or(s.Title, name), Trail: trail, Body: body})
+		for _, t := range s.TopTurns.Top {
+			p.subpages = append(p.subpages, report.Subpage{
+				Anchor: turnID{place, t.Number}.anchor(), Title: turnName(t.Number), Body: p.turnBody(t),
+				Trail: append(slices.Clip(trail), report.Text(name).Linked(sessionAnchor(place))),
+			})
+		}
+	}
+}
+
+// trailTo links a session's person and project.
+func (p *overviewPage) trailTo(s *analyze.OpenedSession) (trail []report.Cell) {
+	if s.User != "" {
+		trail = append(trail, report.Text(s.User).Linked(p.anchors.group("user", s.User)))
+	}
+	if s.Project != "" {
+		trail = append(trail, report.Text(s.Project).Linked(p.anchors.group("project", s.Project)))
+	}
+	return trail
+}
+
+func (p *overviewPage) growthCard(session string) []report.Block {
+	detail, err := p.View.Detail(session)
+	if err != nil {
+		return nil // A session without an id cannot be asked for.
+	}
+	return titled("Context size", growthChart(detail.Growth)...)
+}
+
+func (p *overviewPage) turnBody(t *analyze.OpenedTurn) []report.Block {
+	body := []report.Block{report.Line(Cost(&t.Spend).In(report.Strong))}
+	if t.Prompt != "" {
+		body = append(body, report.Quote(t.Prompt, report.Strong, 0))
+	}
+	results := report.TableOf(briefResultColumns(), t.Results.List())
+	return slices.Concat(body, p.turnExcerpt(&t.Turn, t.Session), titled("Most expensive tool results", withCount(results, t.Results.Count, "result")...))
+}
