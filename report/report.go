@@ -61,6 +61,9 @@ type Options struct {
 	// Width is the terminal's, in columns. It is 80 unless it is positive.
 	Width int
 	Color bool
+	// Unescaped leaves the punctuation of texts as it is in Markdown, for a model, which reads the
+	// source and copies names from it. Such Markdown is not safe to render.
+	Unescaped bool
 	// Zone is the one in which times are written. It is UTC if it is nil.
 	Zone *time.Location
 	// Currency is the one in which people read amounts. Programs get dollars, and the envelope names it.
@@ -82,7 +85,7 @@ func Write(w io.Writer, d Document, options Options) error {
 	case Terminal, "":
 		err = table.Write(out, docBlocks(d.Body), style)
 	case Markdown:
-		err = markdown.Write(out, docBlocks(d.Body), style.Locale)
+		err = markdown.Write(out, docBlocks(d.Body), style.Locale, options.Unescaped)
 	case HTML:
 		err = html.Write(out, doc.Page{Title: d.Title, Body: docBlocks(d.Body)}, docPages(d.Subpages), style)
 	case JSON:

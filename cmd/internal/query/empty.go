@@ -55,7 +55,11 @@ func (d *Data) explainEmpty() []string {
 	if len(d.Searched) > 0 {
 		places = "It looked in:\n  " + strings.Join(d.mainPlaces(), "\n  ")
 	}
-	return []string{"found no transcripts. " + places + "\nName a file or folder to read, or try `convo --demo` to see sample data."}
+	remedy := "Name a file or folder to read, or try `convo --demo` to see sample data."
+	if d.Reader.runner.NoPaths {
+		remedy = "Other folders can be added to `roots` in config.toml."
+	}
+	return []string{"found no transcripts. " + places + "\n" + remedy}
 }
 
 // mainPlaces shortens the agents' many folders to a few, beginning with those that exist. Paths that

@@ -23,6 +23,8 @@ type Runner struct {
 	Now   func() time.Time
 	// SystemZone is the local time zone, unless TZ names another.
 	SystemZone *time.Location
+	// NoPaths is for a front end that takes no paths. Its messages suggest none, nor say whether a word names a file.
+	NoPaths bool
 	// Loading, if set, is called as each load begins. It returns a function that is told how many
 	// bytes have been read, and one that is called at the end.
 	Loading func() (progress func(done, total int64), finish func())

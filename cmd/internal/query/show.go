@@ -72,7 +72,7 @@ func (s *Selection) explainNoSession(prefix string) error {
 		failure.Err, failure.Remarks = errors.New("the filters leave no call to show"), append(failure.Remarks, s.explainNoMatch()...)
 	case prefix == "last":
 		failure.Err = errors.New("there is no session to show")
-	case noFile == nil:
+	case noFile == nil && !s.Data.Reader.runner.NoPaths:
 		failure.Err = fmt.Errorf("no session or subagent has the id %q; to read that path, run: convo show last %s",
 			prefix, QuoteForShell(prefix, s.Data.Reader.Parse.OS))
 	default:

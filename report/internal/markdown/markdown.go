@@ -10,8 +10,12 @@ import (
 )
 
 // Write writes each block as a paragraph. Charts and bars are for terminals, and are left out.
-func Write(w io.Writer, blocks []doc.Block, locale doc.Locale) error {
-	p := printer{out: w, locale: locale}
+// If unescaped is set, only the pipe is escaped, so that a text cannot shift a table's columns.
+func Write(w io.Writer, blocks []doc.Block, locale doc.Locale, unescaped bool) error {
+	p := printer{out: w, locale: locale, escape: escape}
+	if unescaped {
+		p.escape = strings.NewReplacer("|", `\|`).Replace
+	}
 	p.blocks(blocks)
 	return p.err
 }
@@ -19,6 +23,7 @@ func Write(w io.Writer, blocks []doc.Block, locale doc.Locale) error {
 type printer struct {
 	out     io.Writer
 	locale  doc.Locale
+	escape  func(string) string
 	started bool
 	err     error
 }
@@ -28,7 +33,7 @@ func (p *printer) blocks(blocks []doc.Block) {
 		switch {
 		case block.Heading != "":
 			p.paragraph()
-			p.line("### " + escape(doc.Inert(block.Heading)))
+			p.line("### " + p.escape(doc.Inert(block.Heading)))
 		case block.Line != nil:
 			p.paragraph()
 			p.sentence(block.Line)
@@ -85,9 +90,9 @@ func (p *printer) cell(c *doc.Cell) string {
 	case c.Kind == doc.KindCode && c.Valid:
 		return code(words)
 	case c.Tone == doc.Strong && words != "" && words == strings.TrimSpace(words):
-		return "**" + escape(words) + "**"
+		return "**" + p.escape(words) + "**"
 	default:
-		return escape(words)
+		return p.escape(words)
 	}
 }
 
@@ -115,7 +120,7 @@ func (p *printer) table(t *doc.Table) {
 		})
 	}
 
-	row(func(column int) string { return escape(doc.Inert(t.Columns[column].Heading)) })
+	row(func(column int) string { return p.escape(doc.Inert(t.Columns[column].Heading)) })
 	row(func(column int) string {
 		if cell := first(column); cell.Numeric() {
 			return "--:"
