@@ -15,6 +15,11 @@ const windowResets = 1772377200
 
 func atMinute(minute int) time.Time { return time.Date(2026, 3, 1, 10, minute, 0, 0, time.UTC) }
 
+// callAt returns a call of $1.
+func callAt(session string, minute int) string {
+	return strings.Replace(callLine(session, fmt.Sprint("msg_", session, minute), 1), "2026-03-01T10:00:00Z", atMinute(minute).Format(time.RFC3339), 1)
+}
+
 // A subscriber has a home, and works there in Claude Code with convo as its status line.
 type subscriber struct {
 	t    *testing.T
@@ -32,9 +37,7 @@ func (s subscriber) path(folder, session string) string {
 // work makes a call of $1 each minute, and returns the status line that was drawn after the last.
 func (s subscriber) work(folder, session string, minute int, readings ...int) (line string) {
 	for i, used := range readings {
-		call := callLine(session, fmt.Sprint("msg_", session, minute+i), 1)
-		call = strings.Replace(call, "2026-03-01T10:00:00Z", atMinute(minute+i).Format(time.RFC3339), 1)
-		appendTo(s.t, s.path(folder, session), call)
+		appendTo(s.t, s.path(folder, session), callAt(session, minute+i))
 		env := s.env(minute + i)
 		env.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":%q,"transcript_path":%q,"rate_limits":{"five_hour":{"used_percentage":%d,"resets_at":%d}}}`,
 			session, s.path(folder, session), used, windowResets))
@@ -139,6 +142,11 @@ func TestWithoutReadingsLimitsSaysHowToGetThem(t *testing.T) {
 		t.Errorf("a program's user is told %q", got.stderr)
 	}
 	assertLimits(t, Env{}, []string{bill})
+
+	codex := filepath.Join(casesFolder, "codex-multi-turn", "home")
+	if both, alone := succeed(t, Env{}, "limits", bill, codex), succeed(t, Env{}, "limits", codex); !strings.Contains(both, "convo statusline") || strings.Contains(alone, "statusline") {
+		t.Errorf("beside Claude Code's sessions people read:\n%s\nand without them:\n%s", both, alone)
+	}
 }
 
 func TestTheStatusLineShowsLimitsThatItCannotKeep(t *testing.T) {
@@ -158,7 +166,11 @@ func TestTheStatusLineShowsLimitsThatItCannotKeep(t *testing.T) {
 func TestTheHookWarnsOfThePaceOnceAndPricesAColdCacheInPoints(t *testing.T) {
 	t.Parallel()
 	r := newHookRig(t, "warn_above = 0.1")
-	subscriber{t, r.env.Home}.work(".claude", "shop", 0, 0, 20, 40)
+	// The readings are in the session's own file, since a hook need not wait for the history.
+	for minute, used := range []float64{0, 0.2, 0.4} {
+		appendTo(t, r.file, callAt("shop", minute)+fmt.Sprintf(`{"type":"rate_limit_event","session_id":"shop","uuid":"e","timestamp":%q,`+
+			`"rate_limit_info":{"rateLimitType":"five_hour","utilization":%g,"resetsAt":%d}}`+"\n", atMinute(minute).Format(time.RFC3339), used, windowResets))
+	}
 	r.pause = 3 * time.Minute
 	// 40 points, spread over a quarter of an hour, leave 22.5 minutes for the other 60.
 	r.expect(r.prompt("Go on", "--tz", "UTC"), "message", "5 hours is 40% used", "runs out at 10:25", "resets at 15:00")

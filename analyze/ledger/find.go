@@ -95,3 +95,8 @@ func (l *Ledger) IDs() []string {
 	}
 	return ids
 }
+
+// Has reports whether any family passes a test. It reads none.
+func (l *Ledger) Has(wanted Test) bool {
+	return slices.ContainsFunc(l.groups, func(g group) bool { return wanted.accepts(&g) })
+}

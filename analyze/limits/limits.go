@@ -167,6 +167,14 @@ func AnyReadings(v *analyze.View) bool {
 	return slices.ContainsFunc(v.Ledger().Readings(nil), func(r ledger.Readings) bool { return admits(&filter, r.Subscriber) })
 }
 
+// IsUnmetered reports whether an agent has sessions, and none of them has a reading.
+func IsUnmetered(l *ledger.Ledger, agent string) bool {
+	isAgents := func(o *transcript.Outline) bool {
+		return slices.ContainsFunc(o.Conversations, func(c transcript.Conversation) bool { return c.Agent == agent })
+	}
+	return l.Has(isAgents) && !l.Has(func(o *transcript.Outline) bool { return o.Metered && isAgents(o) })
+}
+
 // Has reports whether an agent's reading is of this window.
 func (w *Window) Has(agent string, l *transcript.Limit) bool {
 	return w.Agent == agent && meterOf(agent, l) == meterID{w.Name, w.Minutes} && max(w.Resets-l.Resets, l.Resets-w.Resets) <= transcript.ResetDrift

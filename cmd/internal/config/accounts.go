@@ -85,11 +85,11 @@ func (c *Config) AccountOf() func(path string) string {
 		}
 		// The same folder may be reached through a symbolic link.
 		folder, name := filepath.Split(path)
-		real, known := realFolders.Load(folder)
+		target, known := realFolders.Load(folder)
 		if !known {
-			real, _ = realFolders.LoadOrStore(folder, withoutLinks(filepath.Clean(folder)))
+			target, _ = realFolders.LoadOrStore(folder, withoutLinks(filepath.Clean(folder)))
 		}
-		return innermost(resolved, filepath.Join(real.(string), name))
+		return innermost(resolved, filepath.Join(target.(string), name))
 	}
 }
 

@@ -58,6 +58,8 @@ func buildLimits(_ context.Context, s *Selection) (document report.Document, err
 		if document.Body = view.NoReadingsBody(); !s.ForPeople() {
 			s.ownRemarks = append(s.ownRemarks, strings.Join(view.NoReadings(), "\n"))
 		}
+	} else if s.Filter.Admits("agent", "claude") && limits.IsUnmetered(s.Data.Ledger, "claude") {
+		document.Body = append(document.Body, report.Gap(), report.Note(view.NoClaudeReadings))
 	}
 	return document, err
 }

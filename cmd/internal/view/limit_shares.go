@@ -39,6 +39,10 @@ func LimitShares(r *Request, windows []limits.Window, dimensions []string, now t
 	if err != nil || !r.ForPeople() || len(windows) == 0 {
 		return document, err
 	}
+	// A window that only overlaps the dates may have nothing to list.
+	if listed := slices.DeleteFunc(slices.Clone(windows), func(w limits.Window) bool { return w.Shares[0].Elsewhere && w.Elsewhere == 0 }); len(listed) > 0 {
+		windows = listed
+	}
 	shown := windows
 	if r.Order.Top == nil || *r.Order.Top != 0 {
 		shown = windows[:min(len(windows), usualWindows)]

@@ -32,6 +32,9 @@ func NoReadingsBody() []report.Block {
 	}
 }
 
+// NoClaudeReadings goes under the windows of other agents.
+const NoClaudeReadings = "Claude Code's limits are missing, as it gives them only to its status line: see 'convo statusline --help'."
+
 const elsewhereLegend = "Elsewhere is use that no transcript here explains, such as another machine's."
 
 // Limits lists the windows of the usage limits.
