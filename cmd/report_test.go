@@ -23,7 +23,7 @@ func TestAQuerysArgumentsGiveItsAnswer(t *testing.T) {
 			Report: r.Name, Operand: "last", Format: report.JSON, Order: view.Order{Reverse: true, Top: new(2)},
 			Source:  query.Source{Paths: []string{bill}, ZoneName: "+09:00"},
 			Filter:  query.Filter{Since: "7d", Turn: new(1)},
-			Options: query.Options{By: []string{"branch", "day"}, Compare: "previous", Bucket: "bash", Full: true},
+			Options: query.Options{By: []string{"branch", "model"}, Compare: "previous", Bucket: "bash", Full: true},
 		}.Narrow("project", "s*").Narrow("purpose", "main").Narrow("session", "last")
 
 		var direct strings.Builder

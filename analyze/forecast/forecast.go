@@ -136,11 +136,13 @@ func (f *Forecast) project(c *calendar, p *part) Row {
 	}
 	// What has not been used in this month has cost nothing, which is not the same as an unknown cost.
 	row.Priced = true
-	if f.Status == MonthOver {
+	switch f.Status {
+	case MonthOver:
 		row.End = &Range{row.Cost, row.Cost, row.Cost}
-	} else if f.Status == Projected {
+	case Projected:
 		rest := p.days.rest(c)
 		row.End = &Range{row.Cost + rest.Likely, row.Cost + rest.Low, row.Cost + rest.High}
+	case TooFewDays, Unpriced:
 	}
 	return row
 }
