@@ -173,6 +173,9 @@ func (s *selection) requireValue(l *ledger.Ledger, name string, patterns []strin
 				name == "commit" && isSameCommit(strings.ToLower(pattern), value)
 		})
 	}
+	if test := periodTest(name, patterns, l.Options.Location); test != nil {
+		s.outlines = append(s.outlines, test)
+	}
 	if name == "agent" {
 		s.outlines = append(s.outlines, func(o *transcript.Outline) bool {
 			return slices.ContainsFunc(o.Conversations, func(c transcript.Conversation) bool { return fits(c.Agent) })

@@ -1,11 +1,16 @@
 package analyze
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
+
+// Where clocks change at midnight, the edge of a day may be out by as much as clockChange.
+const clockChange = 2 * time.Hour
 
 // A period is a way of cutting local time. It returns the period around a moment, and its name.
 type period func(at time.Time) (start, end time.Time, name string)
@@ -42,8 +47,6 @@ func periodNamed(name string) period {
 
 // valuer remembers the last period, since neighbouring calls nearly always share it.
 func (cut period) valuer(zone *time.Location) Valuer {
-	// Where clocks change at midnight, the edge of a day may be out by as much as the change.
-	const clockChange = 2 * time.Hour
 	var from, to transcript.Time
 	var name string
 	return func(e *ledger.Entry) string {
@@ -61,5 +64,24 @@ func (cut period) valuer(zone *time.Location) Valuer {
 			from, to = transcript.Time(start.UnixMilli()), transcript.Time(end.UnixMilli())
 		}
 		return name
+	}
+}
+
+// periodTest returns the test that passes only outlines which reach into one of some days, weeks or
+// months, so that asking for one day reads only that day's families. It is nil where outlines cannot tell.
+func periodTest(dimension string, names []string, zone *time.Location) ledger.Test {
+	cut := periodNamed(dimension)
+	// The names of hours hold the zone's offset, so they do not sort as their times do.
+	if cut == nil || dimension == "hour" || slices.ContainsFunc(names, func(name string) bool { return name == "" || strings.Contains(name, "*") }) {
+		return nil
+	}
+	// The margin is for clocks that go back across midnight.
+	nameAt := func(at transcript.Time, margin time.Duration) string {
+		_, _, name := cut(time.UnixMilli(int64(at)).Add(margin).In(zone))
+		return name
+	}
+	return func(o *transcript.Outline) bool {
+		first, last := nameAt(o.First, -clockChange), nameAt(o.Last, clockChange)
+		return o.Undated || slices.ContainsFunc(names, func(name string) bool { return first <= name && name <= last })
 	}
 }

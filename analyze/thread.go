@@ -30,16 +30,19 @@ type Step struct {
 	Failed bool
 	// Subagent is the id of the subagent that it is, or that it started.
 	Subagent string
+
+	// tool is the key of the tool call that it makes or answers.
+	tool transcript.Key
 }
 
 // Thread tells the conversation step by step, in order of turn. detailed is its Sources, read
 // again with their messages. Without them it tells what the ledger alone knows.
-// If any turns are named, it tells only those.
+// If any turns are named it tells only those, even if none of their calls is picked.
 func (d *Detail) Thread(detailed []*transcript.Transcript, turns ...int) []Step {
 	n := newNarrator(d)
 	n.wanted = func(t *ledger.Turn) bool {
 		_, picked := slices.BinarySearchFunc(d.Turns, int(t.Number), func(row Turn, number int) int { return row.Number - number })
-		return (picked || !d.filtered) && (len(turns) == 0 || slices.Contains(turns, int(t.Number)))
+		return len(turns) == 0 && (picked || !d.filtered) || slices.Contains(turns, int(t.Number))
 	}
 	for _, s := range d.conversation.Threads {
 		if told := d.detailedIn(detailed, s); told != nil && (!s.Log || s.TurnsCount) {
@@ -179,7 +182,7 @@ func (n *narrator) place(s *ledger.Thread, thread *transcript.Thread, m *transcr
 }
 
 func (step *Step) describeTool(tool *transcript.ToolUse) {
-	step.Duration, step.Failed = tool.Duration, tool.Flags&transcript.Failed != 0
+	step.tool, step.Duration, step.Failed = tool.Key, tool.Duration, tool.Flags&transcript.Failed != 0
 	if tool.Flags&transcript.Answered != 0 {
 		step.Bytes = new(int64(tool.Bytes))
 	}

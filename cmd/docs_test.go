@@ -130,8 +130,8 @@ func TestDocumentedCommandsAreAccepted(t *testing.T) {
 // checkAccepted runs a command in an empty home, where one that asks for the demo must also find what it names.
 func checkAccepted(t *testing.T, root *cobra.Command, args []string) {
 	t.Helper()
-	if command, rest, _ := root.Find(args); command.Name() == "update" {
-		// It would use the network.
+	if command, rest, _ := root.Find(args); command.Name() == "update" || command.Name() == "explore" {
+		// One would use the network, and the other needs a terminal.
 		if err := command.ParseFlags(rest); err != nil {
 			t.Errorf("convo %s: %v", strings.Join(args, " "), err)
 		}

@@ -34,7 +34,7 @@ func commands(con *console.Console, q *query.Query) []*cobra.Command {
 		all = append(all, reportCommand(con, q, &r))
 	}
 	return append(all,
-		checkCommand(con, q), exportCommand(con, q), profileCommand(con, q), mcpCommand(con, q),
+		exploreCommand(con, q), checkCommand(con, q), exportCommand(con, q), profileCommand(con, q), mcpCommand(con, q),
 		pricesCommand(con, q), historyCommand(con, q), doctorCommand(con, q),
 	)
 }

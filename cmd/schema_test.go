@@ -106,6 +106,7 @@ func answeringCommands() map[string]string {
 		"limit_shares": "limits --by turn," + dimensions,
 		"whatif":       "whatif --compact-at 100k --cap-results 2k --cache-ttl 1h",
 		"compare":      "stats --since 2026-12-19 --until 2026-12-31 --compare previous",
+		"steps":        "steps last",
 		"check":        "check --max-cost 1 --max-session-cost 100 --max-tokens 1000000",
 	}
 	for _, name := range strings.Fields("sessions turns calls tools context results subagents compactions cache advise forecast limits blocks doctor") {
@@ -127,7 +128,7 @@ func TestReportsMatchTheSchema(t *testing.T) {
 		t.Run(source, func(t *testing.T) {
 			t.Parallel()
 			for name, command := range answeringCommands() {
-				if source != "empty" || name != "show" {
+				if source != "empty" || name != "show" && name != "steps" {
 					schema.hold(t, name, Env{}, append(strings.Fields(command), args...)...)
 				}
 			}

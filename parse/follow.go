@@ -56,6 +56,19 @@ func (f *Follower) Changes() *Result {
 	return &Result{Transcripts: f.tracker.takeChanges(), Searched: f.Places()}
 }
 
+// Changed reports whether [Follower.Changes] would return any transcript, and takes its place: it
+// forgets the changes without decoding them.
+func (f *Follower) Changed() (changed bool) {
+	t := f.tracker
+	scope := t.scope()
+	for file := range t.touched {
+		now := file.appendVisible(nil, scope)
+		changed, file.shown = changed || !slices.Equal(file.shown, now), now
+	}
+	clear(t.touched)
+	return changed
+}
+
 // StoreDue stores the changes that have been held back for long enough. It reports whether that
 // went wrong, so that a walk must catch up with the history or tell of the problem.
 func (f *Follower) StoreDue() (mustWalk bool) { return f.tracker.saver.FlushDue() }

@@ -72,13 +72,19 @@ type Options struct {
 	Home string
 }
 
-// Write writes a document, and stops at the first error that w returns.
-func Write(w io.Writer, d Document, options Options) error {
+// apply returns the style in which to write a document, and adds the note on its currency to it.
+func (options *Options) apply(d *Document) doc.Style {
 	style := doc.Style{Width: cmp.Or(max(options.Width, 0), 80), Color: options.Color, Home: options.Home}
 	style.Zone = cmp.Or(options.Zone, time.UTC)
 	if note := options.Currency.Note(); note != "" && !d.InDollars {
 		style.Currency, d.Body = options.Currency.shown, append(slices.Clip(d.Body), Gap(), Note(note))
 	}
+	return style
+}
+
+// Write writes a document, and stops at the first error that w returns.
+func Write(w io.Writer, d Document, options Options) error {
+	style := options.apply(&d)
 	out := bufio.NewWriterSize(w, 64<<10)
 	var err error
 	switch options.Format {

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"iter"
 	"regexp"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/convo/convo/analyze/price"
@@ -163,22 +161,4 @@ func (l *Ledger) familiesOf(index int, b *builder) iter.Seq[*Family] {
 			}
 		}
 	}
-}
-
-// inParallel does so many tasks on all cores. newWorker is called once for each core, before any task.
-func inParallel(tasks int, newWorker func() func(task int)) {
-	workers := make([]func(int), min(runtime.GOMAXPROCS(0), tasks))
-	for i := range workers {
-		workers[i] = newWorker()
-	}
-	var next atomic.Int64
-	var running sync.WaitGroup
-	for _, work := range workers {
-		running.Go(func() {
-			for task := int(next.Add(1)) - 1; task < tasks; task = int(next.Add(1)) - 1 {
-				work(task)
-			}
-		})
-	}
-	running.Wait()
 }

@@ -38,12 +38,29 @@ const (
 // The first call of changed has all that the files hold, and nothing from standard input or a pipe.
 // Each later one has what differs, as [parse.Follower.Changes] describes.
 func Run(ctx context.Context, opts parse.Options, changed func(*parse.Result) error) error {
+	return follow(ctx, opts, func(w *watcher) error { return w.run(ctx, changed) })
+}
+
+// Notify is [Run] for a caller that loads the sources itself, and so needs to know only when they have
+// changed. With a history, it keeps no transcript in memory. Its first call of changed follows the first reading.
+func Notify(ctx context.Context, opts parse.Options, changed func()) error {
+	return follow(ctx, opts, func(w *watcher) error {
+		return w.readOnSignals(ctx, func(first bool) error {
+			if w.follower.Changed() || first {
+				changed()
+			}
+			return nil
+		})
+	})
+}
+
+func follow(ctx context.Context, opts parse.Options, run func(*watcher) error) error {
 	w, err := newWatcher(opts, newSignals(runtime.GOOS))
 	if err != nil {
 		return err
 	}
 	defer w.close()
-	if err := w.run(ctx, changed); ctx.Err() == nil || !errors.Is(err, ctx.Err()) {
+	if err := run(w); ctx.Err() == nil || !errors.Is(err, ctx.Err()) {
 		return err
 	}
 	return nil
@@ -81,10 +98,20 @@ func (w *watcher) close() {
 }
 
 func (w *watcher) run(ctx context.Context, changed func(*parse.Result) error) error {
+	return w.readOnSignals(ctx, func(first bool) error {
+		if changes := w.follower.Changes(); first || len(changes.Transcripts) > 0 {
+			return changed(changes)
+		}
+		return nil
+	})
+}
+
+// readOnSignals reads everything and then whatever may have changed, and calls read after each reading.
+func (w *watcher) readOnSignals(ctx context.Context, read func(first bool) error) error {
 	if err := w.walk(ctx); err != nil {
 		return err
 	}
-	if err := changed(w.follower.Changes()); err != nil {
+	if err := read(true); err != nil {
 		return err
 	}
 	ticker := time.NewTicker(pollEvery)
@@ -105,10 +132,8 @@ func (w *watcher) run(ctx context.Context, changed func(*parse.Result) error) er
 		if err := w.respond(ctx); err != nil {
 			return err
 		}
-		if changes := w.follower.Changes(); len(changes.Transcripts) > 0 {
-			if err := changed(changes); err != nil {
-				return err
-			}
+		if err := read(false); err != nil {
+			return err
 		}
 		if broken != nil {
 			return broken

@@ -35,11 +35,11 @@ func turnParam(usage string) Param {
 	})
 }
 
-// picking returns the filter that picks a query's calls. Show describes a whole session even where it
-// opens one turn, so there the turn picks nothing.
+// picking returns the filter that picks a query's calls. Show and steps describe a whole session even
+// where they open one turn, so there the turn picks nothing.
 func (q *Query) picking() Filter {
 	f := q.Filter
-	if q.Report == "show" {
+	if q.Report == "show" || q.Report == "steps" {
 		f.Turn = nil
 	}
 	return f

@@ -68,6 +68,9 @@ type Options struct {
 	Compare string
 	// Bucket and Part narrow a report to one kind of tool, or to one part of the context.
 	Bucket, Part string
+	// Step is the number of the step to open, or nil. Call opens the steps of a tool call or a call by its id.
+	Step *int
+	Call string
 	// Full leaves texts whole.
 	Full bool
 	// Levers are the settings that a what-if changes.

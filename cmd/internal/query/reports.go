@@ -124,6 +124,7 @@ call pays for it again until a compaction drops it.`,
 				return view.Results(&s.Request, s.Query.Bucket)
 			},
 		},
+		stepsReport(),
 		{
 			Name: "cache", Topic: Cause,
 			Short: "The cache's hit rate, and each miss with its cause",

@@ -25,29 +25,39 @@ func storyOf(q *Query) *view.Story { return &view.Story{Turn: q.Turn, Full: q.Fu
 
 // prepareShow keeps the texts of a stream on the first reading, as there can be no second one.
 func prepareShow(q *Query, r *Reader) error {
-	r.Parse.Detail, r.Parse.Shorten = slices.ContainsFunc(q.Paths, isStream), storyOf(q).Shorten
+	r.Parse.Detail, r.Parse.Shorten = slices.ContainsFunc(q.Paths, IsStream), storyOf(q).Shorten
 	return nil
 }
 
-func isStream(path string) bool {
+// IsStream reports whether a path is standard input or a pipe, which can be read only once.
+func IsStream(path string) bool {
 	info, err := os.Stat(path)
 	return path == "-" || err == nil && !info.IsDir() && !info.Mode().IsRegular()
 }
 
 func buildShow(ctx context.Context, s *Selection) (report.Document, error) {
 	story := storyOf(&s.Query)
-	var err error
-	if story.Detail, err = s.findSession(s.Query.Operand); err != nil {
-		return report.Document{}, err
-	}
-	if err := story.CheckTurn(); err != nil {
-		return report.Document{}, err
-	}
-	s.Narrow(story.View)
-	if s.ownWarnings, err = readStory(ctx, s, story); err != nil {
+	if err := s.fillStory(ctx, story); err != nil {
 		return report.Document{}, err
 	}
 	return view.Show(&s.Request, story)
+}
+
+// fillStory finds the session that the query names, narrows the selection to it and reads its texts.
+func (s *Selection) fillStory(ctx context.Context, story *view.Story) (err error) {
+	if story.Detail, err = s.findSession(s.Query.Operand); err != nil {
+		return err
+	}
+	// A list of steps takes a turn without a picked call too, since later calls may have sent its results.
+	noTurn := story.CheckTurn()
+	if noTurn != nil && !story.Listed {
+		return noTurn
+	}
+	s.Narrow(story.View)
+	if s.ownWarnings, err = readStory(ctx, s, story); err == nil && len(story.Steps) == 0 {
+		return noTurn
+	}
+	return err
 }
 
 func (s *Selection) findSession(prefix string) (*analyze.Detail, error) {

@@ -52,10 +52,13 @@ func readStory(ctx context.Context, s *Selection, story *view.Story) (missing []
 
 // duringTurn keeps only the texts from the start of the opened turn to that of the next.
 func duringTurn(story *view.Story) func(transcript.Message) string {
-	at := slices.IndexFunc(story.Turns, func(t analyze.Turn) bool { return t.Number == *story.Turn })
-	from, to := story.Turns[at].Start, transcript.Time(math.MaxInt64)
-	if at+1 < len(story.Turns) {
-		to = story.Turns[at+1].Start
+	from, to := transcript.Time(0), transcript.Time(math.MaxInt64)
+	for i := range story.Turns {
+		if story.Turns[i].Number > *story.Turn {
+			to = story.Turns[i].Start
+			break
+		}
+		from = story.Turns[i].Start
 	}
 	return func(m transcript.Message) string {
 		if m.Time != 0 && (m.Time < from || m.Time > to) {

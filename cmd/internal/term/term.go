@@ -9,8 +9,11 @@ import (
 	"golang.org/x/term"
 )
 
+// IsTerminal reports whether f is a terminal.
+func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
 // Prepare reports whether f is a terminal, which it readies for escape sequences.
-func Prepare(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && enableEscapes(f) }
+func Prepare(f *os.File) bool { return IsTerminal(f) && enableEscapes(f) }
 
 // Size returns the size of the terminal f, or zeros if it is none.
 func Size(f *os.File) (columns, rows int) {

@@ -27,7 +27,7 @@ func (c *Comparison) Breakdown(dimensions []string) (report.Document, error) {
 	if err != nil {
 		return report.Document{}, err
 	}
-	dated := slices.ContainsFunc(dimensions, isPeriod)
+	dated := slices.ContainsFunc(dimensions, IsPeriod)
 	document, err := List(c.Request, Listing[analyze.Change]{
 		Noun: rowNoun(changes), Rows: analyze.RowsOf(changes), Columns: comparisonColumns(c.IDs, dimensions), Total: c.totalFields(), Dated: dated,
 	})

@@ -51,7 +51,7 @@ func (f Forecast) Document(r *Request, dimensions []string) (report.Document, er
 
 // CheckForecastDimensions fails on a dimension that a forecast cannot be split by.
 func CheckForecastDimensions(dimensions []string) error {
-	if at := slices.IndexFunc(dimensions, isPeriod); at >= 0 {
+	if at := slices.IndexFunc(dimensions, IsPeriod); at >= 0 {
 		return fmt.Errorf("a forecast cannot be split by %s; for the days so far, run `convo daily --since this-month`", dimensions[at])
 	}
 	return nil

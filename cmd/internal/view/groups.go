@@ -18,7 +18,7 @@ func Breakdown(r *Request, dimensions []string) (report.Document, error) {
 		return report.Document{}, err
 	}
 	return List(r, Listing[analyze.Group]{
-		Noun: rowNoun(groups), Rows: analyze.RowsOf(groups), Dated: slices.ContainsFunc(dimensions, isPeriod),
+		Noun: rowNoun(groups), Rows: analyze.RowsOf(groups), Dated: slices.ContainsFunc(dimensions, IsPeriod),
 		Columns: append(groupColumns(r.IDs, dimensions...), barColumn(3, groups, groupCost)),
 		Total:   totalFields(&r.Totals().Spend), Cost: groupCost,
 	})
@@ -38,7 +38,8 @@ func rowNoun[R any](rows []R) string {
 
 func groupCost(g *analyze.Group) transcript.Money { return g.Cost }
 
-func isPeriod(dimension string) bool {
+// IsPeriod reports whether a dimension cuts time.
+func IsPeriod(dimension string) bool {
 	return slices.Contains([]string{"hour", "day", "week", "month", "block"}, dimension)
 }
 
@@ -65,7 +66,7 @@ func dimensionNoun(name string) string {
 	switch {
 	case name == "pr":
 		return "PR"
-	case isPeriod(name):
+	case IsPeriod(name):
 		return "date"
 	default:
 		return name

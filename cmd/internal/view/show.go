@@ -18,6 +18,8 @@ type Story struct {
 	Turn *int
 	// Full leaves texts whole.
 	Full bool
+	// Listed says that every step gets a row.
+	Listed bool
 
 	// Steps are those of the opened turns, in order. They are needed only if TellsSteps says so.
 	Steps []analyze.Step
@@ -28,7 +30,7 @@ type Story struct {
 
 // TellsSteps reports whether the answer holds more than a line for each turn.
 func (s *Story) TellsSteps(format report.Format) bool {
-	return s.Turn != nil || s.Full || format != report.Terminal && format != report.Markdown
+	return s.Turn != nil || s.Full || s.Listed || format != report.Terminal && format != report.Markdown
 }
 
 // CheckTurn fails if the turn to open does not exist.

@@ -24,7 +24,7 @@ func WhatIf(r *Request, replay *advice.Replay, dimensions []string) (report.Docu
 		noun = "sessions"
 	}
 	document, err := List(r, Listing[advice.Row]{
-		Noun: noun, Columns: whatIfColumns(r.IDs, dimensions), Rows: analyze.RowsOf(replay.Rows), Dated: isPeriod(dimensions[0]),
+		Noun: noun, Columns: whatIfColumns(r.IDs, dimensions), Rows: analyze.RowsOf(replay.Rows), Dated: IsPeriod(dimensions[0]),
 		Total: []report.Field{
 			{Name: costField, Value: Cost(&replay.Bill)}, {Name: "whatif_usd", Value: Cost(&replay.Spend)},
 			{Name: "saving_usd", Value: savingCell(replay.Saving.Likely).If(priced)},

@@ -10,19 +10,35 @@ import (
 
 // Write writes the blocks, one under another, within the style's width.
 func Write(w io.Writer, blocks []doc.Block, style doc.Style) error {
+	_, err := Place(w, blocks, style)
+	return err
+}
+
+// A Placement says on which lines a table was written, counted from 0. Each row takes one line.
+type Placement struct {
+	Table *doc.Table
+	// Headings is -1 for a bare table.
+	Headings, FirstRow int
+}
+
+// Place is [Write], and also returns where it put each table that does not stand beside another.
+func Place(w io.Writer, blocks []doc.Block, style doc.Style) ([]Placement, error) {
 	p := printer{Style: style, out: w}
 	p.blocks(blocks)
-	return p.err
+	return p.placed, p.err
 }
 
 type printer struct {
 	doc.Style
 	out io.Writer
 	err error
+	// lines counts those that have been written.
+	lines  int
+	placed []Placement
 }
 
 func (p *printer) line(text string) {
-	if p.err == nil {
+	if p.lines++; p.err == nil {
 		_, p.err = io.WriteString(p.out, strings.TrimRight(text, " ")+"\n")
 	}
 }
