@@ -88,31 +88,27 @@ const (
 func (v *View) Findings() []Finding { return v.joinFindings(new(Pass))() }
 
 func (v *View) joinFindings(pass *Pass) func() []Finding {
-	split := v.joinSplits(pass)
-	fold := Join(pass, v, func() *findingSums {
-		return &findingSums{
-			oversized: newInstances(), rereads: newInstances(), polls: newInstances(), long: newInstances(),
-			rereadFiles: map[uint32]bool{}, readings: readings{latest: map[uint32]int32{}}, misses: newMissSums(1),
-		}
-	})
-	return func() []Finding {
-		sums, context := fold(), &split().context
-		var bill transcript.Money
-		for _, amount := range context.balances {
-			bill += amount.Cost
-		}
-		isSmall := func(f Finding) bool { return f.Cost < leastCost || f.Cost < min(bill/leastShare, alwaysWorthIt) }
-		findings := slices.DeleteFunc([]Finding{
-			sums.oversizedResults(), sums.cacheMisses(),
-			context.unused(v.ledger, UnusedMCP, transcript.PartToolDefinitions, transcript.BucketMCP, isSmall),
-			context.unused(v.ledger, UnusedSkills, transcript.PartSkills, transcript.BucketSkill, isSmall),
-			context.finding(HeavyInstructions, transcript.PartInstructions, func(l Label) bool { return l.Figure >= HeavyFileTokens }),
-			context.finding(HeavyHooks, transcript.PartInjected, func(l Label) bool { return strings.HasPrefix(l.Name, "hook") }),
-			sums.repeatedReads(), sums.polling(&split().activities), sums.longContext(),
-		}, isSmall)
-		slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Cost, a.Cost) })
-		return findings[:min(len(findings), mostFindings)]
+	split, sums := v.joinSplits(pass), Join(pass, v, newFindingSums)
+	return func() []Finding { return sums().list(v.ledger, split()) }
+}
+
+func (s *findingSums) list(l *ledger.Ledger, split *splits) []Finding {
+	context := &split.context
+	var bill transcript.Money
+	for _, amount := range context.balances {
+		bill += amount.Cost
 	}
+	isSmall := func(f Finding) bool { return f.Cost < leastCost || f.Cost < min(bill/leastShare, alwaysWorthIt) }
+	findings := slices.DeleteFunc([]Finding{
+		s.oversizedResults(), s.cacheMisses(),
+		context.unused(l, UnusedMCP, transcript.PartToolDefinitions, transcript.BucketMCP, isSmall),
+		context.unused(l, UnusedSkills, transcript.PartSkills, transcript.BucketSkill, isSmall),
+		context.finding(HeavyInstructions, transcript.PartInstructions, func(l Label) bool { return l.Figure >= HeavyFileTokens }),
+		context.finding(HeavyHooks, transcript.PartInjected, func(l Label) bool { return strings.HasPrefix(l.Name, "hook") }),
+		s.repeatedReads(), s.polling(&split.activities), s.longContext(),
+	}, isSmall)
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Cost, a.Cost) })
+	return findings[:min(len(findings), mostFindings)]
 }
 
 // findingSums is the fold of the findings that the two splits do not show.
@@ -122,6 +118,22 @@ type findingSums struct {
 	rereadFiles map[uint32]bool
 	readings    readings
 	misses      missSums
+}
+
+func newFindingSums() *findingSums {
+	return &findingSums{
+		oversized: newInstances(), rereads: newInstances(), polls: newInstances(), long: newInstances(),
+		rereadFiles: map[uint32]bool{}, readings: readings{latest: map[uint32]int32{}}, misses: newMissSums(1),
+	}
+}
+
+// trim drops all that only adding a family needs.
+func (s *findingSums) trim() {
+	s.readings = readings{}
+	s.misses.rows.cut()
+	for _, kind := range [...]*instances{&s.oversized, &s.rereads, &s.polls, &s.long} {
+		kind.top.cut()
+	}
 }
 
 func (s *findingSums) Add(p *Picked) {

@@ -24,12 +24,17 @@ func (v *View) Group(dimensions ...string) ([]Group, error) {
 }
 
 func (v *View) joinGroups(pass *Pass, dimensions ...string) (func() []Group, error) {
+	sums, err := v.joinGroupSums(pass, dimensions...)
+	return func() []Group { return sums().rows(dimensions...) }, err
+}
+
+func (v *View) joinGroupSums(pass *Pass, dimensions ...string) (func() groups, error) {
 	newGrouping, err := v.GroupingBy(dimensions...)
 	if err != nil {
 		return nil, err
 	}
-	fold := Join(pass, v, func() *grouper { return &grouper{Grouping: newGrouping(), groups: map[string]*Group{}} })
-	return func() []Group { return fold().rows(dimensions) }, nil
+	fold := Join(pass, v, func() *grouper { return &grouper{Grouping: newGrouping(), groups: groups{}} })
+	return func() groups { return fold().groups }, nil
 }
 
 // A Grouping tells which group each picked call belongs to. It serves one goroutine.
@@ -74,7 +79,7 @@ func (g *Grouping) Each(p *Picked, visit func(values []string, index int32, shar
 
 type grouper struct {
 	*Grouping
-	groups map[string]*Group
+	groups groups
 	// last is the group of the call before.
 	last *Group
 }
@@ -85,15 +90,24 @@ func (g *grouper) Add(p *Picked) {
 	})
 }
 
-func (g *grouper) Merge(other *grouper) {
-	for _, group := range other.groups {
-		g.groupOf(group.Values).Merge(&group.Spend)
+func (g *grouper) Merge(other *grouper) { g.groups.merge(other.groups) }
+
+// groups holds each group by the key of its values.
+type groups map[string]*Group
+
+func (g groups) merge(other groups) {
+	for key, group := range other {
+		if g[key] == nil {
+			g[key] = group
+		} else {
+			g[key].Merge(&group.Spend)
+		}
 	}
 }
 
-func (g *grouper) rows(dimensions []string) []Group {
-	rows := make([]Group, 0, len(g.groups))
-	for _, group := range g.groups {
+func (g groups) rows(dimensions ...string) []Group {
+	rows := make([]Group, 0, len(g))
+	for _, group := range g {
 		rows = append(rows, *group)
 	}
 	byTime := len(dimensions) > 0 && (periodNamed(dimensions[0]) != nil || dimensions[0] == blockDimension)

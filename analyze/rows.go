@@ -154,8 +154,13 @@ func (l *list[R]) Add(p *Picked) {
 
 func (l *list[R]) Merge(other *list[R]) { l.merge(&other.ranking) }
 
-// joinList adds a list to a pass. offer offers the rows of one family.
+// newList returns a function that begins a list. offer offers the rows of one family.
+func newList[R any](top int, offer func(*Picked, *ranking[R])) func() *list[R] {
+	return func() *list[R] { return &list[R]{ranking[R]{top: top}, offer} }
+}
+
+// joinList adds a list to a pass.
 func joinList[R any](pass *Pass, v *View, top int, offer func(*Picked, *ranking[R])) func() Rows[R] {
-	fold := Join(pass, v, func() *list[R] { return &list[R]{ranking[R]{top: top}, offer} })
+	fold := Join(pass, v, newList(top, offer))
 	return func() Rows[R] { return fold().result() }
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/convo/convo/parse/internal/find"
 	"github.com/convo/convo/parse/internal/index"
@@ -24,6 +25,9 @@ type Corpus struct {
 	// entries are sorted by path and part, and groups has those of each family.
 	entries []*index.Entry
 	groups  [][]*index.Entry
+	// sums is nil without a history. recovered is set once a family could not be read as it was listed.
+	sums      *index.Sums
+	recovered atomic.Bool
 
 	mu sync.Mutex
 	// warnings are about the history.
@@ -87,11 +91,14 @@ func (t *tracker) corpus(ctx context.Context, entries []*index.Entry) *Corpus {
 func newCorpus(ctx context.Context, t *tracker, db *index.DB, entries []*index.Entry) *Corpus {
 	slices.SortFunc(entries, compareEntries)
 	c := &Corpus{tracker: t, entries: entries, groups: index.Families(ctx, db, entries)}
+	if db != nil {
+		c.sums = new(db.Sums())
+	}
 	c.Families = make([]transcript.Family, len(c.groups))
 	readers, busySince := make([]familyReader, len(c.groups)), busySince(entries)
 	for i, group := range c.groups {
 		readers[i] = familyReader{corpus: c, entries: group, keeps: slices.ContainsFunc(group, busySince.includes)}
-		c.Families[i] = transcript.Family{Outline: outlineOf(group), Read: readers[i].read}
+		c.Families[i] = transcript.Family{Outline: outlineOf(group), Read: readers[i].read, Revision: index.Revision(group)}
 	}
 	return c
 }

@@ -37,6 +37,7 @@ func (r *familyReader) read() []*transcript.Transcript {
 	}
 	opened, closed, err := r.corpus.tracker.openAll(r.entries)
 	if err != nil {
+		r.corpus.recovered.Store(true)
 		r.keeps, opened = true, r.recover(opened, closed, err)
 	}
 	transcripts := make([]*transcript.Transcript, len(opened))

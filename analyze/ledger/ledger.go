@@ -33,6 +33,8 @@ type Options struct {
 	// Now is the present, by which a conversation that has been silent for over a day has stopped.
 	// If it is zero, every conversation stands as its source left it.
 	Now transcript.Time
+	// Memo, if set, keeps sums from one run to the next.
+	Memo *Memo
 }
 
 // Canonical returns the one id that stands for all the spellings of a model.
@@ -60,6 +62,9 @@ type group struct {
 	outline *transcript.Outline
 	built   *Family
 	read    func() []*transcript.Transcript
+	// revision is that of the stored family, and leftOut is set in a [Ledger.Part].
+	revision uint64
+	leftOut  bool
 }
 
 // Open returns the ledger of some stored families, and reads none of them yet. sources lists the
@@ -67,7 +72,7 @@ type group struct {
 func Open(stored []transcript.Family, sources func() []transcript.Source, options Options) *Ledger {
 	groups := make([]group, len(stored))
 	for i := range stored {
-		groups[i] = group{outline: &stored[i].Outline, read: stored[i].Read}
+		groups[i] = group{outline: &stored[i].Outline, read: stored[i].Read, revision: stored[i].Revision}
 	}
 	return newLedger(groups, sources, options)
 }
@@ -102,7 +107,7 @@ func (l *Ledger) Begins() (first transcript.Time) {
 // A Test tells from an outline whether the families behind it are worth reading. The nil Test accepts all.
 type Test func(*transcript.Outline) bool
 
-func (test Test) accepts(g *group) bool { return test == nil || test(g.outline) }
+func (test Test) accepts(g *group) bool { return !g.leftOut && (test == nil || test(g.outline)) }
 
 // Walk visits the wanted families on all cores, in no order. It calls newVisitor once for each core,
 // before any visit, and that visitor is given one family at a time. The test is tried just before a

@@ -5,6 +5,7 @@ package price
 import (
 	_ "embed"
 	"fmt"
+	"hash/fnv"
 	"maps"
 	"slices"
 	"time"
@@ -45,6 +46,7 @@ type Table struct {
 	// aliases holds the user's aliases by key.
 	aliases  map[string]string
 	discount float64
+	options  Options
 }
 
 // overrides are the models of one price file, by key.
@@ -59,7 +61,7 @@ func Load(o Options) (*Table, error) {
 	if !(o.Discount >= 0 && o.Discount < 1) {
 		return nil, fmt.Errorf("the discount is %v, not a fraction from 0 to below 1", o.Discount)
 	}
-	t := &Table{aliases: map[string]string{}, discount: o.Discount}
+	t := &Table{aliases: map[string]string{}, discount: o.Discount, options: o}
 	var err error
 	if t.embedded, err = sheet.OpenBook(embedded); err != nil {
 		return nil, fmt.Errorf("embedded prices: %w", err)
@@ -120,6 +122,16 @@ func (t *Table) check() error {
 		}
 	}
 	return nil
+}
+
+// Fingerprint returns a hash of all that was laid over the embedded table, the whole of each file included.
+func (t *Table) Fingerprint() uint64 {
+	hash := fnv.New64a()
+	fmt.Fprintln(hash, t.options.Aliases, t.discount)
+	for _, f := range slices.Concat([]File{t.options.Update, t.options.Config}, t.options.Overrides) {
+		fmt.Fprintf(hash, "%d %s", len(f.Data), f.Data)
+	}
+	return hash.Sum64()
 }
 
 // Date returns the day of the newest prices: that of the update, or else of the embedded table.

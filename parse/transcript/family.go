@@ -16,6 +16,8 @@ type Family struct {
 	// Read returns the family's transcripts, sorted by path and part. It may be called many times
 	// and from any goroutine. Each call may decode them anew.
 	Read func() []*Transcript
+	// Revision differs whenever the family does. It is 0 unless all of the family is in the history.
+	Revision uint64
 }
 
 // A Source is what is known of one transcript without reading it.

@@ -187,7 +187,9 @@ func (r *Reader) DataOf(corpus *parse.Corpus, unread ...*transcript.Transcript) 
 		}
 		return all
 	}
-	return &Data{Reader: r, Ledger: ledger.Open(corpus.Families, sources, r.Analyze), Searched: corpus.Searched}
+	options := r.Analyze
+	options.Memo = r.memoOf(corpus)
+	return &Data{Reader: r, Ledger: ledger.Open(corpus.Families, sources, options), Searched: corpus.Searched}
 }
 
 // MissingRoots returns a source with a warning for each root that should be read and does not exist.
