@@ -38,12 +38,20 @@ func (s *Story) launched() []analyze.Session {
 
 // launchedBlocks list those sessions, each with the turn that launched it.
 func (r *Request) launchedBlocks(s *Story) []report.Block {
-	sessions := s.launched()
+	return r.launchedList(s.launched(), len(s.Launched))
+}
+
+// launchedList lists the first few of some launched sessions.
+func (r *Request) launchedList(sessions []analyze.Session, most int) []report.Block {
 	if len(sessions) == 0 {
 		return nil
 	}
 	columns := slices.Insert(showing(SessionColumns(r.IDs), "id", "start", "agent", "calls", costField, "title"), 0, report.Column[analyze.Session]{
 		Heading: "Turn", Cell: func(session *analyze.Session) report.Cell { return report.Int(session.LaunchedBy.Turn) },
 	})
-	return titled("Launched sessions", report.TableOf(columns, sessions).Block(), report.Note("Each has a bill of its own, which is not in the costs above."))
+	note := "Each has a bill of its own, which is not in the costs above."
+	if len(sessions) > most {
+		note = fmt.Sprintf("Showing %d of %d. %s", most, len(sessions), note)
+	}
+	return titled("Launched sessions", report.TableOf(columns, sessions).Top(most).Block(), report.Note(note))
 }

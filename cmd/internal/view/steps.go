@@ -102,12 +102,8 @@ func stepCost(s *shownStep) report.Cell {
 func (r *Request) stepBlocks(s *Story, steps []analyze.Step) (blocks []report.Block, clipped bool) {
 	for i := range steps {
 		step := s.shown(&steps[i])
-		clock := "--:--:--"
-		if step.Time != 0 {
-			clock = time.UnixMilli(int64(step.Time)).In(r.Zone).Format(time.TimeOnly)
-		}
 		name, nameTone, textTone := stepLook(&step.Step)
-		line := []report.Cell{report.Text(clock + "  ").In(report.Faint), report.Text(name).In(nameTone)}
+		line := []report.Cell{report.Text(r.clock(step.Time) + "  ").In(report.Faint), report.Text(name).In(nameTone)}
 		for _, fact := range r.stepFacts(&step) {
 			line = append(line, dot(), fact)
 		}
@@ -118,6 +114,13 @@ func (r *Request) stepBlocks(s *Story, steps []analyze.Step) (blocks []report.Bl
 		clipped = clipped || step.clipped
 	}
 	return blocks, clipped
+}
+
+func (r *Request) clock(at transcript.Time) string {
+	if at == 0 {
+		return "--:--:--"
+	}
+	return time.UnixMilli(int64(at)).In(r.Zone).Format(time.TimeOnly)
 }
 
 func dot() report.Cell { return report.Text(" · ").In(report.Faint) }

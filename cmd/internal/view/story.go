@@ -27,7 +27,7 @@ func (s *Story) title() string {
 func (r *Request) story(s *Story, turns report.Table) []report.Block {
 	blocks := r.storyHeader(s)
 	if s.Turn != nil {
-		return slices.Concat(blocks, r.openTurn(s, &s.opened()[0]), r.launchedBlocks(s))
+		return r.oneTurn(s, blocks)
 	}
 	blocks = slices.Concat(blocks, titled("Tasks", taskLines(s.Tasks)...), titled("Context size", growthChart(s.Growth)...))
 	if r.Format == report.HTML {
@@ -180,10 +180,13 @@ func (r *Request) turnFacts(t *analyze.Turn) string {
 	)
 }
 
+func (r *Request) turnFactsLine(t *analyze.Turn) report.Block {
+	return report.Line(Cost(&t.Spend).In(report.Strong), report.Text("  "+r.turnFacts(t)))
+}
+
 func (r *Request) openTurn(s *Story, t *analyze.Turn) []report.Block {
 	steps, clipped := r.stepBlocks(s, s.stepsOf(t.Number))
-	facts := report.Line(Cost(&t.Spend).In(report.Strong), report.Text("  "+r.turnFacts(t)))
-	blocks := titled("Turn "+strconv.Itoa(t.Number), facts)
+	blocks := titled("Turn "+strconv.Itoa(t.Number), r.turnFactsLine(t))
 	if r.Format != report.HTML {
 		blocks = append(blocks, report.Gap())
 	}
