@@ -103,6 +103,7 @@ func answeringCommands() map[string]string {
 		"session,subagent,skill,bucket,outcome,account,user,machine,tag.team"
 	commands := map[string]string{
 		"overview": "stats", "breakdown": "stats --by " + dimensions, "show": "show last",
+		"search":       "search e --in replies,tools",
 		"limit_shares": "limits --by turn," + dimensions,
 		"whatif":       "whatif --compact-at 100k --cap-results 2k --cache-ttl 1h",
 		"compare":      "stats --since 2026-12-19 --until 2026-12-31 --compare previous",

@@ -70,6 +70,11 @@ func (t *tracker) label(e *index.Entry, source *find.Source, f *format.Format, p
 // replace puts next in the place of old, which may be nil. What only old knew is kept as gone,
 // unless next was read from the same content or from more of it. It returns next as it is kept.
 func (t *tracker) replace(file *trackedFile, old, next *index.Entry, extends bool, needs ...*index.Entry) *index.Entry {
+	if t.take != nil {
+		t.take(next.Transcript)
+		next.Transcript.Threads = nil
+		return next
+	}
 	next.Describe()
 	next = t.censor(next)
 	change := index.Change{Add: []*index.Entry{next}, Needs: needs}

@@ -42,8 +42,10 @@ type Options struct {
 	Workers int
 	// Detail asks for whole texts, in Thread.Messages and Thread.Tasks.
 	Detail bool
+	// Kinds, unless it is empty, are the only messages that Detail asks for. Others, and tasks, may be missing.
+	Kinds transcript.MessageKinds
 	// Shorten, if set, returns what is to be kept of a message's text, which saves memory on a
-	// long file. Formats that are read whole ignore it. Calls to it may overlap.
+	// long file. Calls to it may overlap.
 	Shorten func(transcript.Message) string
 	// Progress, if set, is told how many bytes have been read. Calls to it never overlap.
 	Progress func(done, total int64)

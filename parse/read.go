@@ -166,7 +166,7 @@ func (t *tracker) readWhole(ctx context.Context, j job, stream io.Reader) (*read
 }
 
 func (t *tracker) describe(source *find.Source) format.Source {
-	return format.Source{Path: source.Full, Detail: t.opts.Detail, Shorten: t.opts.Shorten, Programs: t.programs}
+	return format.Source{Path: source.Full, Detail: t.opts.Detail, Kinds: t.opts.Kinds, Shorten: t.opts.Shorten, Programs: t.programs}
 }
 
 // A tap meters a file, and tells a failure to read it from a fault in what it holds.

@@ -11,29 +11,20 @@ import (
 )
 
 // Thread reads the sources of some loaded transcripts again, with their whole texts, and returns
-// one transcript for each. Of the options, those with which they were loaded, only FS, Workers and Shorten count.
+// one transcript for each. Of the options, those with which they were loaded, only FS, Workers, Kinds and Shorten count.
 //
 // A transcript whose source is missing or unreadable comes back with the same facts and Gone set.
 // One from standard input or a pipe comes back as it is.
 func Thread(ctx context.Context, opts Options, loaded []*transcript.Transcript) ([]*transcript.Transcript, error) {
-	t := newTracker(Options{FS: opts.FS, Workers: opts.Workers, Detail: true, Shorten: opts.Shorten})
-	t.parts = make(map[string]bool)
-	var sources []find.Source
-	rereadable := make(map[string]bool)
+	var names []SourceName
 	for _, old := range loaded {
-		t.parts[old.Part] = true
-		if _, met := rereadable[old.Path]; met || old.Gone || old.Path == find.Stdin {
-			continue
-		}
-		found, err := find.Sources(ctx, find.Query{Agents: t.query.Agents, Paths: []string{old.Path}, FS: opts.FS})
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-		if rereadable[old.Path] = !slices.ContainsFunc(found.Sources, isStream); rereadable[old.Path] {
-			sources = append(sources, found.Sources...)
+		if !old.Gone {
+			names = append(names, SourceName{old.Path, old.Part})
 		}
 	}
-	if err := t.update(ctx, sources); err != nil {
+	t := newDetailedTracker(opts)
+	rereadable, err := t.readNamed(ctx, names)
+	if err != nil {
 		return nil, err
 	}
 
@@ -50,6 +41,42 @@ func Thread(ctx context.Context, opts Options, loaded []*transcript.Transcript) 
 		}
 	}
 	return detailed, nil
+}
+
+// A SourceName names a transcript: its path and, in a store, its part.
+type SourceName struct{ Path, Part string }
+
+// EachThread reads sources again as [Thread] does, but keeps none: each is given to take, on any
+// goroutine, and then let go. It passes over those that are missing or can be read only once.
+func EachThread(ctx context.Context, opts Options, names []SourceName, take func(*transcript.Transcript)) error {
+	t := newDetailedTracker(opts)
+	t.opts.Progress, t.take = opts.Progress, take
+	_, err := t.readNamed(ctx, names)
+	return err
+}
+
+func newDetailedTracker(opts Options) *tracker {
+	return newTracker(Options{FS: opts.FS, Workers: opts.Workers, Detail: true, Kinds: opts.Kinds, Shorten: opts.Shorten})
+}
+
+// readNamed reads the named sources, and returns the paths that are no streams.
+func (t *tracker) readNamed(ctx context.Context, names []SourceName) (rereadable map[string]bool, err error) {
+	t.parts, rereadable = make(map[string]bool), make(map[string]bool)
+	var sources []find.Source
+	for _, name := range names {
+		t.parts[name.Part] = true
+		if _, met := rereadable[name.Path]; met || name.Path == find.Stdin {
+			continue
+		}
+		found, err := find.Sources(ctx, find.Query{Agents: t.query.Agents, Paths: []string{name.Path}, FS: t.opts.FS})
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		if rereadable[name.Path] = !slices.ContainsFunc(found.Sources, isStream); rereadable[name.Path] {
+			sources = append(sources, found.Sources...)
+		}
+	}
+	return rereadable, t.update(ctx, sources)
 }
 
 // isStream reports whether a source can be read only once.

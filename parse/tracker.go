@@ -33,6 +33,8 @@ type tracker struct {
 	reread bool
 	// parts, if set, are the only parts of a store that are read.
 	parts map[string]bool
+	// take, if set, is given each transcript that has been read, which is then not kept.
+	take func(*transcript.Transcript)
 	// streams are the followed pipes and standard input, by path.
 	streams map[string]*stream
 	// awaitsPaths is true while named paths are followed.

@@ -32,6 +32,20 @@ func (k MessageKind) String() string {
 	return nameOf(k, "prompt", "text", "thinking", "tool_call", "tool_result", "injected", "compaction", "error", "interrupt")
 }
 
+// MessageKinds is a set of kinds of message.
+type MessageKinds uint16
+
+// KindsOf returns the set of some kinds.
+func KindsOf(kinds ...MessageKind) (set MessageKinds) {
+	for _, kind := range kinds {
+		set |= 1 << kind
+	}
+	return set
+}
+
+// Has reports whether a kind is in the set.
+func (set MessageKinds) Has(kind MessageKind) bool { return set&(1<<kind) != 0 }
+
 // A Task is an entry of the agent's own to-do list, as it last stood.
 type Task struct {
 	ID      string

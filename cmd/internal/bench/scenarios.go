@@ -67,6 +67,7 @@ func (b *bench) reports(ctx context.Context) error {
 		{"whatif", "--compact-at", "100k", "--cap-results", "2k", "--cache-ttl", "1h"},
 		{"advise"},
 		{"limits"},
+		{"search", "cache"},
 	} {
 		trials = append(trials, &trial{name: args[0], home: home, want: &want.Totals, argv: slices.Concat([]string{b.convo}, args, []string{"--json"})})
 	}

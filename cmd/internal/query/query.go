@@ -73,6 +73,9 @@ type Options struct {
 	Call string
 	// Full leaves texts whole.
 	Full bool
+	// In lists where a search looks besides prompts, and Regex says that its text is a regular expression.
+	In    []string
+	Regex bool
 	// Levers are the settings that a what-if changes.
 	Levers []lever.Lever
 }

@@ -68,6 +68,7 @@ and CSV are in order of time.`,
   convo calls --format ndjson > calls.ndjson`,
 			fields: fixed(view.CallFields), build: from(view.Calls),
 		},
+		searchReport(),
 		{
 			Name: "show", Topic: Cause, Operand: "SESSION",
 			Short: "One session in depth, turn by turn",
@@ -79,8 +80,8 @@ what each turn cost. SESSION is the start of a session's or subagent's id, or
   convo show cd613e30 --turn 4 --full | less
   convo show last --project billing --format html > session.html`,
 			Own: []Param{
-				turnParam("open turn `N`: its text, thinking, tool calls and errors"),
-				switchParam("full", "do not clip texts", func(q *Query) *bool { return &q.Full }),
+				turnParam("open turn `N`: its steps or, if it is long, a summary"),
+				switchParam("full", "show every step, and clip no text", func(q *Query) *bool { return &q.Full }),
 			},
 			check: checkShow, fields: fixed(view.TurnFields), prepare: prepareShow, build: buildShow,
 		},

@@ -62,9 +62,12 @@ func (b *Builder) ExcerptJSON(text jsonl.String, limit int) transcript.Text {
 // Showing reports whether whole texts are wanted. A parser asks before it decodes one only to show it.
 func (b *Builder) Showing() bool { return b.src.Detail }
 
-// Show keeps a message of the latest turn for display, if whole texts are wanted.
+// Shows is [Builder.Showing] for one kind of message. A search wants only some kinds.
+func (b *Builder) Shows(kind transcript.MessageKind) bool { return b.src.Shows(kind) }
+
+// Show keeps a message of the latest turn for display, if its kind is wanted.
 func (b *Builder) Show(m transcript.Message) {
-	if b.Showing() {
+	if b.Shows(m.Kind) {
 		m.Turn = b.TurnIndex()
 		b.Messages = append(b.Messages, b.src.Kept(m))
 	}

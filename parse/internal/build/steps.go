@@ -83,7 +83,7 @@ func (b *Builder) Invoke(call int32, in *Invocation) int32 {
 	if in.Bucket == transcript.BucketBash {
 		b.Command(tool, []byte(args.Command))
 	}
-	if b.Showing() {
+	if b.Shows(transcript.MessageToolCall) {
 		b.Show(transcript.Message{Time: in.Time, Kind: transcript.MessageToolCall, Name: in.Name, Text: string(args.JSON), Call: call, Tool: tool})
 	}
 	return tool

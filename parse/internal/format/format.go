@@ -115,10 +115,18 @@ type Source struct {
 	Path string
 	// Detail asks for Thread.Messages and Thread.Tasks.
 	Detail bool
+	// Kinds is parse.Options.Kinds. Parsers use it through [Source.Shows].
+	Kinds transcript.MessageKinds
 	// Shorten is parse.Options.Shorten. Parsers use it through [Source.Kept].
 	Shorten func(transcript.Message) string
 	// Programs are those of all agents. A shell command that runs one is recorded as a launch.
 	Programs []Program
+}
+
+// Shows reports whether messages of a kind are wanted. Injected text is wanted along with prompts, since
+// only a later record may tell that it was one, as with a slash command.
+func (s Source) Shows(kind transcript.MessageKind) bool {
+	return s.Detail && (s.Kinds == 0 || s.Kinds.Has(kind) || kind == transcript.MessageInjected && s.Kinds.Has(transcript.MessagePrompt))
 }
 
 // Kept returns a message with as much of its text as the caller of package parse wants.
@@ -130,7 +138,7 @@ func (s Source) Kept(m transcript.Message) transcript.Message {
 	// is searched, since most of a long text is dropped anyway.
 	const margin = 256
 	kept := s.Shorten(m)
-	if head := m.Text[:min(len(m.Text), len(kept)+margin)]; kept != m.Text && mask.Text(head) != head {
+	if head := m.Text[:min(len(m.Text), len(kept)+margin)]; kept != "" && kept != m.Text && mask.Text(head) != head {
 		m.Text = mask.Text(m.Text)
 		kept = s.Shorten(m)
 	}

@@ -1,12 +1,34 @@
 package jsonl
 
 import (
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 )
 
 // shortEscapes gives the byte that a backslash and one character stand for, or 0.
 var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// Unescape decodes the JSON escapes in any text. A backslash that begins none stays as it is.
+func Unescape(text string) string {
+	const longest = len(`\ud83d\ude00`)
+	var decoded strings.Builder
+	decoded.Grow(len(text))
+	for {
+		at := strings.IndexByte(text, '\\')
+		if at < 0 {
+			decoded.WriteString(text)
+			return decoded.String()
+		}
+		r, width := unescape([]byte(text[at:min(len(text), at+longest)]))
+		if r < 0 {
+			r, width = '\\', 1
+		}
+		decoded.WriteString(text[:at])
+		decoded.WriteRune(r)
+		text = text[at+width:]
+	}
+}
 
 // unescape decodes the escape at the start of b. If there is none, r is negative and width is the
 // offset of the fault.

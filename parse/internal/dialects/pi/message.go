@@ -133,7 +133,7 @@ func (p *parser) result(e *entry) {
 	} else {
 		tool = transcript.None
 	}
-	if p.Answer(tool, result); p.Showing() {
+	if p.Answer(tool, result); p.Shows(transcript.MessageToolResult) {
 		p.Messages[len(p.Messages)-1].Call = call
 	}
 	p.addSubagents(e, tool)

@@ -27,7 +27,7 @@ func (c *conversation) foldWords(r *record.Record, b *record.Block, call int32) 
 	default:
 		return
 	}
-	if c.thread.Showing() {
+	if c.thread.Shows(kind) {
 		c.thread.Show(transcript.Message{Time: r.Time, Kind: kind, Text: b.Text.String(), Call: call, Tool: transcript.None})
 	}
 }

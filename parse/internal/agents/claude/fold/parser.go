@@ -82,7 +82,9 @@ func (p *parser) Save() ([]byte, error) {
 }
 
 // Decode implements [format.Parser].
-func (p *parser) Decode(c *jsonl.Cursor, r *record.Record) error { return r.Decode(c, p.src.Detail) }
+func (p *parser) Decode(c *jsonl.Cursor, r *record.Record) error {
+	return r.Decode(c, p.src.Shows(transcript.MessageToolCall) || p.src.Shows(transcript.MessageToolResult))
+}
 
 // Fold implements [format.Parser].
 func (p *parser) Fold(r *record.Record, line int) {

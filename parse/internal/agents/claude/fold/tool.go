@@ -34,7 +34,7 @@ func (c *conversation) foldToolUse(r *record.Record, b *record.Block, call int32
 	if b.Pull != (record.PullCommand{}) {
 		c.Pull = &pendingPull{Command: b.Pull, Branch: string(r.Branch), Links: len(t.PullRequests)}
 	}
-	if t.Showing() {
+	if t.Shows(transcript.MessageToolCall) {
 		t.Show(transcript.Message{Time: r.Time, Kind: transcript.MessageToolCall, Name: string(b.Name), Text: b.Whole, Call: call, Tool: index})
 		c.planTasks(b)
 	}
@@ -65,7 +65,7 @@ func (p *parser) foldToolResult(c *conversation, r *record.Record, b *record.Blo
 		shown.Name = t.Kinds[t.Tools[index].Kind].Name
 		p.answerTool(c, r, b, index)
 	}
-	if t.Showing() {
+	if t.Shows(transcript.MessageToolResult) {
 		t.Show(shown)
 		c.confirmTask(b, r.Outcome.Task)
 	}

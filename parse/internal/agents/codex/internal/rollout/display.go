@@ -11,18 +11,20 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// showing reports whether whole texts are wanted. Inherited ones are shown with their own thread.
-func (p *parser) showing() bool { return p.thread.Showing() && !p.Inheriting }
+// shows reports whether the texts of a kind are wanted. Inherited ones are shown with their own thread.
+func (p *parser) shows(kind transcript.MessageKind) bool {
+	return p.thread.Shows(kind) && !p.Inheriting
+}
 
 func (p *parser) show(r *record, kind transcript.MessageKind, name string, text jsonl.String) {
-	if p.showing() {
+	if p.shows(kind) {
 		p.thread.Note(r.time, kind, name, text.String())
 	}
 }
 
 // showInjected words a subagent's notification, which is JSON inside a tag. Other text is shown as it is.
 func (p *parser) showInjected(r *record, name string, text jsonl.String) {
-	if !p.showing() {
+	if !p.shows(transcript.MessageInjected) {
 		return
 	}
 	shown := text.String()
@@ -35,14 +37,14 @@ func (p *parser) showInjected(r *record, name string, text jsonl.String) {
 }
 
 func (p *parser) showParts(r *record, kind transcript.MessageKind, name string, parts []wire.Part) {
-	if p.showing() {
+	if p.shows(kind) {
 		text := string(wire.AppendText(nil, parts, -1))
 		p.thread.Note(r.time, kind, name, text)
 	}
 }
 
 func (p *parser) showToolCall(r *record, in *toolcall.Invocation, tool int32) {
-	if !p.showing() {
+	if !p.shows(transcript.MessageToolCall) {
 		return
 	}
 	text := r.item.text.String() + string(r.item.structure)
@@ -58,7 +60,7 @@ func (p *parser) showToolCall(r *record, in *toolcall.Invocation, tool int32) {
 }
 
 func (p *parser) showToolResult(r *record, name string, tool int32) {
-	if p.showing() {
+	if p.shows(transcript.MessageToolResult) {
 		text := string(wire.AppendText(nil, r.item.parts, -1)) + string(r.item.structure)
 		p.thread.Show(transcript.Message{Time: r.time, Kind: transcript.MessageToolResult, Name: name, Text: text, Call: p.thread.Tools[tool].Call, Tool: tool})
 	}

@@ -1,0 +1,78 @@
+package search
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/convo/convo/parse/internal/jsonl"
+	"github.com/convo/convo/parse/mask"
+	"github.com/convo/convo/parse/transcript"
+)
+
+// How many characters a snippet holds before a match, of it, and after it.
+const (
+	leadLength  = 30
+	matchLength = 200
+	trailLength = 80
+)
+
+// Snippet returns the first match in a message with the words around it, on one line, or "" if there is none.
+func (p *Pattern) Snippet(m transcript.Message) string {
+	if holdsEscapes(&m) && p.mayMatch(jsonl.Unescape(m.Text)) {
+		// Some credentials are known by the JSON around them, so they are masked before that is decoded, too.
+		if snippet := p.snippetOf(jsonl.Unescape(mask.Text(m.Text))); snippet != "" {
+			return snippet
+		}
+	}
+	if m.Text == "" || !p.mayMatch(m.Text) {
+		return ""
+	}
+	return p.snippetOf(m.Text)
+}
+
+// holdsEscapes tells a tool's arguments, and a result that is JSON, where they have a backslash.
+func holdsEscapes(m *transcript.Message) bool {
+	isJSON := m.Kind == transcript.MessageToolCall ||
+		m.Kind == transcript.MessageToolResult && (strings.HasPrefix(m.Text, "{") || strings.HasPrefix(m.Text, "["))
+	return isJSON && strings.Contains(m.Text, `\`)
+}
+
+// snippetOf masks and searches ever longer beginnings of a text, since a common word is found early.
+func (p *Pattern) snippetOf(text string) string {
+	// margin is what masking needs to see of the rest, to judge a credential that the end cuts.
+	const margin = 256
+	for length := 1 << 10; length+margin < len(text)/2; length *= 8 {
+		head := string(mask.AppendHead(nil, []byte(text[:length+margin]), length))
+		// Close to the cut, an expression could take it for the end of the text.
+		if from, to, found := p.Index(head); found && forward(head, to, trailLength+1) < len(head) {
+			return around(head, from, to)
+		}
+	}
+	text = mask.Text(text)
+	if from, to, found := p.Index(text); found {
+		return around(text, from, to)
+	}
+	return ""
+}
+
+// around cuts out a match with its surroundings, between words where it can. It is never empty.
+func around(text string, from, to int) string {
+	const ellipsis = "…"
+	to = min(to, forward(text, from, matchLength))
+	start, end := back(text, from, leadLength), forward(text, to, trailLength)
+	var before, after string
+	if start > 0 {
+		before, start = ellipsis, start+max(0, strings.IndexFunc(text[start:from], unicode.IsSpace))
+	}
+	if end < len(text) {
+		if after = ellipsis; strings.ContainsFunc(text[to:end], unicode.IsSpace) {
+			end = to + strings.LastIndexFunc(text[to:end], unicode.IsSpace)
+		}
+	}
+	// A single word would be returned as a part of the text, and keep all of that in memory.
+	words := strings.Clone(strings.Join(strings.Fields(text[start:end]), " "))
+	if words == "" {
+		return ellipsis
+	}
+	return before + words + after
+}
