@@ -120,6 +120,16 @@ func (b *browser) look(t *testing.T, width int64, scheme string) string {
 	return evaluate[string](t, b, `getComputedStyle(document.body).backgroundColor`)
 }
 
+// lookAtPrint returns the colour on which the page is printed in dark mode.
+func (b *browser) lookAtPrint(t *testing.T) string {
+	t.Helper()
+	media := emulation.SetEmulatedMediaParams{Media: "print", Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}}
+	if _, err := chromedp.Call(b, emulation.SetEmulatedMedia, media); err != nil {
+		t.Fatal(err)
+	}
+	return evaluate[string](t, b, `getComputedStyle(document.querySelector("section")).backgroundColor`)
+}
+
 func (b *browser) photograph(t *testing.T, name string) {
 	t.Helper()
 	if *screenshots == "" {
@@ -249,6 +259,9 @@ func TestPagesInABrowser(t *testing.T) {
 				t.Errorf("the page is %s in both light and dark", dark)
 			}
 			b.photograph(t, "phone")
+			if paper := b.lookAtPrint(t); paper != "rgb(255, 255, 255)" {
+				t.Errorf("in dark mode the page prints on %s", paper)
+			}
 			evaluate[int](t, b, `[...document.querySelectorAll("details")].map(e => e.open = true).length`)
 			b.look(t, 375, "light")
 			b.lookAtSubpages(t)

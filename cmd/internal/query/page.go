@@ -39,7 +39,7 @@ func (s *Selection) asPage(d report.Document, r *Report, warnings []analyze.Warn
 		scope = append(scope, report.Note("Only calls with "+strings.Join(conditions, ", ")))
 	}
 	d.Title = cmp.Or(d.Title, r.Short)
-	d.Body = slices.Concat(scope, []report.Block{report.Gap()}, d.Body, view.PublicWarnings(warnings))
+	d.Body = slices.Concat(scope, d.Body, view.PublicWarnings(warnings))
 	return d
 }
 

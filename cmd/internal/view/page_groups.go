@@ -133,7 +133,12 @@ func (p *overviewPage) breakdownCard(b *breakdown) []report.Block {
 		p.addGroupPage(b, &b.groups[i])
 	}
 	all := p.arranged(report.TableOf(p.breakdownColumns(b), b.groups))
-	top := p.Order.Cut(all, frontRows)
+	// The line for the rest and the link to them take as much room as two rows.
+	usual := frontRows
+	if all.Len() <= frontRows+2 {
+		usual = 0
+	}
+	top := p.Order.Cut(all, usual)
 	if top.Len() == all.Len() {
 		return titled(b.title, all.Block())
 	}

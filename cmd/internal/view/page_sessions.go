@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
 )
@@ -67,8 +68,21 @@ func (p *overviewPage) sessionTable(sessions []analyze.OpenedSession) report.Tab
 	title := ifAny("title", sessions, func(s *row) string { return s.Title })
 	columns := Lift(showing(SessionColumns(p.IDs), "id", "start", "project", costField, title), func(s *row) *analyze.Session { return &s.Session })
 	columns = linking(columns, "id", func(s *row) string { return p.anchors.session(s.Agent, s.ID) })
+	columns = replacing(columns, "title", func(s *row) report.Cell { return report.Text(p.brief(s.Title)) })
 	person := report.Column[row]{Heading: "Person", Drop: 1, Cell: func(s *row) report.Cell { return report.Text(s.User) }}
 	return report.TableOf(costLast(slices.Insert(columns, 2, person), sessions, func(s *row) transcript.Money { return s.Cost }), sessions)
+}
+
+// brief shortens a prompt, or a title that may be one, to a line or two of a table.
+func (p *overviewPage) brief(text string) string {
+	const longest = 100
+	return CutTo(mask.WithoutHomes(text, p.Home), longest)
+}
+
+// replacing gives the column that has a name other cells.
+func replacing[R any](columns []report.Column[R], name string, cell func(*R) report.Cell) []report.Column[R] {
+	columns[slices.IndexFunc(columns, func(c report.Column[R]) bool { return c.Name == name })].Cell = cell
+	return columns
 }
 
 // costLast moves the cost to the end of a row, and draws it as a bar.
@@ -82,13 +96,10 @@ func (p *overviewPage) turnColumns(turns []analyze.Turn, others ...string) []rep
 	type row = analyze.Turn
 	prompt := ifAny("prompt", turns, func(t *row) string { return t.Prompt })
 	columns := showing(TurnColumns(p.IDs), append(others, "turn", prompt, costField)...)
-	for i := range columns {
-		if columns[i].Name == "turn" {
-			columns[i].Cell = func(t *row) report.Cell {
-				return report.Int(t.Number).Shown(turnName(t.Number)).Linked(p.anchors.turn(t.Agent, t.Session, t.Number))
-			}
-		}
-	}
+	columns = replacing(columns, "turn", func(t *row) report.Cell {
+		return report.Int(t.Number).Shown(turnName(t.Number)).Linked(p.anchors.turn(t.Agent, t.Session, t.Number))
+	})
+	columns = replacing(columns, "prompt", func(t *row) report.Cell { return promptCell(&row{Number: t.Number, Prompt: p.brief(t.Prompt)}) })
 	return costLast(linking(columns, "session", func(t *row) string { return p.anchors.session(t.Agent, t.Session) }), turns, turnCost)
 }
 
@@ -127,7 +138,7 @@ func (p *overviewPage) addSessionPages() {
 			body = append(body, p.growthCard(s.ID)...)
 		}
 		name := "Session " + p.IDs.Short(s.ID)
-		p.subpages = append(p.subpages, report.Subpage{Anchor: sessionAnchor(place), Title: cmp.Or(s.Title, name), Trail: trail, Body: body})
+		p.subpages = append(p.subpages, report.Subpage{Anchor: sessionAnchor(place), Title: cmp.Or(p.brief(s.Title), name), Trail: trail, Body: body})
 		for _, t := range s.TopTurns.Top {
 			p.subpages = append(p.subpages, report.Subpage{
 				Anchor: turnID{place, t.Number}.anchor(), Title: turnName(t.Number), Body: p.turnBody(t),
