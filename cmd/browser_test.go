@@ -246,12 +246,12 @@ func TestPagesInABrowser(t *testing.T) {
 	for name, args := range map[string][]string{
 		"stats": {"stats", *pagesOf}, "show": {"show", top, *pagesOf},
 		"hostile-stats": {"stats", hostile}, "hostile-show": {"show", "last", hostile},
-		"team": append([]string{"stats", "--compare", "2026-12"}, exportTeam(t)...),
+		"team": append([]string{"stats", "--compare", "2026-12", "--until", "2026-12"}, exportTeam(t)...),
 	} {
 		t.Run(name, func(t *testing.T) {
 			b.open(t, "")
 			b.takeFaults()
-			b.open(t, succeed(t, Env{}, append(args, "--format", "html")...))
+			b.open(t, succeed(t, afterDecember(), append(args, "--format", "html")...))
 			light := b.look(t, 1200, "light")
 			b.clickThrough(t)
 			b.photograph(t, "light")

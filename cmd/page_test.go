@@ -103,9 +103,13 @@ func exportTeam(t *testing.T) []string {
 	}
 }
 
+func afterDecember() Env {
+	return Env{Now: func() time.Time { return time.Date(2027, time.January, 5, 0, 0, 0, 0, time.UTC) }}
+}
+
 func TestTheOverviewOfATeamIsWholeWithCompare(t *testing.T) {
 	args := slices.Concat([]string{"stats", "--since", "2026-12", "--until", "2026-12", "--compare", "previous", "--format", "html"}, exportTeam(t))
-	front, _, _ := strings.Cut(succeed(t, Env{Now: func() time.Time { return time.Date(2027, 1, 5, 0, 0, 0, 0, time.UTC) }}, args...), "</main>")
+	front, _, _ := strings.Cut(succeed(t, afterDecember(), args...), "</main>")
 	words := wordsOnPage(front)
 	for _, want := range []string{
 		"Dec 1–31, 2026, against Nov 1–30, 2026", "+$6.00 against $7.00", "rose 86%", "Calls per turn",

@@ -75,7 +75,7 @@ func (p *overviewPage) sessionTable(sessions []analyze.OpenedSession) report.Tab
 
 // brief shortens a prompt, or a title that may be one, to a line or two of a table.
 func (p *overviewPage) brief(text string) string {
-	const longest = 100
+	const longest = 120
 	return CutTo(mask.WithoutHomes(text, p.Home), longest)
 }
 
@@ -100,6 +100,10 @@ func (p *overviewPage) turnColumns(turns []analyze.Turn, others ...string) []rep
 		return report.Int(t.Number).Shown(turnName(t.Number)).Linked(p.anchors.turn(t.Agent, t.Session, t.Number))
 	})
 	columns = replacing(columns, "prompt", func(t *row) report.Cell { return promptCell(&row{Number: t.Number, Prompt: p.brief(t.Prompt)}) })
+	if prompt != "" {
+		// On a phone the prompt says more than the session's id.
+		columns[slices.IndexFunc(columns, func(c report.Column[row]) bool { return c.Name == "session" })].Drop = 1
+	}
 	return costLast(linking(columns, "session", func(t *row) string { return p.anchors.session(t.Agent, t.Session) }), turns, turnCost)
 }
 

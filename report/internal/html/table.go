@@ -6,9 +6,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/convo/convo/report/internal/doc"
 )
+
+// longestWord is the length up to which text stays on one line, and leaves the room for wrapping to longer text.
+const longestWord = 12
 
 type table struct {
 	Head []cell
@@ -56,6 +60,9 @@ func (s *setter) row(t *doc.Table, columns []int, cellOf func(column int) doc.Ce
 	for _, column := range columns {
 		value := cellOf(column)
 		c := s.cell(&value)
+		if utf8.RuneCountInString(c.Text) <= longestWord {
+			c.Class = strings.Replace(c.Class, "text", "word", 1)
+		}
 		markup.WriteString(`<td class="` + c.Class + dropClass(t.Columns[column].Drop) + `"` + sortAttribute(&value) + ">")
 		markup.WriteString(string(c.Content()) + "</td>")
 	}
