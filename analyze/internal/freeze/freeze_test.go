@@ -22,7 +22,7 @@ type sums struct {
 }
 
 func TestAValueComesBackWhole(t *testing.T) {
-	want := &sums{Cost: -7, share: 0.25, priced: true, zero: new(int64), few: []uint32{1, 1 << 31}, byPlace: map[place]*place{
+	want := &sums{Cost: -7, share: 0.25, priced: true, zero: new(int64), absent: nil, none: nil, few: []uint32{1, 1 << 31}, byPlace: map[place]*place{
 		{"a", [2]int64{1, 2}}: {name: "é"}, {}: nil,
 	}}
 	data, err := Encode(want)
@@ -32,7 +32,7 @@ func TestAValueComesBackWhole(t *testing.T) {
 	if got, err := Decode[sums](data); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, error %v", got, err)
 	}
-	for size := range len(data) {
+	for size := range data {
 		if _, err := Decode[sums](data[:size]); err == nil {
 			t.Errorf("the first %d bytes of %d were taken for the whole", size, len(data))
 		}

@@ -29,15 +29,15 @@ func (FreshTurns) policy(c *Conversation) timeline.Policy { return FreshAfter{}.
 type FreshAfter struct{ Pause time.Duration }
 
 func parseFreshAfter(text string) (Change, error) {
-	unit := time.Duration(1)
+	factor := int64(1)
 	if days, found := strings.CutSuffix(text, "d"); found {
-		text, unit = days+"h", 24
+		text, factor = days+"h", 24
 	}
 	pause, err := time.ParseDuration(text)
 	if err != nil || pause <= 0 || pause > 10_000*time.Hour {
 		return nil, errors.New("want the length of the pause, such as 30m, 1h or 1d")
 	}
-	return FreshAfter{pause * unit}, nil
+	return FreshAfter{time.Duration(factor * int64(pause))}, nil
 }
 
 // Flag implements [Change].

@@ -40,6 +40,6 @@ func (s SubagentModel) policy(c *Conversation) timeline.Policy {
 				new(cache).resize(step, 0, step.Size)
 			}
 		}
-		sharesCache = sharesCache && !(step.Sent && step.Own)
+		sharesCache = sharesCache && (!step.Sent || !step.Own)
 	})
 }
