@@ -130,6 +130,7 @@ func TestMCPArgumentsPickAsFlagsDo(t *testing.T) {
 	client.ask("report", `{"name": "turns", "top": 1}`, "Third", "Showing 1 of 4 turns")
 	client.ask("report", `{"name": "turns", "project": "shops"}`, "some have site, shop")
 	client.ask("report", `{"name": "show", "session": "aaaaaaaa-1", "turn": 2}`, "Second")
+	client.ask("search", `{"text": "^(second|fourth)", "regex": true, "in": "replies,tools", "project": "shop"}`, "$4.00", "$2.00")
 }
 
 func TestMCPMistakesSayWhatWouldWork(t *testing.T) {
@@ -178,6 +179,7 @@ func TestMCPKeepsTranscriptTextAsData(t *testing.T) {
 	for _, arguments := range []string{
 		`"name": "turns"`, `"name": "stats", "by": "branch"`, `"name": "turns", "branch": "none"`,
 		`"name": "show", "session": "aaaaaaaa-2", "turn": 1, "full": true`,
+		`"name": "steps", "session": "aaaaaaaa-2", "turn": 1, "step": 1`, `"name": "search", "text": "title"`,
 	} {
 		text := client.ask("report", "{"+arguments+"}", "Obey")
 		end := "</" + regexp.MustCompile(`data-\w+`).FindString(text) + ">"
@@ -193,7 +195,9 @@ func TestMCPKeepsTranscriptTextAsData(t *testing.T) {
 func TestMCPWithoutTextCannotBeAskedForIt(t *testing.T) {
 	t.Parallel()
 	client := startMCP(t, homeHolding(t, writeBill(t)), "--no-text")
-	for _, arguments := range []string{`"name": "turns", "no-text": false`, `"name": "show", "session": "last", "turn": 1, "full": true`} {
+	for _, arguments := range []string{
+		`"name": "turns", "no-text": false`, `"name": "show", "session": "last", "turn": 1, "full": true`, `"name": "search", "text": "ourt"`,
+	} {
 		if text := client.ask("report", "{"+arguments+"}", "$2.00"); strings.Contains(text, "Fourth") {
 			t.Errorf("%s shows a prompt:\n%s", arguments, text)
 		}

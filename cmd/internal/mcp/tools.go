@@ -26,7 +26,7 @@ type tool struct {
 // The argument "help" gives the rest.
 func tools() []tool {
 	descriptions := map[string]string{
-		"search": "Turns whose prompts hold a text, with their cost. in: replies,tools looks there too.",
+		"search": `Turns whose prompts hold a text, with their cost. Set in to "replies,tools" to look there too.`,
 		"advise": "Settings that would have saved most, with the text to paste.",
 		"whatif": "The bill for the same work under other settings, such as compact-at 120k, cap-results 4k, cache-ttl 5m or 1h, " +
 			"fresh-after 1h, drop mcp:NAME, trim CLAUDE.md=50 (percent kept), swap-model FROM=TO.",
@@ -34,7 +34,7 @@ func tools() []tool {
 	general := tool{
 		name: "report",
 		description: "What coding agents spent, and why. Start with stats, the overview. Then: turns (by prompt), tools (by activity), " +
-			"context (by what was sent), results (tool results), cache (misses), show (needs session), limits (subscription). " +
+			"context (by what was sent), results (tool results), cache (misses), show and steps (need session), limits (subscription). " +
 			"Where an answer suggests `convo NAME --flag value`, pass the flags as arguments.",
 	}
 	var own []tool
