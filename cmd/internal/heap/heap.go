@@ -1,13 +1,11 @@
 // Package heap tunes Go's memory for a short run that reads much and keeps little.
 //
 // A report keeps only a few megabytes, so at Go's usual pace it would collect its garbage dozens of
-// times. And touching fresh memory one small page at a time is slow, above all in a virtual machine.
-// docs/performance.md has what this saves.
+// times.
 package heap
 
 import (
 	"os"
-	"reflect"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
@@ -25,16 +23,9 @@ const (
 // the heap alone if the user has set GOGC.
 func Tuner() func() {
 	return sync.OnceFunc(func() {
-		if os.Getenv("GOGC") != "" {
-			return
+		if os.Getenv("GOGC") == "" {
+			pace(struct{}{})
 		}
-		if suitsHugePages() {
-			debug.SetGCPercent(-1)
-			adviseHugePages(reflect.ValueOf(make([]byte, floor)).Pointer(), floor)
-			// This hands the stretch back, for all that is allocated next. Pages that are never used take no room.
-			runtime.GC()
-		}
-		pace(struct{}{})
 	})
 }
 
