@@ -113,3 +113,12 @@ func TestRootsAreListedOnce(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestNamesThatLookAlikeAreEachJudged(t *testing.T) {
+	const first, second = "h/0a1b2c3d-0000-4000-8000-00000000000a", "h/0a1b2c3d-0000-4000-8000-00000000000b"
+	inTree(t, first+".kept.json", first+".temp.json", second+".kept.json", second+".temp.json", "h/s/1.json", "h/s/2.json")
+	agent := format.Agent{Ignores: func(path string) bool {
+		return strings.HasSuffix(path, ".temp.json") || strings.HasSuffix(path, "/2.json")
+	}}
+	check(t, Query{Agents: []format.Agent{agent}, Roots: []string{"h"}}, first+".kept.json", second+".kept.json", "h/s/1.json")
+}

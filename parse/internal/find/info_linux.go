@@ -11,15 +11,19 @@ func (i *Info) addInode(full fs.FileInfo) {
 	}
 }
 
-// describe asks the system directly about a regular file. Going through [fs.DirEntry.Info] would make
+// describe asks the system directly about a regular file or a folder. Going through [fs.DirEntry.Info] would make
 // a third of all the garbage of a status line.
 func (disk) describe(path string, entry fs.DirEntry) (*Info, error) {
 	var stat syscall.Stat_t
-	if !entry.Type().IsRegular() || syscall.Lstat(path, &stat) != nil || stat.Mode&syscall.S_IFMT != syscall.S_IFREG {
+	kind := uint32(syscall.S_IFREG)
+	if entry.IsDir() {
+		kind = syscall.S_IFDIR
+	}
+	if syscall.Lstat(path, &stat) != nil || stat.Mode&syscall.S_IFMT != kind {
 		return InfoOf(entry.Info())
 	}
 	return &Info{
-		Size: stat.Size, Modified: stat.Mtim.Nano(), Changed: stat.Ctim.Nano(),
+		Mode: entry.Type() & fs.ModeDir, Size: stat.Size, Modified: stat.Mtim.Nano(), Changed: stat.Ctim.Nano(),
 		Device: uint64(stat.Dev), Inode: stat.Ino, //nolint:unconvert // As above.
 	}, nil
 }

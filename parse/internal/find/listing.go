@@ -91,6 +91,8 @@ func (l *lister) list(ctx context.Context, folder *item, above *ancestor) {
 func (l *lister) itemsIn(folder place, entries []fs.DirEntry, stale bool) []item {
 	items := make([]item, 0, len(entries))
 	pathPrefix, fullPrefix := l.tree.prefix(folder.path), strings.TrimSuffix(folder.full, "/")+"/"
+	// Asking every agent about every session would be a large part of a walk.
+	var lastAllowed string
 	for _, entry := range entries {
 		name, kind := entry.Name(), entry.Type()
 		// Windows reports a junction as irregular.
@@ -102,9 +104,13 @@ func (l *lister) itemsIn(folder place, entries []fs.DirEntry, stale bool) []item
 		if child.full = child.path; fullPrefix != pathPrefix {
 			child.full = fullPrefix + name
 		}
+		if !differOnlyInID(name, lastAllowed) {
+			if l.isIgnored(child.full) {
+				continue
+			}
+			lastAllowed = name
+		}
 		switch {
-		case l.isIgnored(child.full):
-			continue
 		case isLink:
 		case stale:
 			child.info, child.err = l.tree.stat(child.path)
