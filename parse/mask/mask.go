@@ -106,7 +106,9 @@ func (s *scanner) isPlain(word span) bool {
 		return classes[s.text[word.to+1]]&(inWord|base64Sign|dot) != 0 && !mayNameSecret(s.of(word))
 	case '/':
 		return s.at(word.from-1) == '/' && !isWebhookFolder(s.of(word))
-	case ',', '\n', '(', ')':
+	case '.':
+		return classes[s.text[word.to+1]]&(inWord|dot) == 0
+	case ',', '\n', '(', ')', ';':
 		return true
 	}
 	return false

@@ -67,7 +67,9 @@ func isSettingName(name []byte) bool {
 
 // cutLastWord splits a name before its last word. Words are parted by - or _, or begin with a capital.
 func cutLastWord(name []byte) (rest, word []byte) {
-	name = bytes.TrimRight(name, "-_")
+	for len(name) > 0 && classes[name[len(name)-1]] == joiner {
+		name = name[:len(name)-1]
+	}
 	start := len(name)
 	for start > 0 && classes[name[start-1]] != joiner {
 		if start--; start > 0 && classes[name[start]] == upper && classes[name[start-1]] == lower {

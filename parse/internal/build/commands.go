@@ -2,10 +2,8 @@ package build
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/jsonl"
@@ -67,9 +65,7 @@ func (b *Builder) AddCommit(tool int32, sha string) {
 
 // announcement matches git's "[main 1a2b3c4] Subject", also with "(root-commit)" or "detached HEAD" in
 // any language. The output may still be inside a JSON string, where a line begins after " or \n.
-var announcement = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(?:^|\\n|")\[[^\s\[\]]+(?: [^\s\[\]]+){0,3} ([0-9a-f]{7,64})\] `)
-})
+var announcement = format.Pattern(`(?m)(?:^|\\n|")\[[^\s\[\]]+(?: [^\s\[\]]+){0,3} ([0-9a-f]{7,64})\] `)
 
 // CommitIn returns the name of the first commit that git announces in a command's output, or "".
 func CommitIn(output []byte) string {
@@ -79,26 +75,36 @@ func CommitIn(output []byte) string {
 	return ""
 }
 
-// namesProgram is a quick test that spares nearly all commands the shell parser.
+// namesProgram is a quick test that spares nearly all commands the shell parser. It reads the command
+// once, and compares names only where the first two letters of one stand.
 func (b *Builder) namesProgram(command []byte) bool {
+	const letters = 32
+	var followers [letters]uint32
+	for _, p := range b.src.Programs {
+		followers[p.Name[0]%letters] |= 1 << (p.Name[1] % letters)
+	}
 	command = command[:min(len(command), shell.RunsReach)]
-	return slices.ContainsFunc(b.src.Programs, func(p format.Program) bool { return holdsWord(command, p.Name) })
-}
-
-// holdsWord reports whether a text, which may be escaped as JSON, holds a word that could be a program's name.
-func holdsWord(text []byte, word string) bool {
-	for from := 0; ; {
-		found := bytes.Index(text[from:], []byte(word))
-		if found < 0 {
-			return false
-		}
-		at := from + found
-		from = at + len(word)
-		begins := at == 0 || strings.IndexByte(" \t\n;&|(`'\"/\\", text[at-1]) >= 0 || at > 1 && text[at-2] == '\\'
-		if begins && (from == len(text) || strings.IndexByte(" \t\n;&|)`'\"\\@<>", text[from]) >= 0 || bytes.HasPrefix(text[from:], []byte(".exe"))) {
+	for at := 0; at+1 < len(command); at++ {
+		if followers[command[at]%letters]>>(command[at+1]%letters)&1 != 0 && beginsWord(command, at) &&
+			slices.ContainsFunc(b.src.Programs, func(p format.Program) bool { return opensWithProgram(command[at:], p.Name) }) {
 			return true
 		}
 	}
+	return false
+}
+
+// beginsWord reports whether a program's name could begin at an offset of a command, which may be escaped as JSON.
+func beginsWord(command []byte, at int) bool {
+	return at == 0 || strings.IndexByte(" \t\n;&|(`'\"/\\", command[at-1]) >= 0 || at > 1 && command[at-2] == '\\'
+}
+
+// opensWithProgram reports whether the first word of a text is a program's name.
+func opensWithProgram(text []byte, name string) bool {
+	if text[0] != name[0] {
+		return false
+	}
+	rest, found := bytes.CutPrefix(text, []byte(name))
+	return found && (len(rest) == 0 || strings.IndexByte(" \t\n;&|)`'\"\\@<>", rest[0]) >= 0 || bytes.HasPrefix(rest, []byte(".exe")))
 }
 
 func (b *Builder) addLaunches(tool int32, command []byte) {

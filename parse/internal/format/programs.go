@@ -1,6 +1,6 @@
 package format
 
-// A Program is a name by which a shell command runs an agent.
+// A Program is a name by which a shell command runs an agent. It has at least two letters.
 type Program struct{ Name, Agent string }
 
 // ProgramsOf lists the programs of some agents: each one's own name, and its [Agent.Programs].
