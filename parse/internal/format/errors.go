@@ -2,7 +2,6 @@ package format
 
 import (
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,11 +24,11 @@ func ErrorOfStatus(status int) transcript.ErrorKind {
 	}
 }
 
-var httpStatus = regexp.MustCompile(`\b[45]\d\d\b`)
+var httpStatus = Pattern(`\b[45]\d\d\b`)
 
 // ErrorOfMessage names the cause of a failed request for which only a message was logged.
 func ErrorOfMessage(message string) transcript.ErrorKind {
-	status, _ := strconv.Atoi(httpStatus.FindString(message)) // no status leaves 0, which names no cause
+	status, _ := strconv.Atoi(httpStatus().FindString(message)) // no status leaves 0, which names no cause
 	if kind := ErrorOfStatus(status); kind != transcript.ErrorUnknown {
 		return kind
 	}

@@ -3,7 +3,6 @@ package kilo
 
 import (
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -38,10 +37,10 @@ func bucketOf(tool string) transcript.Bucket {
 const firstRelease = 7
 
 // majorVersion matches a session's release, which is the first version in an export or a stream of events.
-var majorVersion = regexp.MustCompile(`"version":\s*"(\d+)`)
+var majorVersion = format.Pattern(`"version":\s*"(\d+)`)
 
 func isKiloRelease(head []byte) bool {
-	match := majorVersion.FindSubmatch(head)
+	match := majorVersion().FindSubmatch(head)
 	if match == nil {
 		return false
 	}

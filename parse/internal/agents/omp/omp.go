@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -109,18 +108,18 @@ func classify(tools arguments.Buckets, kind transcript.ToolKind) (transcript.Buc
 
 var (
 	// patchedFile matches the first file that a patch names: "[src/cart.py#BCEE]" or "*** Update File: src/cart.py".
-	patchedFile = regexp.MustCompile(`(?m)^(?:\[([^\]#\n]+)[#\]]|\*\*\* \w+ File: (.+))`)
+	patchedFile = format.Pattern(`(?m)^(?:\[([^\]#\n]+)[#\]]|\*\*\* \w+ File: (.+))`)
 	// lineRange matches the lines that a read asks for after the path, as in "src/cart.py:10-40".
-	lineRange = regexp.MustCompile(`:(?:raw|L?\d[\dL,+-]*)$`)
+	lineRange = format.Pattern(`:(?:raw|L?\d[\dL,+-]*)$`)
 )
 
 func readTool(tool string, logged []byte) (string, arguments.Arguments) {
 	args := arguments.Read(logged)
 	switch tool {
 	case "read":
-		args.Path = lineRange.ReplaceAllString(args.Path, "")
+		args.Path = lineRange().ReplaceAllString(args.Path, "")
 	case "edit":
-		if match := patchedFile.FindStringSubmatch(format.TextField(logged, "input")); match != nil {
+		if match := patchedFile().FindStringSubmatch(format.TextField(logged, "input")); match != nil {
 			args.Path = cmp.Or(args.Path, match[1]+match[2])
 		}
 	case "task":

@@ -2,7 +2,6 @@ package openclaw
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/convo/convo/parse/internal/arguments"
@@ -13,9 +12,9 @@ import (
 )
 
 var (
-	uuid = regexp.MustCompile(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	uuid = format.Pattern(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 	// envelope matches what a channel puts before a message: the time, or a block of JSON about the sender.
-	envelope = regexp.MustCompile("^(?s:\\s*(?:\\[[A-Z][a-z]{2} \\d{4}-\\d\\d-\\d\\d [^]\\n]*]|(?:Sender \\(|Conversation info)[^\\n]*\\n```.*?\\n```))+\\s*")
+	envelope = format.Pattern("^(?s:\\s*(?:\\[[A-Z][a-z]{2} \\d{4}-\\d\\d-\\d\\d [^]\\n]*]|(?:Sender \\(|Conversation info)[^\\n]*\\n```.*?\\n```))+\\s*")
 )
 
 // sessionOf returns the id in the name of a session's file, or in "sqlite:<agent>:<id>:<database>".
@@ -25,11 +24,11 @@ func sessionOf(file string) string {
 	}
 	base := file[strings.LastIndexAny(file, `/\`)+1:]
 	stem, _, _ := strings.Cut(base, ".")
-	return cmp.Or(uuid.FindString(stem), stem)
+	return cmp.Or(uuid().FindString(stem), stem)
 }
 
 func readPrompt(whole string) pi.Prompt {
-	text := whole[len(envelope.FindString(whole)):]
+	text := whole[len(envelope().FindString(whole)):]
 	switch {
 	case hasAnyPrefix(text, "[OpenClaw heartbeat", "Read HEARTBEAT"):
 		return pi.Prompt{Schedule: "heartbeat"}

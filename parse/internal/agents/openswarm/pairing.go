@@ -1,7 +1,6 @@
 package openswarm
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -34,7 +33,7 @@ type toolResult struct {
 }
 
 // An oversized result is its JSON with the middle cut out, kept as a string. The end survives.
-var shortenedEnd = regexp.MustCompile(`[^\\]"tool_name": ?"([^"]+)"(?:, ?"elapsed_ms": ?(\d+))?`)
+var shortenedEnd = format.Pattern(`[^\\]"tool_name": ?"([^"]+)"(?:, ?"elapsed_ms": ?(\d+))?`)
 
 func resultOf(content []byte) *toolResult {
 	var result toolResult
@@ -42,7 +41,7 @@ func resultOf(content []byte) *toolResult {
 		return &result
 	}
 	result = toolResult{Text: textOf(content)}
-	if end := shortenedEnd.FindStringSubmatch(result.Text); end != nil {
+	if end := shortenedEnd().FindStringSubmatch(result.Text); end != nil {
 		result.Tool = end[1]
 		if millis, err := strconv.ParseFloat(end[2], 64); err == nil {
 			result.Millis = &millis

@@ -2,7 +2,6 @@ package openswarm
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/convo/convo/parse/internal/agents/claude"
@@ -39,7 +38,7 @@ type extras struct {
 	Message string `json:"message"`
 }
 
-var childNamed = regexp.MustCompile(`^[^\n]*\(session: ([\w-]+)\)`)
+var childNamed = format.Pattern(`^[^\n]*\(session: ([\w-]+)\)`)
 
 func (b *builder) addToolCall(u *use, m *message, at transcript.Time) {
 	var extra extras
@@ -68,7 +67,7 @@ func (b *builder) addToolCall(u *use, m *message, at transcript.Time) {
 func (b *builder) addSpawn(u *use, mode, task string) {
 	spawn := transcript.Spawn{Task: keyOf(b.ID, "task", task), Type: mode}
 	if u.result != nil {
-		if named := childNamed.FindStringSubmatch(u.result.Text); named != nil {
+		if named := childNamed().FindStringSubmatch(u.result.Text); named != nil {
 			spawn.Thread, spawn.Started = named[1], true
 		}
 	}

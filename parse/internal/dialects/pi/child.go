@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/convo/convo/parse/internal/arguments"
+	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/jsonl"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -78,7 +78,7 @@ func (p *parser) nameOfRun(result *entry, r *run) string {
 }
 
 // sessionName matches the name of a session's file without its extension, and holds the session's id.
-var sessionName = regexp.MustCompile(`^\d{4}-\d\d-\d\dT[\d-]+Z_(.+)$`)
+var sessionName = format.Pattern(`^\d{4}-\d\d-\d\dT[\d-]+Z_(.+)$`)
 
 // placeOf reads the path of a session's file, which may be from another system. session is the id of
 // the session in whose folder it lies, if any. name is what the file's parent can call it: its id, or,
@@ -87,11 +87,11 @@ func (v *Variant) placeOf(file string) (session, name string) {
 	steps := strings.Split(strings.ReplaceAll(file, `\`, "/"), "/")
 	last := len(steps) - 1
 	steps[last], _, _ = strings.Cut(steps[last], ".jsonl")
-	from := slices.IndexFunc(steps[:last], sessionName.MatchString)
+	from := slices.IndexFunc(steps[:last], sessionName().MatchString)
 	if from >= 0 {
 		session = sessionOf(steps[from])
 	}
-	if sessionName.MatchString(steps[last]) {
+	if sessionName().MatchString(steps[last]) {
 		return session, sessionOf(steps[last])
 	}
 	if v.NamesRuns {

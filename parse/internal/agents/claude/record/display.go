@@ -2,12 +2,12 @@ package record
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
 	json "github.com/goccy/go-json"
 
+	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/jsonl"
 )
 
@@ -53,7 +53,7 @@ func appendLine(lines []string, name, value string) []string {
 }
 
 // clientTag matches the tags in which the client wraps a command's output and the like.
-var clientTag = regexp.MustCompile(`</?(local-command-\w+|bash-(input|stdout|stderr)|system-reminder|ide_\w+)>`)
+var clientTag = format.Pattern(`</?(local-command-\w+|bash-(input|stdout|stderr)|system-reminder|ide_\w+)>`)
 
 // InjectedText is how text that nobody typed is shown.
 func InjectedText(s jsonl.String) string {
@@ -64,7 +64,9 @@ func InjectedText(s jsonl.String) string {
 }
 
 // WithoutTags takes the client's own tags out of a text.
-func WithoutTags(text string) string { return strings.TrimSpace(clientTag.ReplaceAllString(text, "")) }
+func WithoutTags(text string) string {
+	return strings.TrimSpace(clientTag().ReplaceAllString(text, ""))
+}
 
 func compactJSON(raw []byte) string {
 	var compact bytes.Buffer

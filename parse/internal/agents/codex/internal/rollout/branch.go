@@ -3,29 +3,29 @@ package rollout
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/convo/convo/parse/internal/agents/codex/internal/wire"
+	"github.com/convo/convo/parse/internal/format"
 )
 
 // A rollout names only the branch on which it began. A later one is known from what git answers to
 // a command that switches to it.
 var (
-	switchCommand = regexp.MustCompile(`(?:\b|\\n)git[ ",]+(?:switch|checkout)\b|\bgh pr checkout\b`)
-	switchAnswer  = regexp.MustCompile(`(?:Switched to (?:a new |and reset )?branch|Already on|Reset branch) '([^\s\\]{1,250})'`)
+	switchCommand = format.Pattern(`(?:\b|\\n)git[ ",]+(?:switch|checkout)\b|\bgh pr checkout\b`)
+	switchAnswer  = format.Pattern(`(?:Switched to (?:a new |and reset )?branch|Already on|Reset branch) '([^\s\\]{1,250})'`)
 	// otherFolder finds where a command runs, in a tool's arguments or in a cd.
-	otherFolder = regexp.MustCompile(`(?:workdir"?: ?["'` + "`" + `]|\bcd \\?["']?)((?:[/~]|\.\./|\.worktrees/|[A-Za-z]:\\)[^"'` + "`" + `;&|]*)`)
+	otherFolder = format.Pattern(`(?:workdir"?: ?["'` + "`" + `]|\bcd \\?["']?)((?:[/~]|\.\./|\.worktrees/|[A-Za-z]:\\)[^"'` + "`" + `;&|]*)`)
 )
 
 // switchesBranch reports whether a tool's input has a command that switches the session's checkout.
 func (p *parser) switchesBranch(input []byte) bool {
-	if !bytes.Contains(input, []byte("checkout")) && !bytes.Contains(input, []byte("switch")) || !switchCommand.Match(input) {
+	if !bytes.Contains(input, []byte("checkout")) && !bytes.Contains(input, []byte("switch")) || !switchCommand().Match(input) {
 		return false
 	}
 	home := slashed(p.thread.CWD) + "/"
-	return !slices.ContainsFunc(otherFolder.FindAllSubmatch(input, -1), func(match [][]byte) bool {
+	return !slices.ContainsFunc(otherFolder().FindAllSubmatch(input, -1), func(match [][]byte) bool {
 		folder := slashed(string(match[1])) + "/"
 		return !strings.HasPrefix(folder, home) || strings.Contains(folder[len(home):], "worktrees/")
 	})
@@ -42,7 +42,7 @@ func (p *parser) followSwitch(tool int32, output []wire.Part) {
 	if !slices.Contains(p.Switching, tool) {
 		return
 	}
-	answers := switchAnswer.FindAllSubmatch(wire.AppendText(nil, output, -1), -1)
+	answers := switchAnswer().FindAllSubmatch(wire.AppendText(nil, output, -1), -1)
 	if len(answers) == 0 {
 		return
 	}
