@@ -175,6 +175,19 @@ func (c *recordedCase) checkFound(t *testing.T, conversation, session string) {
 	}
 }
 
+// With a history the sources are read a second time, and without one they are searched as they load.
+func TestSearchIsTheSameWithAndWithoutTheHistory(t *testing.T) {
+	t.Parallel()
+	env := Env{OS: "linux", Home: homeOfCases(t,
+		"claude-subagents", "codex-resume-fork-revert", "opencode-upgraded", "pi-fork", "openswarm-with-claude", "gestura-activity")}
+	for _, text := range []string{"e", "1", "/"} {
+		args := []string{"search", text, "--in", "replies,tools", "--json"}
+		if with := succeed(t, env, args...); with != succeed(t, env, append(args, "--no-history")...) || !strings.Contains(with, "snippet") {
+			t.Errorf("the search for %q differs, or finds nothing:\n%s", text, with)
+		}
+	}
+}
+
 func TestACopiedPromptIsFoundOnce(t *testing.T) {
 	t.Parallel()
 	env := Env{OS: "linux", Home: homeOfCases(t, "claude-resume-fork", "codex-resume-fork-revert", "pi-fork")}

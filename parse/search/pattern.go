@@ -57,12 +57,14 @@ func (p *Pattern) Index(text string) (from, to int, found bool) {
 	return 0, 0, false
 }
 
-// mayMatch is false for a text that cannot match, even when it has been masked.
-func (p *Pattern) mayMatch(text string) bool {
-	return p.clues == nil || slices.ContainsFunc(p.clues, func(clue *literal) bool {
-		_, _, found := clue.index(text)
-		return found
-	})
+// clueIn returns where a clue ends in a text. It is false for a text that cannot match, even when it has been masked.
+func (p *Pattern) clueIn(text string) (end int, mayMatch bool) {
+	for _, clue := range p.clues {
+		if _, end, found := clue.index(text); found {
+			return end, true
+		}
+	}
+	return 0, p.clues == nil && text != ""
 }
 
 // clueOf returns the longest part of a text that has no asterisk, if there is one. An asterisk is no

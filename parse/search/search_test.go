@@ -47,7 +47,7 @@ func TestCluesLoseNoMatch(t *testing.T) {
 }
 
 func TestASnippetIsTheMatchAmongItsWords(t *testing.T) {
-	for _, length := range []int{0, 200, 203, 1630, 20000} {
+	for _, length := range []int{0, 32, 256, 20000} {
 		text := strings.Repeat("word ", length) + "the\n\tNeedle" + strings.Repeat(" more", 5000)
 		got := snippetIn(t, "needle", false, transcript.MessagePrompt, text)
 		if !strings.Contains(got, "the Needle more") || !strings.HasSuffix(got, "more…") || strings.HasPrefix(got, "…word") != (length > 0) || len(got) > 130 {
@@ -70,7 +70,7 @@ func TestEscapesInAToolsArgumentsAreDecoded(t *testing.T) {
 
 func TestMatchingTellsNothingOfACredential(t *testing.T) {
 	const secret = "Zq81hTr5LmW0x"
-	for _, lead := range []int{0, 1005, 1015, 1022, 9000} {
+	for _, lead := range []int{0, 140, 150, 158, 1270, 9000} {
 		text := strings.Repeat(" ", lead) + "DB_PASSWORD=" + secret + " is set" + strings.Repeat(" and so on", 2000)
 		for _, expression := range []string{secret, "q81", "PASSWORD=Z", `=\w{13} is`} {
 			if got := snippetIn(t, expression, true, transcript.MessagePrompt, text); got != "" {

@@ -18,16 +18,24 @@ const (
 
 // Snippet returns the first match in a message with the words around it, on one line, or "" if there is none.
 func (p *Pattern) Snippet(m transcript.Message) string {
-	if holdsEscapes(&m) && p.mayMatch(jsonl.Unescape(m.Text)) {
-		// Some credentials are known by the JSON around them, so they are masked before that is decoded, too.
-		if snippet := p.snippetOf(jsonl.Unescape(mask.Text(m.Text))); snippet != "" {
+	if holdsEscapes(&m) {
+		if snippet := p.decodedSnippet(m.Text); snippet != "" {
 			return snippet
 		}
 	}
-	if m.Text == "" || !p.mayMatch(m.Text) {
+	return p.snippetOf(m.Text)
+}
+
+// decodedSnippet masks JSON before it is decoded as well as after, since a decoded quote could end a credential early.
+func (p *Pattern) decodedSnippet(text string) string {
+	decoded := jsonl.Unescape(text)
+	if _, mayMatch := p.clueIn(decoded); !mayMatch {
 		return ""
 	}
-	return p.snippetOf(m.Text)
+	if masked := mask.Text(text); masked != text {
+		decoded = jsonl.Unescape(masked)
+	}
+	return p.snippetOf(decoded)
 }
 
 // holdsEscapes tells a tool's arguments, and a result that is JSON, where they have a backslash.
@@ -39,9 +47,13 @@ func holdsEscapes(m *transcript.Message) bool {
 
 // snippetOf masks and searches ever longer beginnings of a text, since a common word is found early.
 func (p *Pattern) snippetOf(text string) string {
+	clue, mayMatch := p.clueIn(text)
+	if !mayMatch {
+		return ""
+	}
 	// margin is what masking needs to see of the rest, to judge a credential that the end cuts.
 	const margin = 256
-	for length := 1 << 10; length+margin < len(text)/2; length *= 8 {
+	for length := clue + 2*trailLength; length+margin < len(text); length *= 8 {
 		head := string(mask.AppendHead(nil, []byte(text[:length+margin]), length))
 		// Close to the cut, an expression could take it for the end of the text.
 		if from, to, found := p.Index(head); found && forward(head, to, trailLength+1) < len(head) {

@@ -67,7 +67,11 @@ func (r *Request) turnSummaryBlocks(s *Story, t *analyze.Turn, rows int) []repor
 			showing(SubagentColumns(r.IDs), "id", "type", "state", "calls", costField, "description"), subagents.List()), subagents.Count, "subagents"),
 		r.launchedList(s.launched(), few),
 		quoted("Last reply", cmp.Or(firstText(slices.Backward(steps), "text"), t.Reply), room),
-		[]report.Block{report.Gap(), hint("Every step: ", r.Command("show", session, "--turn", number, "--full"))},
+		[]report.Block{
+			report.Gap(),
+			hint("A line for each step: ", r.Command("steps", session, "--turn", number)),
+			hint("Every step, with its text: ", r.Command("show", session, "--turn", number, "--full")),
+		},
 	)
 }
 

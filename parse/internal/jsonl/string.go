@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"slices"
 	"unicode/utf8"
 )
 
@@ -67,7 +68,7 @@ func (s String) String() string { return string(s.Bytes()) }
 func (s String) Append(dst []byte, limit int) []byte {
 	raw := s.Raw
 	if limit < 0 || limit > len(raw)*utf8.UTFMax {
-		limit = len(raw) * utf8.UTFMax
+		dst, limit = slices.Grow(dst, s.Size), len(raw)*utf8.UTFMax
 	}
 	for full := len(dst) + limit; len(raw) > 0 && len(dst) <= full; {
 		if n := asciiRun(raw[:min(len(raw), full+1-len(dst))]); n > 0 {
