@@ -2,6 +2,12 @@ version: 2
 
 project_name: convo
 
+# The release workflow sets these. docs/releasing.md explains them.
+env:
+  - OWNER={{ envOrDefault "GITHUB_REPOSITORY_OWNER" "" }}
+  - HOMEPAGE={{ envOrDefault "HOMEPAGE" "" }}
+  - PACKAGES_TOKEN={{ envOrDefault "PACKAGES_TOKEN" "" }}
+
 before:
   hooks:
     - rm -rf .release
@@ -37,6 +43,59 @@ archives:
       - src: .release/man/*
         dst: man
         strip_parent: true
+
+nfpms:
+  - formats: [deb, rpm, apk]
+    description: &description A profiler for what coding agents spend
+    homepage: "{{ .Env.HOMEPAGE }}"
+    maintainer: The convo authors
+    license: MIT
+    section: devel
+    mtime: "{{ .CommitDate }}"
+    contents:
+      - { src: LICENSE, dst: /usr/share/doc/convo/copyright }
+      - { src: README.md, dst: /usr/share/doc/convo/README.md }
+      - { src: docs, dst: /usr/share/doc/convo/docs, type: tree }
+      - { src: .release/man/*, dst: /usr/share/man/man1/ }
+      - { src: .release/completions/convo.bash, dst: /usr/share/bash-completion/completions/convo }
+      - { src: .release/completions/convo.fish, dst: /usr/share/fish/vendor_completions.d/convo.fish }
+      - { src: .release/completions/convo.zsh, dst: /usr/share/zsh/vendor-completions/_convo, packager: deb }
+      - { src: .release/completions/convo.zsh, dst: /usr/share/zsh/site-functions/_convo, packager: rpm }
+      - { src: .release/completions/convo.zsh, dst: /usr/share/zsh/site-functions/_convo, packager: apk }
+
+homebrew_casks:
+  - description: Profiler for what coding agents spend
+    homepage: "{{ .Env.HOMEPAGE }}"
+    repository:
+      owner: "{{ .Env.OWNER }}"
+      name: homebrew-tap
+      token: "{{ .Env.PACKAGES_TOKEN }}"
+    # "auto" leaves out a prerelease.
+    skip_upload: &skip_upload "{{ if .Env.PACKAGES_TOKEN }}auto{{ else }}true{{ end }}"
+    manpages: [man/*.1]
+    completions:
+      bash: completions/convo.bash
+      zsh: completions/convo.zsh
+      fish: completions/convo.fish
+    hooks:
+      post:
+        # The program is not signed, so macOS would refuse to run it while it is marked as downloaded.
+        install: |
+          system_command "/usr/bin/xattr", args: ["-dr", "com.apple.quarantine", "#{staged_path}/convo"] if OS.mac?
+
+scoops:
+  - description: *description
+    homepage: "{{ .Env.HOMEPAGE }}"
+    license: MIT
+    directory: bucket
+    repository:
+      owner: "{{ .Env.OWNER }}"
+      name: scoop-bucket
+      token: "{{ .Env.PACKAGES_TOKEN }}"
+    skip_upload: *skip_upload
+
+release:
+  prerelease: auto
 
 checksum:
   name_template: checksums.txt
