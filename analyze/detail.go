@@ -147,7 +147,7 @@ func (d *Detail) describeSubagent(nodes []*SubagentNode) {
 		Spend: totals.Spend, ID: row.ID, Agent: whole.Agent, Title: row.Description, Project: whole.Project, Branch: whole.Branch, CWD: whole.CWD,
 		State: row.State, Start: row.Start, End: row.End, Turns: len(d.Turns), Gone: whole.Gone,
 	}
-	if row.Missing {
+	if row.NoUsage {
 		d.Session.Spend = row.Spend
 	}
 	for e, picked := range d.picked.Calls() {

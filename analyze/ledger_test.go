@@ -70,6 +70,11 @@ func TestMissingSubagentIsALowerBoundUnlessATotalCoversIt(t *testing.T) {
 	equal(t, "lower bound", v.Totals().LowerBound, false)
 	equal(t, "unlogged", v.Totals().Unlogged, 500*write5mRate)
 	equal(t, "warnings", len(v.Warnings()), 0)
+	equal(t, "missing from the bill", v.Subagents(analyze.All).Top[0].Missing, true)
+
+	s.Totals[0].Billed = true
+	row = viewOf(t, s).Subagents(analyze.All).Top[0]
+	equal(t, "in a billed total", [3]bool{row.Missing, row.NoUsage, row.Priced}, [3]bool{false, true, false})
 
 	s.Totals[0].Since = s.Now + hour
 	equal(t, "lower bound under a count that began later", viewOf(t, s).Totals().LowerBound, true)

@@ -17,9 +17,10 @@ type Subagent struct {
 	Type, Description, State string
 	Start, End               transcript.Time
 	Forked                   bool
-	// Missing is true when it was started and none of its usage was found.
-	Missing bool
-	Replies []string
+	// NoUsage is true when it was started and left no usage of its own. Missing is true when no sum on
+	// the bill holds that usage either.
+	NoUsage, Missing bool
+	Replies          []string
 }
 
 // Subagents is the tree of subagents as a list: each is followed by those that it started, and
@@ -148,7 +149,7 @@ func (n *SubagentNode) Row() Subagent {
 	row := Subagent{
 		Spend: n.Tree, Own: n.Own, ID: n.ID, Session: n.Session.ID, Parent: n.Parent.ID, Turn: int(n.Turn.Number),
 		Depth: n.Depth, Type: n.SubagentType, Description: n.Description(), State: n.State().String(),
-		Start: n.Start, End: n.End, Forked: n.Forked, Missing: n.Missing,
+		Start: n.Start, End: n.End, Forked: n.Forked, NoUsage: n.Missing, Missing: n.Missing && !n.InSum,
 	}
 	var fullest *ledger.Thread
 	for _, s := range n.Threads {

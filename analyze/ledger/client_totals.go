@@ -33,6 +33,7 @@ func (b *builder) reconcileTotals() {
 			// A saved log does not say where its total began, but it is the same total as its transcript's.
 			t.inherited = running.inherited
 			b.billGap(t, entries)
+			t.markSubagents()
 		}
 		if running.Total != nil {
 			c.Session.Unlogged += b.unlogged(running, *entries)
@@ -219,6 +220,17 @@ func (b *builder) billGap(t clientTotal, entries *[]int32) {
 			Index: transcript.None, FirstUse: transcript.None,
 		})
 		c.Missing = false
+	}
+}
+
+// markSubagents notes which of the subagents that left no usage a billed total holds.
+func (t clientTotal) markSubagents() {
+	owner := t.thread.Conversation
+	if !t.Subagents || owner.Parent != nil {
+		return
+	}
+	for _, c := range owner.Session.Subagents {
+		c.InSum = c.InSum || c.Missing && t.span().holds(c.Start) && c.Start <= cmp.Or(t.Time, endOfTime)
 	}
 }
 

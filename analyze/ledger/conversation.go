@@ -62,6 +62,8 @@ type Conversation struct {
 	Background bool
 	// Missing marks a subagent that left no usage, and Covered that a client's total holds it.
 	Missing, Covered bool
+	// InSum marks such a subagent whose usage is on the bill all the same, inside a sum of its parent's.
+	InSum bool
 	// silent marks a conversation from which nothing has been heard for over a day.
 	silent bool
 	// commits are in order.

@@ -136,7 +136,8 @@ func (e *Entry) price() {
 }
 
 func (c *Conversation) markShortTurns() {
-	c.Covered = c.Missing && (c.isIncluded() || c.Session.covers(c.Start))
+	c.InSum = c.Missing && (c.InSum || c.isIncluded())
+	c.Covered = c.InSum || c.Missing && c.Session.covers(c.Start)
 	switch {
 	case c.Parent != nil:
 		c.Turn.Undercounted = c.Turn.Undercounted || c.Missing && !c.Covered || c.Incomplete != ""

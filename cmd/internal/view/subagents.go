@@ -55,7 +55,7 @@ func SubagentColumns(ids IDs) []report.Column[analyze.Subagent] {
 			return report.Text(s.State)
 		}},
 		{Name: "missing", Cell: func(s *row) report.Cell { return report.Bool(s.Missing) }},
-		{Name: "calls", Heading: "Calls", Drop: 4, Cell: func(s *row) report.Cell { return callsCell(&s.Spend).If(!s.Missing) }},
+		{Name: "calls", Heading: "Calls", Drop: 4, Cell: func(s *row) report.Cell { return callsCell(&s.Spend).If(!s.NoUsage) }},
 		{Name: "own_cost_usd", Heading: "Own", Drop: 2, Cell: func(s *row) report.Cell { return Cost(&s.Own) }},
 	}, loggedSpendColumns(6, func(s *row) *analyze.Spend { return &s.Spend }), []report.Column[row]{
 		{Name: "description", Heading: "Description", Cell: func(s *row) report.Cell { return report.Text(s.Description) }},
