@@ -35,6 +35,7 @@ func (b *builder) build(f *Family) {
 	clear(b.byName)
 
 	b.correctAgents()
+	b.matchRoundedTimes()
 	b.gatherConversations()
 	b.assignCalls()
 	b.linkSubagents()

@@ -133,7 +133,13 @@ func (k *kinship) dissolve(f *Family) {
 
 // keyCount is the most keys that a thread can have.
 func keyCount(t *transcript.Thread) int {
-	return len(t.Calls) + len(t.Turns) + len(t.Compactions) + 2*len(t.Spawns) + 2*len(t.Totals) + 12
+	count := len(t.Calls) + len(t.Turns) + len(t.Compactions) + 2*len(t.Spawns) + 2*len(t.Totals) + 12
+	for i := range t.Calls {
+		if t.Calls[i].Flags&transcript.KeyedByMinute != 0 {
+			count++
+		}
+	}
+	return count
 }
 
 // join puts m in one family with the member that holds a key. It compares only a part of the key: a false

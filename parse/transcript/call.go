@@ -120,6 +120,9 @@ const (
 	// StatesMore marks a call whose Stated may cover tokens that its Usage lacks. What Stated holds
 	// beyond the price of Usage is reported as unlogged.
 	StatesMore
+	// KeyedByMinute marks a call that has no id, so that its key, and its turn's, is made from its model,
+	// its usage and the minute of its time. A copy whose time was rounded may have the next minute's key.
+	KeyedByMinute
 )
 
 // Purpose is what a call was for.

@@ -191,6 +191,9 @@ func (t *Thread) EachKey(visit func(Key)) {
 	}
 	for i := range t.Calls {
 		visit(t.Calls[i].Key)
+		if t.Calls[i].Flags&KeyedByMinute != 0 {
+			visit(t.RoundingKey(&t.Calls[i]))
+		}
 	}
 	for i := range t.Turns {
 		visit(t.Turns[i].Key)

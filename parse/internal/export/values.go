@@ -29,7 +29,7 @@ func (m *moment) UnmarshalJSON(text []byte) error {
 func callFlags() []string {
 	return []string{
 		"unfinished", "interrupted", "thought", "background", "undivided", "withheld", "ambiguous", "reusable_id",
-		"charged", "partial", "cache_unsplit", "states_more",
+		"charged", "partial", "cache_unsplit", "states_more", "keyed_by_minute",
 	}
 }
 func toolFlags() []string {

@@ -24,7 +24,7 @@ func Agent() format.Agent {
 		Opens:    opens,
 		Classify: arguments.Buckets{}.Classify,
 		Setup:    setup,
-		Formats:  []format.Format{{Name: "cursor-usage", Version: 1, Recognises: recognises, Text: read}},
+		Formats:  []format.Format{{Name: "cursor-usage", Version: 2, Recognises: recognises, Text: read}},
 	}
 }
 

@@ -79,10 +79,11 @@ func usable(millis int64, timed bool) (transcript.Time, bool, error) {
 	return 0, false, errBadDate
 }
 
-// serialTime reads a spreadsheet's own form of a date: the days since the end of 1899.
+// serialTime reads a spreadsheet's own form of a date: the days since the end of 1899. It is taken to
+// the nearest second, as it is usually saved with too few decimals for more.
 func serialTime(days float64) (transcript.Time, bool, error) {
-	const daysTo1970, millisPerDay = 25569, 86_400_000
-	return usable(int64(format.TimeOfMillis(math.Round((days-daysTo1970)*millisPerDay))), days != math.Trunc(days))
+	const daysTo1970, secondsPerDay = 25569, 86_400
+	return usable(int64(format.TimeOfMillis(math.Round((days-daysTo1970)*secondsPerDay)*1000)), days != math.Trunc(days))
 }
 
 // clockTime returns the time since midnight in UTC. half is AM, PM or empty.

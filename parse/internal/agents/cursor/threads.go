@@ -72,7 +72,7 @@ func (e *event) session() string {
 }
 
 func (e *event) addTo(b *build.Builder, id []byte) {
-	call := transcript.Call{Time: e.at, Usage: e.usage, Stated: e.cost, Grain: transcript.GrainTurn}
+	call := transcript.Call{Time: e.at, Usage: e.usage, Stated: e.cost, Grain: transcript.GrainTurn, Flags: transcript.KeyedByMinute}
 	// Cursor's "-fast" is a product with its own price, and not the maker's tier of that name.
 	if e.cost > 0 && strings.HasSuffix(e.model, "-fast") {
 		call.Flags |= transcript.Charged
