@@ -72,7 +72,49 @@ homebrew_casks:
       token: "{{ .Env.PACKAGES_TOKEN }}"
     # "auto" leaves out a prerelease.
     skip_upload: &skip_upload "{{ if .Env.PACKAGES_TOKEN }}auto{{ else }}true{{ end }}"
-    manpages: [man/*.1]
+    # A cask takes no pattern here. TestManPages holds this list to the commands.
+    manpages:
+      - man/convo-advise.1
+      - man/convo-blocks.1
+      - man/convo-cache.1
+      - man/convo-calls.1
+      - man/convo-check.1
+      - man/convo-compactions.1
+      - man/convo-completion-bash.1
+      - man/convo-completion-fish.1
+      - man/convo-completion-powershell.1
+      - man/convo-completion-zsh.1
+      - man/convo-completion.1
+      - man/convo-context.1
+      - man/convo-daily.1
+      - man/convo-doctor.1
+      - man/convo-explore.1
+      - man/convo-export.1
+      - man/convo-forecast.1
+      - man/convo-history-forget.1
+      - man/convo-history-rebuild.1
+      - man/convo-history.1
+      - man/convo-hook.1
+      - man/convo-limits.1
+      - man/convo-mcp.1
+      - man/convo-monthly.1
+      - man/convo-prices-update.1
+      - man/convo-prices.1
+      - man/convo-profile.1
+      - man/convo-results.1
+      - man/convo-search.1
+      - man/convo-sessions.1
+      - man/convo-show.1
+      - man/convo-stats.1
+      - man/convo-statusline.1
+      - man/convo-steps.1
+      - man/convo-subagents.1
+      - man/convo-tools.1
+      - man/convo-turns.1
+      - man/convo-watch.1
+      - man/convo-weekly.1
+      - man/convo-whatif.1
+      - man/convo.1
     completions:
       bash: completions/convo.bash
       zsh: completions/convo.zsh

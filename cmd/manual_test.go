@@ -46,6 +46,23 @@ func TestManPages(t *testing.T) {
 			}
 		}
 	}
+	checkCaskLists(t, dir)
+}
+
+// checkCaskLists holds the Homebrew cask to the pages in a folder. It does not install if it names one that is absent.
+func checkCaskLists(t *testing.T, dir string) {
+	t.Helper()
+	pages, err := os.ReadDir(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := "    manpages:\n"
+	for _, page := range pages {
+		want += "      - man/" + page.Name() + "\n"
+	}
+	if !strings.Contains(readText(t, filepath.Join("..", ".goreleaser.yaml")), want+"    completions:") {
+		t.Errorf("the cask in .goreleaser.yaml should have:\n%s", want)
+	}
 }
 
 // namePlaceholders makes a page say --agent=NAME where it would print an empty default, --agent=[].
