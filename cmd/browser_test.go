@@ -191,7 +191,8 @@ func TestLinksLeadToTheTopResultWithoutAScript(t *testing.T) {
 	page := succeed(t, Env{}, "stats", "--demo", "--format", "html")
 
 	b := startBrowser(t)
-	b.open(t, page[:strings.Index(page, "<script>")])
+	withoutScript, _, _ := strings.Cut(page, "<script>")
+	b.open(t, withoutScript)
 	if text := b.follow(t, `main p > span > a[href^="#day-"]`); !strings.Contains(text, day) || strings.Contains(text, "What the agents spent") {
 		t.Errorf("the most expensive day, %s, opens as: %s", day, text)
 	}
