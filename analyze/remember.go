@@ -58,6 +58,17 @@ func (v *View) rememberedSums(top int) *overviewSums {
 	return m.sums
 }
 
+// RememberedDays returns the view's [View.Group] by day from the sums that [View.Overview] keeps for the
+// same top. It is nil where such sums are no help.
+func (v *View) RememberedDays(top int) []Group {
+	sums := v.rememberedSums(top)
+	if sums == nil {
+		return nil
+	}
+	v.summary.Store(sums.summary)
+	return sums.days.rows("day")
+}
+
 func callsOf(families map[uint64]int) (calls int) {
 	for _, count := range families {
 		calls += count

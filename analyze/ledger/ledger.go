@@ -35,6 +35,9 @@ type Options struct {
 	Now transcript.Time
 	// Memo, if set, keeps sums from one run to the next.
 	Memo *Memo
+	// KeepCalls, if it is above 0, keeps the families that were last used in memory, up to about so many
+	// calls. It is for a caller that asks one question after another about the same sessions.
+	KeepCalls int
 }
 
 // Canonical returns the one id that stands for all the spellings of a model.
@@ -51,6 +54,8 @@ type Ledger struct {
 
 	groups  []group
 	sources func() []transcript.Source
+	// recent is nil unless [Options.KeepCalls] asks for it.
+	recent *recentGroups
 	// These look across all families, and are worked out when they are first needed.
 	spellings    func() projectSpellings
 	pullRequests func() map[branchID]string
@@ -87,6 +92,9 @@ func newLedger(groups []group, sources func() []transcript.Source, options Optio
 	options.Location = cmp.Or(options.Location, time.UTC)
 	l := &Ledger{Options: options, groups: groups, sources: sources}
 	l.spellings, l.pullRequests = sync.OnceValue(l.learnSpellings), sync.OnceValue(l.placePullRequests)
+	if options.KeepCalls > 0 {
+		l.recent = &recentGroups{room: options.KeepCalls}
+	}
 	l.launching = sync.OnceValue(l.findLaunchingGroups)
 	return l
 }
@@ -152,13 +160,20 @@ func (l *Ledger) InOrder(wanted Test) iter.Seq[*Family] {
 
 // familiesOf yields the families of one group.
 func (l *Ledger) familiesOf(index int, b *builder) iter.Seq[*Family] {
+	switch g := &l.groups[index]; {
+	case g.built != nil:
+		return func(yield func(*Family) bool) { yield(g.built) }
+	case l.recent != nil:
+		return slices.Values(l.recent.families(g.outline, l.build(index, b)))
+	default:
+		return l.build(index, b)
+	}
+}
+
+// build reads one group, and works its families out one by one as they are asked for.
+func (l *Ledger) build(index int, b *builder) iter.Seq[*Family] {
 	return func(yield func(*Family) bool) {
-		g := &l.groups[index]
-		if g.built != nil {
-			yield(g.built)
-			return
-		}
-		families := b.kinship.split(membersOf(g.read()))
+		families := b.kinship.split(membersOf(l.groups[index].read()))
 		for i, f := range families {
 			f.Order, families[i] = int64(index)<<32|int64(i), nil
 			if b.build(f); !yield(f) {

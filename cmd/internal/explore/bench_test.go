@@ -14,7 +14,8 @@ import (
 var megabytes = flag.Int64("megabytes", 100, "the size of the transcripts that the benchmark explores")
 
 // BenchmarkExplore times the overview of convo stats, the first screen, and the opening of a row at each
-// level, all with the history up to date. A row is timed without the query that is run ahead for it.
+// level, all with the history up to date. A row is timed from the start of its query, although the explorer
+// starts that as soon as the cursor is on the row.
 func BenchmarkExplore(b *testing.B) {
 	env := console.Env{Home: b.TempDir(), Stdout: io.Discard, Now: func() time.Time { return time.Unix(2e9, 0) }}
 	if _, err := sample.ManySessions(sample.Under(env.Home), *megabytes*1e6); err != nil {
@@ -71,7 +72,7 @@ func openFirst(b *testing.B, env console.Env) (*source, query.Query) {
 
 func screenFor(b *testing.B, src *source, q query.Query) *screen {
 	b.Helper()
-	a, isAnswer := src.answer(request{width: 78}, q)().(answered)
+	a, isAnswer := src.answer(b.Context(), request{width: 78}, q)().(answered)
 	if !isAnswer {
 		b.Fatal("the source is closed")
 	}

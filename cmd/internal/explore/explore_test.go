@@ -53,6 +53,27 @@ func TestFiltersAndTheirMistakes(t *testing.T) {
 	u.keys("Esc", "Esc").sees("1/3", "$1.63")
 }
 
+func TestSearchFindsATurnAndOpensIt(t *testing.T) {
+	t.Parallel()
+	u := explorePath(t, writeShop(t).folder)
+	u.keys("/", "CART", "Enter").isOn("Mend the cart", "$1.02")
+	u.keys("Enter").sees("convo steps aaaaaaaa --turn 2")
+	u.keys("Esc", "Esc", "/", "big.log", "Enter", "f", "in=tools", "Enter").isOn("big.log", "$0.52")
+}
+
+func TestLimitsAndAdviceAreShownWhole(t *testing.T) {
+	t.Parallel()
+	u := explore(t, console.Env{}, demo())
+	u.keys("Enter", "l").sees("5 hours", "convo limits --demo")
+	u.keys("Enter").sees("Points")
+	u.keys("Esc", "Esc", "Esc", "a").sees("What to change")
+	for _, line := range u.page().screen.Lines {
+		if ansi.StringWidth(line) > u.width-len(noCursor) {
+			t.Errorf("the end of this line cannot be read: %s", line)
+		}
+	}
+}
+
 // Each report is opened as far down as its first row goes.
 func TestEveryScreenFitsAndIsWhatItsQueryPrints(t *testing.T) {
 	t.Parallel()
@@ -77,8 +98,9 @@ func checkScreen(u *user) {
 	if err == nil {
 		err = console.New(console.Env{Stdout: &printed}).Write(answer.Document, answer.Style)
 	}
-	shown := ansi.Strip(strings.Join(u.page().screen.Lines, "\n")) + "\n"
-	if err != nil || !strings.HasPrefix(shown, printed.String()) {
+	// The screen wraps some lines that the command leaves to the terminal.
+	shown, joined := ansi.Strip(strings.Join(u.page().screen.Lines, "\n")), strings.NewReplacer("\n", "").Replace
+	if err != nil || !strings.HasPrefix(joined(shown), joined(printed.String())) {
 		u.Fatalf("%s prints\n%s%v\nbut the screen has\n%s", u.command(), printed.String(), err, shown)
 	}
 }

@@ -1,6 +1,9 @@
 package explore
 
 import (
+	"cmp"
+	"context"
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -10,8 +13,8 @@ import (
 )
 
 const (
-	// mostQueries is how many queries may run at once. A query cannot be stopped, so one that the user
-	// has walked away from must leave room for the next.
+	// mostQueries is how many queries may run at once. Not every query can be stopped, so one that the
+	// user has walked away from must leave room for the next.
 	mostQueries = 3
 	// mostPrepared is how many screens are kept for rows that the cursor has passed.
 	mostPrepared = 16
@@ -32,7 +35,9 @@ type model struct {
 	// notice is shown until the next key, and trouble for as long as new work cannot be followed.
 	notice, trouble string
 
-	running  map[request]bool
+	// running has the function that stops each query at work.
+	running map[request]context.CancelFunc
+	// resting has the slow screens that are not yet to be made again, and prepared the latest answers.
 	resting  map[request]bool
 	prepared map[request]*screen
 	// following is true once the source has been told to follow new work.
@@ -45,7 +50,7 @@ type rested request
 func newModel(s *source, first query.Query) *model {
 	return &model{
 		source: s, width: 80, height: 24, pages: []*page{{title: "convo", query: first}},
-		running: map[request]bool{}, resting: map[request]bool{}, prepared: map[request]*screen{},
+		running: map[request]context.CancelFunc{}, resting: map[request]bool{}, prepared: map[request]*screen{},
 		following: first.Demo, // The sample never changes.
 	}
 }
@@ -86,7 +91,10 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 
 // take keeps an answer until a page wants it.
 func (m *model) take(a answered) tea.Cmd {
-	delete(m.running, a.request)
+	m.running[a.request]()
+	if delete(m.running, a.request); a.screen == nil {
+		return nil
+	}
 	if len(m.prepared) >= mostPrepared {
 		clear(m.prepared)
 	}
@@ -114,14 +122,19 @@ func (m *model) nextQuery() tea.Cmd {
 	if ready := m.prepared[wanted]; ready != nil && ready != p.screen {
 		p.show(ready, m.bodyHeight())
 	}
-	if !m.serves(p.screen, wanted) {
-		return m.ask(p.query, mostQueries)
-	}
+	// next is the page that Enter would show.
+	next := p
 	if row := p.selected(); row != nil {
-		// An old screen is good enough to open with, as it is replaced once it is shown.
-		if next := opened(p.query, *row); next != nil && m.prepared[m.requestFor(next.query)] == nil {
-			return m.ask(next.query, 1)
-		}
+		next = cmp.Or(opened(p.query, *row), p)
+	}
+	ahead := m.requestFor(next.query)
+	m.stopAllBut(wanted, ahead)
+	switch {
+	case !m.serves(p.screen, wanted):
+		return m.ask(p.query, mostQueries)
+	case next != p && m.prepared[ahead] == nil:
+		// An old screen would be good enough to open with, as it is replaced once it is shown.
+		return m.ask(next.query, 1)
 	}
 	return nil
 }
@@ -134,11 +147,21 @@ func (m *model) serves(s *screen, r request) bool {
 // ask starts a query, unless it is running already or most others are.
 func (m *model) ask(q query.Query, most int) tea.Cmd {
 	r := m.requestFor(q)
-	if m.running[r] || len(m.running) >= most {
+	if m.running[r] != nil || len(m.running) >= most {
 		return nil
 	}
-	m.running[r] = true
-	return m.source.answer(r, q)
+	ctx, stop := context.WithCancel(m.source.ctx)
+	m.running[r] = stop
+	return m.source.answer(ctx, r, q)
+}
+
+// stopAllBut stops the queries for pages that the user has left and rows that the cursor has passed.
+func (m *model) stopAllBut(wanted ...request) {
+	for r, stop := range m.running {
+		if !slices.Contains(wanted, r) {
+			stop()
+		}
+	}
 }
 
 func (m *model) requestFor(q query.Query) request {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/cmd/internal/query"
 	"github.com/convo/convo/report"
@@ -38,9 +40,21 @@ func newScreen(q query.Query, answer *query.Answer, style report.Options) *scree
 		return failedScreen(err, style)
 	}
 	if !slices.ContainsFunc(layout.Rows, func(row report.Row) bool { return opened(q, row) != nil }) {
-		layout.Rows = nil
+		layout = report.Layout{Lines: wrapped(layout.Lines, style.Width)}
 	}
 	return &screen{Layout: layout, remarks: len(answer.Remarks)}
+}
+
+// wrapped breaks the lines that a report leaves for the terminal to wrap, such as a setting to paste.
+func wrapped(lines []string, width int) (fitting []string) {
+	for _, line := range lines {
+		if ansi.StringWidth(line) <= width {
+			fitting = append(fitting, line)
+		} else {
+			fitting = append(fitting, strings.Split(ansi.Hardwrap(ansi.Strip(line), width, true), "\n")...)
+		}
+	}
+	return fitting
 }
 
 // failedScreen shows what the command would have said on stderr.

@@ -18,6 +18,8 @@ const (
 	// following a busy agent uses a small part of a core. A load also waits for at least shortestRest.
 	restShare    = 4
 	shortestRest = 500 * time.Millisecond
+	// keptCalls is how many calls stay in memory from one query to the next, which is about 50 MiB.
+	keptCalls = 100_000
 	// closeWait is how long quitting waits for background work. Ending the process in the middle of it loses nothing.
 	closeWait = 300 * time.Millisecond
 )
@@ -55,7 +57,8 @@ type (
 	followFailed struct{ err error }
 	answered     struct {
 		request request
-		screen  *screen
+		// screen is nil if the query was stopped.
+		screen *screen
 	}
 )
 
@@ -91,6 +94,7 @@ func (s *source) loadWith(runner *query.Runner) (*load, error) {
 	if err != nil {
 		return nil, err
 	}
+	reader.Analyze.KeepCalls = keptCalls
 	data, err := reader.Load(s.ctx)
 	if err != nil {
 		_ = runner.Close() // Nothing was read from the history, so it has no failure to add.
@@ -118,8 +122,8 @@ func (s *source) command(work func() tea.Msg) tea.Cmd {
 // now returns the time in the zone in which dates are read.
 func (s *source) now() time.Time { return s.latest.Load().data.Reader.Now() }
 
-// answer lays a query's answer out for the width of a request.
-func (s *source) answer(r request, q query.Query) tea.Cmd {
+// answer lays a query's answer out for the width of a request. Ending ctx stops a query that reads transcripts.
+func (s *source) answer(ctx context.Context, r request, q query.Query) tea.Cmd {
 	return s.command(func() tea.Msg {
 		l := s.latest.Load()
 		// A load is closed only after the next has taken its place.
@@ -129,18 +133,18 @@ func (s *source) answer(r request, q query.Query) tea.Cmd {
 		defer l.inUse.RUnlock()
 		began := time.Now()
 		q.Width = r.width
-		shown := s.screenOf(l.data, q)
+		var shown *screen
+		switch answer, err := l.data.Answer(ctx, q); {
+		case err == nil:
+			shown = newScreen(q, answer, s.con.Colored(answer.Style))
+		case ctx.Err() == nil:
+			shown = failedScreen(err, s.con.Colored(q.PlainStyle()))
+		default:
+			return answered{request: r}
+		}
 		shown.request, shown.load, shown.took = r, l.number, time.Since(began)
 		return answered{r, shown}
 	})
-}
-
-func (s *source) screenOf(data *query.Data, q query.Query) *screen {
-	answer, err := data.Answer(s.ctx, q)
-	if err != nil {
-		return failedScreen(err, s.con.Colored(q.PlainStyle()))
-	}
-	return newScreen(q, answer, s.con.Colored(answer.Style))
 }
 
 // follow notes every change to the transcripts until the source is closed.

@@ -13,7 +13,7 @@ import (
 
 // Breakdown returns a row for each combination of the dimensions' values.
 func Breakdown(r *Request, dimensions []string) (report.Document, error) {
-	groups, err := r.View.Group(dimensions...)
+	groups, err := r.group(dimensions)
 	if err != nil {
 		return report.Document{}, err
 	}
@@ -22,6 +22,16 @@ func Breakdown(r *Request, dimensions []string) (report.Document, error) {
 		Columns: append(groupColumns(r.IDs, dimensions...), barColumn(3, groups, groupCost)),
 		Total:   totalFields(&r.Totals().Spend), Cost: groupCost,
 	})
+}
+
+// group takes the days, which are the explorer's first screen, from the overview's stored sums where it can.
+func (r *Request) group(dimensions []string) ([]analyze.Group, error) {
+	if slices.Equal(dimensions, []string{"day"}) {
+		if days := r.View.RememberedDays(usualRows); days != nil {
+			return days, nil
+		}
+	}
+	return r.View.Group(dimensions...)
 }
 
 // BreakdownFields returns the fields that [Breakdown] can be sorted by.
