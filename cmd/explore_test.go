@@ -21,8 +21,7 @@ type pane struct {
 
 func startPane(t *testing.T, script string) *pane {
 	t.Helper()
-	// The path of a socket must be short, which that of t.TempDir is not.
-	folder, err := os.MkdirTemp("", "pane")
+	folder, err := os.MkdirTemp("", "pane") //nolint:usetesting // The path of a socket must be shorter than that of t.TempDir.
 	if err != nil {
 		t.Fatal(err)
 	}

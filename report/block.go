@@ -26,6 +26,12 @@ func (b Block) Hanging(columns int) Block {
 	return b
 }
 
+// ForRow returns a line that stands for a row of a table, and so is one of the rows of a [Layout].
+func (b Block) ForRow(t Table, index int) Block {
+	b.block.Row = &doc.TableRow{Table: &t.table, Index: index}
+	return b
+}
+
 // Note returns a faint line of text.
 func Note(text string) Block { return Line(Text(text).In(Faint)) }
 

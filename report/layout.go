@@ -40,15 +40,12 @@ func Lay(d Document, options Options) (Layout, error) {
 	placed, err := table.Place(&text, docBlocks(d.Body), style)
 	layout := Layout{Lines: strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")}
 	for _, p := range placed {
-		named := p.Table.Named()
-		for index := range p.Table.Len {
-			row, cellOf := Row{Line: p.FirstRow + index, Headings: p.Headings}, p.Table.Row(index)
-			for _, at := range named {
-				cell, column := cellOf(at), &p.Table.Columns[at]
-				row.Fields = append(row.Fields, RowField{column.Name, column.Heading, exactValue(&cell, style), doc.Words(&cell, style.Locale)})
-			}
-			layout.Rows = append(layout.Rows, row)
+		row, cellOf := Row{Line: p.Line, Headings: p.Headings}, p.Table.Row(p.Index)
+		for _, at := range p.Table.Named() {
+			cell, column := cellOf(at), &p.Table.Columns[at]
+			row.Fields = append(row.Fields, RowField{column.Name, column.Heading, exactValue(&cell, style), doc.Words(&cell, style.Locale)})
 		}
+		layout.Rows = append(layout.Rows, row)
 	}
 	return layout, err
 }

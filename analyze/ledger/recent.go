@@ -23,7 +23,7 @@ type keptGroup struct {
 }
 
 // size counts a group as some calls more than it has, so that many small groups do not make the list long.
-func (k keptGroup) size() int { return int(k.outline.Calls) + 100 }
+func (k keptGroup) size() int { return k.outline.Calls + 100 }
 
 // families returns those of the group that has an outline. It draws them from build unless they are kept.
 func (r *recentGroups) families(outline *transcript.Outline, build iter.Seq[*Family]) []*Family {

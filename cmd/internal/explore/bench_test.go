@@ -14,8 +14,8 @@ import (
 var megabytes = flag.Int64("megabytes", 100, "the size of the transcripts that the benchmark explores")
 
 // BenchmarkExplore times the overview of convo stats, the first screen, and the opening of a row at each
-// level, all with the history up to date. A row is timed from the start of its query, although the explorer
-// starts that as soon as the cursor is on the row.
+// level, all with the history up to date. Those rows are timed from the start of their query. The explorer
+// starts that as soon as the cursor is on a row, and "the row under the cursor" is what is then left to do.
 func BenchmarkExplore(b *testing.B) {
 	env := console.Env{Home: b.TempDir(), Stdout: io.Discard, Now: func() time.Time { return time.Unix(2e9, 0) }}
 	if _, err := sample.ManySessions(sample.Under(env.Home), *megabytes*1e6); err != nil {
@@ -45,6 +45,14 @@ func BenchmarkExplore(b *testing.B) {
 			if err := src.close(); err != nil {
 				b.Fatal(err)
 			}
+		}
+	})
+	b.Run("open the row under the cursor", func(b *testing.B) {
+		u := explore(b, env, query.Query{})
+		u.waitFor("the selected row", func() bool { return len(u.prepared) > 1 })
+		for b.Loop() {
+			u.keys("Enter").View()
+			u.keys("Esc")
 		}
 	})
 	src, q := openFirst(b, env)

@@ -1,10 +1,13 @@
 package explore
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
@@ -56,9 +59,9 @@ func TestFiltersAndTheirMistakes(t *testing.T) {
 func TestSearchFindsATurnAndOpensIt(t *testing.T) {
 	t.Parallel()
 	u := explorePath(t, writeShop(t).folder)
-	u.keys("/", "CART", "Enter").isOn("Mend the cart", "$1.02")
+	u.keys("/", "CART", "Enter").isOn("2026-12-02 00:10", "$1.02")
 	u.keys("Enter").sees("convo steps aaaaaaaa --turn 2")
-	u.keys("Esc", "Esc", "/", "big.log", "Enter", "f", "in=tools", "Enter").isOn("big.log", "$0.52")
+	u.keys("Esc", "Esc", "/", "big.log", "Enter", "f", "in=tools", "Enter").isOn("tool call", "$0.52")
 }
 
 func TestLimitsAndAdviceAreShownWhole(t *testing.T) {
@@ -143,16 +146,53 @@ func TestALongListGrowsUnderItsHeadings(t *testing.T) {
 
 func TestNewWorkComesInWithoutLosingThePlace(t *testing.T) {
 	t.Parallel()
-	shop := writeShop(t)
-	u := explorePath(t, shop.folder).keys("Down")
-	u.isOn("2026-12-02")
-	for _, day := range []string{"12-04", "12-05"} {
-		shop.ask(day+"T10:00", "Go on")
-		shop.reply(day+"T10:01", 200_000, 0)
-		u.waitFor(day, func() bool { return strings.Contains(u.text(), day) })
-		u.isOn("2026-12-02")
+	for _, through := range []string{"a path", "the history"} {
+		shop, env, q := writeShop(t), console.Env{OS: "linux"}, query.Query{}
+		if env.Home = strings.TrimSuffix(shop.folder, projectFolder); through == "a path" {
+			q.Paths = []string{shop.folder}
+		}
+		u := explore(t, env, q).keys("Down")
+		for _, day := range []string{"12-04", "12-05"} {
+			shop.ask(day+"T10:00", "Go on")
+			shop.reply(day+"T10:01", 200_000, 0)
+			u.waitFor(day+" through "+through, func() bool { return strings.Contains(u.text(), day) })
+			u.isOn("2026-12-02")
+		}
+		u.sees("$3.63")
+		u.keys("Home", "Enter", "Enter", "Enter").isOn("Go on", "$1.00")
 	}
-	u.sees("$3.63")
+}
+
+func TestAPanicGivesTheScreenBack(t *testing.T) {
+	t.Parallel()
+	u := explorePath(t, writeShop(t).folder)
+	u.waitFor("the selected row", func() bool { return len(u.prepared) > 1 })
+	u.running = nil // The next query will write to this map.
+	keys, keyboard := io.Pipe()
+	defer keyboard.Close()
+	terminal := &terminal{entered: func() { go fmt.Fprint(keyboard, "a") }}
+	if err := browse(t.Context(), console.New(console.Env{Stdin: keys, Stdout: terminal}), u.model); !errors.Is(err, tea.ErrProgramPanic) {
+		t.Errorf("got %v, want the panic", err)
+	}
+	if !terminal.left.Load() {
+		t.Error("the terminal is still on the other screen")
+	}
+}
+
+// A terminal notes when a program goes to the other screen, and when it comes back.
+type terminal struct {
+	entered func()
+	left    atomic.Bool
+}
+
+func (t *terminal) Write(p []byte) (int, error) {
+	if strings.Contains(string(p), ansi.SetModeAltScreenSaveCursor) {
+		t.entered()
+	}
+	if strings.Contains(string(p), ansi.ResetModeAltScreenSaveCursor) {
+		t.left.Store(true)
+	}
+	return len(p), nil
 }
 
 func TestKeysWorkWhileAQueryRuns(t *testing.T) {

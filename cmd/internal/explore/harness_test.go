@@ -89,7 +89,7 @@ func (u *user) waitForScreen() {
 
 // hit presses a key that has a name, or else types the letters, and waits for nothing.
 func (u *user) hit(key string) {
-	named := map[string]rune{"Enter": tea.KeyEnter, "Esc": tea.KeyEscape, "Down": tea.KeyDown, "End": tea.KeyEnd}
+	named := map[string]rune{"Enter": tea.KeyEnter, "Esc": tea.KeyEscape, "Down": tea.KeyDown, "Home": tea.KeyHome, "End": tea.KeyEnd}
 	if code, isNamed := named[key]; isNamed {
 		u.send(tea.KeyPressMsg{Code: code})
 		return
@@ -180,11 +180,17 @@ func (s *session) run(at string, input int, command, result string) {
 	s.write(at, "user", fmt.Sprintf(`"content":[{"type":"tool_result","tool_use_id":%q,"content":%s}]`, id, quoted(result)))
 }
 
+// projectFolder is where Claude Code keeps a project's sessions, within a home.
+const projectFolder = "/.claude/projects/p"
+
 // writeShop returns a session in a folder of three days. The second is the most expensive, and its two
 // calls both send a log of 100,000 tokens that was read on the first.
 func writeShop(t *testing.T) *session {
 	t.Helper()
-	shop := &session{t: t, folder: t.TempDir(), id: "aaaaaaaa", project: "shop"}
+	shop := &session{t: t, folder: t.TempDir() + projectFolder, id: "aaaaaaaa", project: "shop"}
+	if err := os.MkdirAll(shop.folder, 0o700); err != nil {
+		t.Fatal(err)
+	}
 	shop.ask("12-01T23:50", "Read the log")
 	shop.run("12-01T23:51", 1000, "cat big.log", "first line of the log\n"+strings.Repeat("and one more line\n", 20_000)+"last line of the log")
 	shop.reply("12-01T23:52", 101_100, 100)

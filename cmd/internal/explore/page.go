@@ -80,7 +80,12 @@ func (p *page) scroll(by, height int) {
 // reveal scrolls as little as will bring the selected row into view, beneath its headings.
 func (p *page) reveal(height int) {
 	if row := p.selected(); row != nil {
-		p.top = max(0, min(p.top, row.Line-headingLines), row.Line-height+1)
+		last := row.Line
+		if row.Headings < 0 {
+			// Such a row goes on for some lines, as a match of a search does.
+			last = min(row.Line+min(2, height-1), len(p.screen.Lines)-1)
+		}
+		p.top = max(0, min(p.top, row.Line-headingLines), last-height+1)
 	}
 }
 

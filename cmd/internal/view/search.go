@@ -108,7 +108,7 @@ func (f *Found) entries(shown report.Table) (blocks []report.Block) {
 			facts = append(facts, report.Time(h.Start).In(report.Faint), dot())
 		}
 		facts = append(facts, report.Text(dotted(h.Project, whereFound(h))).In(report.Faint), dot(), f.request.openingCommand(h))
-		blocks = append(blocks, report.Line(facts...).Hanging(len(indent)))
+		blocks = append(blocks, report.Line(facts...).Hanging(len(indent)).ForRow(shown, i))
 		if h.Snippet != "" {
 			from, to, _ := f.locate(h.Snippet)
 			blocks = append(blocks, report.Line(linePart(indent+h.Snippet[:from]), linePart(h.Snippet[from:to]).In(report.Caution), linePart(h.Snippet[to:])))

@@ -169,6 +169,12 @@ func (t *Table) columns(wanted func(*Column) bool) []int {
 	return indexes
 }
 
+// A TableRow is one row of a table.
+type TableRow struct {
+	Table *Table
+	Index int
+}
+
 // A Block is one piece of what people read. One of its fields is set, or none for a gap.
 type Block struct {
 	Heading string
@@ -178,6 +184,8 @@ type Block struct {
 	Fold    *Fold
 	// Quote is text of many lines, which keeps its breaks and indents.
 	Quote *Cell
+	// Row, if set, is the row of a table that this block stands for.
+	Row *TableRow
 	// Hang is added to the indent of a Line where it wraps, and is the indent of a Quote.
 	Hang int
 	// Beside holds runs of blocks that stand side by side where there is room.

@@ -10,20 +10,21 @@ import (
 
 // Write writes the blocks, one under another, within the style's width.
 func Write(w io.Writer, blocks []doc.Block, style doc.Style) error {
-	_, err := Place(w, blocks, style)
-	return err
-}
-
-// A Placement says on which lines a table was written, counted from 0. Each row takes one line.
-type Placement struct {
-	Table *doc.Table
-	// Headings is -1 for a bare table.
-	Headings, FirstRow int
-}
-
-// Place is [Write], and also returns where it put each table that does not stand beside another.
-func Place(w io.Writer, blocks []doc.Block, style doc.Style) ([]Placement, error) {
 	p := printer{Style: style, out: w}
+	p.blocks(blocks)
+	return p.err
+}
+
+// A Placement says on which lines a row and its headings were written, counted from 0.
+type Placement struct {
+	doc.TableRow
+	// Headings is -1 for a row that has none.
+	Line, Headings int
+}
+
+// Place is [Write], and also returns where it put each row, except those of panes that stand side by side.
+func Place(w io.Writer, blocks []doc.Block, style doc.Style) ([]Placement, error) {
+	p := printer{Style: style, out: w, placing: true}
 	p.blocks(blocks)
 	return p.placed, p.err
 }
@@ -33,8 +34,16 @@ type printer struct {
 	out io.Writer
 	err error
 	// lines counts those that have been written.
-	lines  int
-	placed []Placement
+	lines int
+	// placed is filled in only if placing is true.
+	placed  []Placement
+	placing bool
+}
+
+func (p *printer) place(row doc.TableRow, line, headings int) {
+	if p.placing {
+		p.placed = append(p.placed, Placement{row, line, headings})
+	}
 }
 
 func (p *printer) line(text string) {
@@ -45,6 +54,9 @@ func (p *printer) line(text string) {
 
 func (p *printer) blocks(blocks []doc.Block) {
 	for _, block := range blocks {
+		if block.Row != nil {
+			p.place(*block.Row, p.lines, -1)
+		}
 		switch {
 		case block.Heading != "":
 			p.wrap([]doc.Cell{{Valid: true, Text: block.Heading, Tone: doc.Strong}}, 0)

@@ -20,9 +20,9 @@ func (p *printer) table(t *doc.Table) {
 		return
 	}
 	rule := p.paint(strings.Repeat("─", span(columns)/widthOf("─")), doc.Faint)
-	place := Placement{Table: t, Headings: -1}
+	headingLine := -1
 	if !t.Bare {
-		place.Headings = p.lines
+		headingLine = p.lines
 		headings := make([]string, len(columns))
 		for i := range columns {
 			headings[i] = p.paint(columns[i].heading, doc.Strong)
@@ -30,8 +30,9 @@ func (p *printer) table(t *doc.Table) {
 		p.rows(columns, [][]string{headings})
 		p.line(rule)
 	}
-	place.FirstRow = p.lines
-	p.placed = append(p.placed, place)
+	for row := range t.Len {
+		p.place(doc.TableRow{Table: t, Index: row}, p.lines+row, headingLine)
+	}
 	for start := 0; start < t.Len && p.err == nil; start += batch {
 		var rows [][]string
 		for row := start; row < min(start+batch, t.Len); row++ {
