@@ -122,3 +122,13 @@ func TestTheOverviewOfATeamIsWholeWithCompare(t *testing.T) {
 		}
 	}
 }
+
+func TestASnippetOnAPageHoldsNoPartOfAHome(t *testing.T) {
+	for depth := range 20 {
+		path := "/home/someone/" + strings.Repeat("dir/", depth) + "cart.go"
+		folder := writeExchanges(t, exchange{session: "s", project: "p", time: "2026-12-01T10:00:00Z", prompt: "Please open " + path, cents: 1})
+		if words := wordsOnPage(succeed(t, Env{}, "search", "cart", folder, "--format", "html")); !strings.Contains(words, strings.Replace(path, "/home/someone", "~", 1)) {
+			t.Errorf("%s is shown as: %s", path, words)
+		}
+	}
+}

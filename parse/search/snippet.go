@@ -73,8 +73,13 @@ func around(text string, from, to int) string {
 	to = min(to, forward(text, from, matchLength))
 	start, end := back(text, from, leadLength), forward(text, to, trailLength)
 	var before, after string
+	if space := strings.IndexFunc(text[start:from], unicode.IsSpace); start > 0 && space >= 0 {
+		start += space
+	} else {
+		start = startOfPath(text, start)
+	}
 	if start > 0 {
-		before, start = ellipsis, start+max(0, strings.IndexFunc(text[start:from], unicode.IsSpace))
+		before = ellipsis
 	}
 	if end < len(text) {
 		if after = ellipsis; strings.ContainsFunc(text[to:end], unicode.IsSpace) {
@@ -87,4 +92,16 @@ func around(text string, from, to int) string {
 		return ellipsis
 	}
 	return before + words + after
+}
+
+// startOfPath moves a cut that falls inside a path back to the path's start. A page hides home
+// folders, and would not know the rest of one that was cut.
+func startOfPath(text string, cut int) int {
+	const longestPath = 300
+	reach := max(0, cut-longestPath)
+	start := reach + strings.LastIndexAny(text[reach:cut], " \t\n\"'`") + 1
+	if start == reach && reach > 0 || !strings.ContainsAny(text[start:cut], `/\`) {
+		return cut
+	}
+	return start
 }
