@@ -68,7 +68,7 @@ func number(value string) *int {
 // opened returns the page that a row of a query's answer opens into, or nil if it has no parts.
 func opened(q query.Query, row report.Row) *page {
 	switch dimensions := dimensionsOf(q); {
-	case q.Report == "steps" && q.OpensStep():
+	case q.Report == "steps" && q.OpensStep(), q.Report == "subagents" && row.Value("missing") == "true":
 		return nil
 	case q.Report == "steps":
 		return openedStep(q, row)
