@@ -150,6 +150,17 @@ func TestARealCompactionGoesOnlyIfItWouldNotHaveFired(t *testing.T) {
 	}
 }
 
+func TestALimitBeyondTheWindowChangesNothing(t *testing.T) {
+	// The conversation was compacted at 40,000 tokens. That is the client's ceiling only in a window of 45,000.
+	for window, compactions := range map[int64]int{45_000: 1, 200_000: 0} {
+		client := transcript.Client{Compaction: transcript.CompactionRule{UsualWindow: window, Reserve: 6000}}
+		got, err := whatIf(viewOf(t, compacted(transcript.TriggerAuto)), client, "compact-at 100k")
+		if err != nil || got.Compactions != compactions || (got.Saving.Likely == 0) != (compactions == 1) {
+			t.Errorf("window %d: %d compactions and a saving of %d, error %v", window, got.Compactions, got.Saving.Likely, err)
+		}
+	}
+}
+
 func TestTheRangeHalvesAndDoublesTheSummary(t *testing.T) {
 	got, err := whatIf(viewOf(t, growing(5)), transcript.Client{Compaction: transcript.CompactionRule{SummaryTokens: 1000}}, "compact-at 35k")
 	// A token of the summary is written out, written to the cache, and read once.

@@ -36,6 +36,8 @@ type CompactionRule struct {
 	KeepsPrompts bool
 	// The client compacts at the latest when Reserve tokens, or ReservePercent of the window, are left.
 	Reserve, ReservePercent int64
+	// UsualWindow is the window of most models, for a client that does not log it.
+	UsualWindow int64
 }
 
 // A ResultCap says what becomes of a tool's result under a limit of N tokens.

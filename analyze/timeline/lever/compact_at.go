@@ -28,11 +28,22 @@ func (a CompactAt) policy(c *Conversation) timeline.Policy {
 		return nil
 	}
 	k := compactor{Conversation: c, limit: a.Tokens, chosen: true}
-	if rule := &c.Client.Compaction; c.Window > 0 {
-		// The client compacts before the window is full, whatever it is told. It really did reach its peak.
-		k.limit = min(k.limit, max(c.peak, c.Window-rule.Reserve-c.Window*rule.ReservePercent/100))
+	if ceiling := c.ceiling(); ceiling > 0 {
+		k.limit = min(k.limit, max(ceiling, c.peak))
 	}
 	return k.apply
+}
+
+// ceiling returns the size at which the client compacts whatever it is told, or 0 if that is unknown.
+// A conversation that was compacted just where the usual window runs out is taken to have had that window.
+func (c *Conversation) ceiling() int64 {
+	rule := &c.Client.Compaction
+	window := cmp.Or(c.Window, rule.UsualWindow)
+	ceiling := window - rule.Reserve - window*rule.ReservePercent/100
+	if c.Window == 0 && (c.fullest < ceiling || c.fullest > window) {
+		return 0
+	}
+	return ceiling
 }
 
 // usualSummary is the size of a summary for a client of which nothing is known.

@@ -1,6 +1,7 @@
 package lever
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -64,8 +65,9 @@ type survey struct {
 	labelled map[int32]int64
 	// settings are those of the calls, each with the model that it was priced as.
 	settings []setting
-	// compactions counts those that the client set off itself.
+	// compactions counts those that the client set off itself, and fullest is the largest prompt at which it did.
 	compactions int
+	fullest     int64
 	// summaries and summaryCalls average the conversation's own summaries, and the calls that wrote them.
 	summaries, summaryCalls mean
 	// summariesCached is true if any of those calls read from the cache.
@@ -165,7 +167,7 @@ func (c *Conversation) surveyCompaction(step *timeline.Step, serial int32) {
 		return
 	}
 	if step.Compaction.Trigger != transcript.TriggerManual {
-		c.compactions++
+		c.compactions, c.fullest = c.compactions+1, max(c.fullest, cmp.Or(step.Compaction.Before, c.peak))
 	}
 	var restart, summary int64
 	for i := range step.Added {

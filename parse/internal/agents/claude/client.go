@@ -21,7 +21,9 @@ const (
 
 func client() transcript.Client {
 	return transcript.Client{
-		Compaction: transcript.CompactionRule{SummaryTokens: 4750, KeepsLastExchange: true, InstructionTokens: 1500, Reserve: compactionReserve},
+		Compaction: transcript.CompactionRule{
+			SummaryTokens: 4750, KeepsLastExchange: true, InstructionTokens: 1500, Reserve: compactionReserve, UsualWindow: 200_000,
+		},
 		Caps: []transcript.ResultCap{
 			{Buckets: []transcript.Bucket{transcript.BucketBash}, BytesPerToken: 4, LeastBytes: leastShellBytes, Replaces: true, NoticeBytes: 2200},
 			{Buckets: []transcript.Bucket{transcript.BucketMCP}, Replaces: true, NoticeBytes: 1260},
