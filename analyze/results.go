@@ -20,7 +20,7 @@ type Result struct {
 	// Estimated says that Tokens comes from the bytes alone.
 	Estimated     bool
 	CarriedTokens int64
-	// Carry is unknown, and Priced false, where only unpriced calls sent the result.
+	// Carry is unknown, and Priced false, where only unpriced calls sent the result, or the source does not show what calls sent.
 	Carry  transcript.Money
 	Priced bool
 }

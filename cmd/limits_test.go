@@ -182,3 +182,9 @@ func TestTheHookWarnsOfThePaceOnceAndPricesAColdCacheInPoints(t *testing.T) {
 	r.pause = 2 * time.Hour
 	r.expect(r.prompt("Go on"), "message", "about $1.00", "about 20.0 points of your limit for 5 hours (40% used)")
 }
+
+func TestAWrongDimensionOfLimitsListsItsOwnToo(t *testing.T) {
+	if got := runConvo(t, Env{}, "limits", "--by", "turns"); !strings.Contains(got.stderr, "use one of turn, hour") {
+		t.Errorf("the error is %q", got.stderr)
+	}
+}

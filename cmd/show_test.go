@@ -246,3 +246,11 @@ func TestPageOfALongSessionIsBounded(t *testing.T) {
 		t.Error("the page does not list just the top 500 turns")
 	}
 }
+
+func TestMarkdownHasNoHeadingForAChartThatItCannotDraw(t *testing.T) {
+	for format, want := range map[string]bool{"table": true, "markdown": false} {
+		if got := succeed(t, Env{}, "show", "last", "--demo", "--format", format); strings.Contains(got, "Context size") != want {
+			t.Errorf("as %s:\n%s", format, got)
+		}
+	}
+}

@@ -69,3 +69,21 @@ func TestPeakContextIsAtLeastTheLast(t *testing.T) {
 		t.Errorf("got %+v, want 40,004 tokens for both", row)
 	}
 }
+
+func TestWhatCannotBeWorkedOutIsNotCalledNothing(t *testing.T) {
+	t.Parallel()
+	for _, test := range []struct{ source, command, want, unwanted string }{
+		{"hermes-state", "advise", "cannot be replayed", "Nothing:"},
+		{"codex-exec-json", "advise", "is unknown", "Nothing:"},
+		{"copilot-shutdown-only", "advise", "$0.16 is known only as totals", "cannot tell"},
+		{"grok-turns", "whatif --cap-results 4k", "cannot tell", "changes nothing"},
+		{"codex-exec-json", "whatif --cap-results 4k", "is unknown, and so is any saving for the same work", "$0.00"},
+		// These models have prices. It is the files that do not show what each call sent.
+		{"grok-turns", "results", "read_file", "unpriced"},
+	} {
+		args := append(strings.Fields(test.command), "--format", "markdown", filepath.Join(casesFolder, test.source, "home"))
+		if got := strings.ReplaceAll(succeed(t, Env{}, args...), `\`, ""); !strings.Contains(got, test.want) || strings.Contains(got, test.unwanted) {
+			t.Errorf("%s of %s must say %q and not %q:\n%s", test.command, test.source, test.want, test.unwanted, got)
+		}
+	}
+}

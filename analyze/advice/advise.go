@@ -35,6 +35,8 @@ type Plan struct {
 	Rows []Advice
 	// Together is one replay of all the advice that leaves the work as it is. Savings overlap, so it is less than their sum.
 	Together Advice
+	// NotReplayed is the cost of the usage that is too coarse to replay.
+	NotReplayed transcript.Money
 }
 
 // LeastPercent is the share of the bill that a change must save to be advised.
@@ -60,7 +62,8 @@ type Search struct {
 // Advise searches the levers and their values for the changes that would have saved most.
 func Advise(v *analyze.View, search Search) Plan {
 	a := adviser{Search: search, view: v}
-	inv := a.survey()
+	survey := a.survey()
+	inv := survey.inventory
 	a.least = v.Totals().Cost * LeastPercent / 100
 	var questions []question
 	for _, agent := range slices.Sorted(maps.Keys(inv)) {
@@ -77,7 +80,7 @@ func Advise(v *analyze.View, search Search) Plan {
 	a.total = int64(len(options)+len(questions)) * int64(v.Totals().Calls)
 	a.try(options, false)
 
-	plan := Plan{Rows: a.choose(questions)}
+	plan := Plan{Rows: a.choose(questions), NotReplayed: survey.actual.Coarse}
 	slices.SortStableFunc(plan.Rows, func(x, y Advice) int {
 		return cmp.Or(count(x.ChangesWork)-count(y.ChangesWork), cmp.Compare(y.Saving.Likely, x.Saving.Likely))
 	})
@@ -118,14 +121,17 @@ type surveySums struct {
 	inventory inventory
 }
 
-func (s surveySums) Merge(other surveySums) { s.inventory.merge(other.inventory) }
+func (s surveySums) Merge(other surveySums) {
+	s.inventory.merge(other.inventory)
+	s.actual.add(&other.actual, 1)
+}
 
-func (a *adviser) survey() inventory {
+func (a *adviser) survey() surveySums {
 	return analyze.Sum(a.view, func() surveySums {
 		s := surveySums{newReplays(a.view, a.Clients, nil), inventory{}}
 		s.visit = s.inventory.add
 		return s
-	}).inventory
+	})
 }
 
 // try replays the view once for all the options, and fills in their savings.

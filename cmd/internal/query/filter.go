@@ -112,11 +112,13 @@ func checkCondition(c analyze.Condition) error {
 	return checkDimension(c.Dimension)
 }
 
-func checkDimension(name string) error {
-	if tag, isTag := strings.CutPrefix(name, "tag."); isTag && tag != "" || slices.Contains(analyze.Dimensions(), name) {
+// checkDimension accepts the dimensions of every report, and those that are one report's own.
+func checkDimension(name string, own ...string) error {
+	known := slices.Concat(own, analyze.Dimensions())
+	if tag, isTag := strings.CutPrefix(name, "tag."); isTag && tag != "" || slices.Contains(known, name) {
 		return nil
 	}
-	return exit.Usagef("there is no dimension %q; use one of %s", name, strings.Join(analyze.Dimensions(), ", "))
+	return exit.Usagef("there is no dimension %q; use one of %s", name, strings.Join(known, ", "))
 }
 
 func buckets() []string { return namesUpTo(transcript.BucketUnexplained) }

@@ -181,7 +181,7 @@ func byParam(usage string, own ...string) Param {
 		Set: func(q *Query, text string) error {
 			for dimension := range strings.SplitSeq(text, ",") {
 				dimension = strings.TrimSpace(dimension)
-				if err := checkDimension(dimension); err != nil && !slices.Contains(own, dimension) {
+				if err := checkDimension(dimension, own...); err != nil {
 					return err
 				}
 				q.By = appended(q.By, dimension)

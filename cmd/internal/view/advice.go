@@ -71,8 +71,7 @@ func (r *Request) adviceBlocks(plan *advice.Plan) []report.Block {
 		return []report.Block{report.Line(report.Text("No calls."))}
 	}
 	if len(plan.Rows) == 0 {
-		return titled("What to change", report.Line(report.Text(
-			fmt.Sprintf("Nothing: no setting is sure to save %d%% of the bill, %s.", advice.LeastPercent, sameWork))))
+		return titled("What to change", report.Line(r.whyNoAdvice(plan)))
 	}
 	var settings, others []report.Block
 	count := 0
@@ -89,6 +88,21 @@ func (r *Request) adviceBlocks(plan *advice.Plan) []report.Block {
 	blocks := slices.Concat(titled("What to change, with the saving "+sameWork, settings...),
 		titled("If the work may change too (convo cannot judge the quality)", others...))
 	return append(blocks, report.Gap(), report.Note("Merge the text into its file yourself. A real agent may read again what was cut."))
+}
+
+// whyNoAdvice tells a bill that has nothing to save from one that cannot be judged.
+func (r *Request) whyNoAdvice(plan *advice.Plan) report.Cell {
+	nothing := report.Text(fmt.Sprintf("Nothing: no setting is sure to save %d%% of the bill, %s.", advice.LeastPercent, sameWork))
+	switch bill := r.Totals(); {
+	case !bill.Priced:
+		return report.Text("convo cannot tell, as the cost of these sessions is unknown.")
+	case plan.NotReplayed == 0:
+		return nothing
+	case plan.NotReplayed == bill.Cost:
+		return report.Text("convo cannot tell. This bill is known only as totals or stated costs, which cannot be replayed.")
+	default:
+		return report.Phrase("%s %s is known only as totals or stated costs, and was not replayed.", nothing, report.Money(plan.NotReplayed))
+	}
 }
 
 const adviceIndent = "  "

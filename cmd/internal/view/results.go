@@ -53,10 +53,10 @@ func resultColumns(ids IDs) []report.Column[analyze.Result] {
 		{Name: "result_tokens", Heading: "Tokens", Drop: 1, Cell: func(t *row) report.Cell { return quantity(t.Tokens).Marked(t.Estimated, false) }},
 		{Name: "carried_tokens", Heading: "Carried", Drop: 3, Cell: func(t *row) report.Cell { return report.Quantity(t.CarriedTokens) }},
 		{Name: "carry_usd", Heading: "Carry", Cell: func(t *row) report.Cell {
-			if !t.Priced {
+			if !t.Priced && t.CarriedTokens > 0 {
 				return unpriced()
 			}
-			return report.Money(t.Carry)
+			return report.Money(t.Carry).If(t.Priced)
 		}},
 		{Name: "estimated", Cell: func(t *row) report.Cell { return report.Bool(t.Estimated) }},
 		{Name: "summary", Heading: "Summary", Width: 28, Cell: func(t *row) report.Cell { return report.Text(t.Summary) }},

@@ -150,6 +150,6 @@ func (f *Found) ExcerptNote() string {
 	if f.Excerpted == 0 {
 		return ""
 	}
-	return fmt.Sprintf("In %s of %s only excerpts could be searched, as the history or an export is all that is left.",
+	return fmt.Sprintf("In %s of %s only excerpts could be searched, as their transcripts are gone or the source holds no whole texts.",
 		report.Int(f.Excerpted), Counted(f.Searched, "turn"))
 }

@@ -29,7 +29,11 @@ func (r *Request) story(s *Story, turns report.Table) []report.Block {
 	if s.Turn != nil {
 		return r.oneTurn(s, blocks)
 	}
-	blocks = slices.Concat(blocks, titled("Tasks", taskLines(s.Tasks)...), titled("Context size", growthChart(s.Growth)...))
+	blocks = append(blocks, titled("Tasks", taskLines(s.Tasks)...)...)
+	// Markdown has no charts.
+	if r.Format != report.Markdown {
+		blocks = append(blocks, titled("Context size", growthChart(s.Growth)...)...)
+	}
 	if r.Format == report.HTML {
 		return slices.Concat(blocks, r.storyPage(s, turns), r.launchedBlocks(s))
 	}

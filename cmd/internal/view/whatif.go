@@ -43,6 +43,9 @@ func WhatIf(r *Request, replay *advice.Replay, dimensions []string) (report.Docu
 	document.Title = "What if"
 	if priced {
 		document.Body = slices.Concat(r.whatIfSummary(replay), document.Body, []report.Block{report.Gap(), report.Note(sameWorkNote)})
+	} else if len(replay.Rows) > 0 {
+		unknown := report.Line(report.Text("The cost of these sessions is unknown, and so is any saving " + sameWork + "."))
+		document.Body = slices.Concat([]report.Block{unknown, report.Gap()}, document.Body)
 	}
 	return document, err
 }
@@ -78,7 +81,9 @@ func whatIfColumns(ids IDs, dimensions []string) []report.Column[advice.Row] {
 	type row = advice.Row
 	columns := Lift(showing(groupColumns(ids, dimensions...), slices.Concat(dimensions, []string{costField})...), func(r *row) *analyze.Group { return &r.Group })
 	return append(columns,
-		report.Column[row]{Name: "whatif_usd", Heading: "What if", Cell: func(r *row) report.Cell { return partOf(&r.Spend, r.WhatIf) }},
+		report.Column[row]{Name: "whatif_usd", Heading: "What if", Cell: func(r *row) report.Cell {
+			return partOf(&r.Spend, r.WhatIf).Marked(r.Estimated, r.LowerBound)
+		}},
 		report.Column[row]{Name: "saving_usd", Heading: "Saving", Cell: func(r *row) report.Cell { return savingCell(r.Saving()).If(r.Priced) }},
 		report.Column[row]{Name: "basis", Cell: func(*row) report.Cell { return report.Text(sameWork) }})
 }
@@ -89,6 +94,12 @@ func (r *Request) whatIfSummary(replay *advice.Replay) []report.Block {
 		return []report.Block{report.Line(
 			report.Text("With no change the bill is "), Cost(&replay.Bill).In(report.Strong), report.Text(", "+sameWork+". "),
 			report.Code("convo whatif --help").In(report.Accent), report.Text(" lists the settings to try."),
+		), report.Gap()}
+	}
+	if replay.NotReplayed > 0 && replay.NotReplayed == replay.Bill.Cost && replay.Saving == (advice.Saving{}) {
+		return []report.Block{report.Line(
+			report.Text("convo cannot tell what "+args+" would save "+sameWork+". The bill of "), Cost(&replay.Bill).In(report.Strong),
+			report.Text(" is known only as totals or stated costs, which cannot be replayed, so it is carried over."),
 		), report.Gap()}
 	}
 	blocks := []report.Block{
