@@ -107,3 +107,29 @@ func TestWatchCountsAnotherAgentsLogThatIsAppended(t *testing.T) {
 	}
 	w.ends(exitNotMet)
 }
+
+func TestRolloutsJoinedInAnyOrderCountAsTheyDoApart(t *testing.T) {
+	homes, err := filepath.Glob(filepath.Join(casesFolder, "codex-*", "home", ".codex", "sessions"))
+	if err != nil || len(homes) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	for _, home := range homes {
+		paths := filesEndingIn(t, home, ".jsonl")
+		if len(paths) < 2 {
+			continue
+		}
+		t.Run(filepath.Base(filepath.Join(home, "..", "..", "..")), func(t *testing.T) {
+			t.Parallel()
+			args := []string{"stats", "--by", "session,purpose,model"}
+			want := decodeAnswer[joinedAnswer](t, Env{}, append(args, paths...)...)
+			var forwards, backwards string
+			for _, path := range paths {
+				text := readText(t, path)
+				forwards, backwards = forwards+text, text+backwards
+			}
+			for _, joined := range []string{forwards, backwards} {
+				want.check(t, decodeAnswer[joinedAnswer](t, Env{}, append(args, saveAs(t, "all.jsonl", joined))...))
+			}
+		})
+	}
+}

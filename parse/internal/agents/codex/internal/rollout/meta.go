@@ -154,7 +154,8 @@ func (p *parser) foldMeta(r *record, line int) {
 }
 
 // beginsAnotherFile reports whether a session_meta starts a second rollout, as when several files are
-// piped in together. One rollout can also repeat its own session_meta, and a fork copies its parent's.
+// joined with cat, in any order. One rollout can also repeat its own session_meta, and a fork copies its
+// parent's.
 func (p *parser) beginsAnotherFile(m *meta, at transcript.Time) bool {
 	t := p.thread
 	if !p.Described {
@@ -162,12 +163,27 @@ func (p *parser) beginsAnotherFile(m *meta, at transcript.Time) bool {
 	}
 	if m.id == t.ID {
 		sameFileAgain := at == p.Opened && t.End > at
-		return sameFileAgain || m.base != t.Base && m.base.Thread != ""
+		earlierFile := at != 0 && at < p.Opened && t.Base.Thread != ""
+		return sameFileAgain || earlierFile || m.base != t.Base && m.base.Thread != ""
 	}
-	// An ancestor is older than the thread, and its copy comes before the thread's own work.
-	younger := cmp.Or(format.UUIDTime(m.id), m.created) > p.Born
-	worked := len(t.Turns)+len(t.Calls) > 0
-	return m.id != t.ForkedFrom && (younger || worked && p.src.Path == "-")
+	return !p.copiesAncestor(m, at)
+}
+
+// copiesAncestor reports whether another thread's session_meta is part of a fork's copy of its ancestors.
+func (p *parser) copiesAncestor(m *meta, at transcript.Time) bool {
+	t := p.thread
+	younger := m.id != t.ForkedFrom && cmp.Or(format.UUIDTime(m.id), m.created) > p.Born
+	switch {
+	case younger, t.Base.Thread != "":
+		// A thread with a history_base copies no lines.
+		return false
+	case p.Inheriting || p.Fork.Tentative:
+		// Within the copy, time never runs backwards.
+		return at >= p.LastLine
+	default:
+		// Early forks do not name their parent, and its session_meta directly follows their own.
+		return p.LastLine == 0 && len(t.Turns)+len(t.Calls) == 0
+	}
 }
 
 func (p *parser) describe(m *meta, at transcript.Time) {

@@ -44,6 +44,8 @@ type state struct {
 	// Described is true once the file's own session_meta has been read, and Opened is that line's time.
 	Described bool
 	Opened    transcript.Time
+	// LastLine is the time of the latest line that is not a session_meta.
+	LastLine transcript.Time
 	// Born is when the thread was created. In a fork, turns that began before that are the parent's.
 	Born transcript.Time
 	// Inheriting is true while the lines are a copy of an ancestor's.
@@ -73,7 +75,7 @@ type state struct {
 
 // Format describes rollouts to package parse.
 func Format() format.Format {
-	return format.Format{Name: "codex-rollout", Version: 4, Recognises: recognises, Records: format.Parse[record](begin)}
+	return format.Format{Name: "codex-rollout", Version: 5, Recognises: recognises, Records: format.Parse[record](begin)}
 }
 
 func begin(src format.Source, t *transcript.Transcript, saved []byte) (format.Parser[record], error) {
@@ -100,8 +102,11 @@ func (p *parser) Decode(c *jsonl.Cursor, r *record) error { return r.decode(c) }
 func (p *parser) Fold(r *record, line int) {
 	if r.kind == recordMeta {
 		p.foldMeta(r, line)
-	} else if p.thread == nil {
-		p.beginThread()
+	} else {
+		if p.thread == nil {
+			p.beginThread()
+		}
+		p.LastLine = r.time
 	}
 	p.thread.Touch(r.time)
 	if p.Inheriting || p.Fork.Tentative {
