@@ -3,6 +3,7 @@ package price_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/convo/convo/analyze/price"
 	"github.com/convo/convo/parse/transcript"
@@ -72,11 +73,24 @@ func TestWhatAnUpdateLeavesOpenIsAnEstimate(t *testing.T) {
 		{model: "nova-9"}:                                     "cache reads",
 		{model: "claude-opus-5", time: "2026-09-01 00:00:00"}: "",
 		{model: "gpt-5.6-luna", time: "2026-07-01 00:00:00"}:  "",
-		{model: "gpt-5.6-luna", time: "2026-09-01 00:00:00"}:  "changed its price",
+		{model: "gpt-5.6-luna", time: "2026-09-01 00:00:00"}:  "",
+		{model: "gpt-5.6-luna", time: "2039-09-01 00:00:00"}:  "changed its price",
 		{model: "gpt-5.6-luna", time: "2041-01-01 00:00:00"}:  "",
 	})
 	own := file(`{"nova-9": {"cache_read": 1}, "gpt-5.6-luna": {"input": 0.1}, "claude-opus-9": {"fast": 3}}`)
 	expectDoubts(t, load(t, price.Options{Update: stored, Overrides: []price.File{own}}), map[request]string{
-		{model: "nova-9"}: "", {model: "gpt-5.6-luna", time: "2026-09-01 00:00:00"}: "", {model: "claude-opus-9", tier: "fast"}: "",
+		{model: "nova-9"}: "", {model: "gpt-5.6-luna", time: "2039-09-01 00:00:00"}: "", {model: "claude-opus-9", tier: "fast"}: "",
 	})
+}
+
+func TestAnUndatedChangeLeavesKnownPricesAlone(t *testing.T) {
+	table := load(t, price.Options{Update: update(t, `{"claude-opus-4-8": {"input": 10, "output": 50}}`, nil)})
+	known := load(t, price.Options{}).Date()
+	for at, want := range map[time.Time]rates{
+		known.AddDate(0, -3, 0):               opus,
+		known.Add(24*time.Hour - time.Second): opus,
+		known.Add(24 * time.Hour):             opus.times(2),
+	} {
+		expectRates(t, table, request{model: "claude-opus-4-8", time: at.Format(time.DateTime)}, want)
+	}
 }

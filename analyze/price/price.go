@@ -167,7 +167,7 @@ func Update(download File, previous []byte, now time.Time) (stored []byte, model
 	fresh := map[string]bool{}
 	for _, id := range slices.Sorted(maps.Keys(s)) {
 		known, _ := base.resolve(id)
-		if _, err := sheet.Refresh(id, known.model, s[id]); err != nil {
+		if _, _, err := sheet.Refresh(id, known.model, s[id], base.embedded.NextDay()); err != nil {
 			return nil, 0, file.Blame(id, err)
 		}
 		fresh[sheet.Key(id)] = true

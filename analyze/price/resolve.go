@@ -113,8 +113,8 @@ func (t *Table) layUpdate(m *match, key string) {
 	if _, aliased := t.aliases[key]; m.model != nil && (aliased || listed.Alias != "") {
 		return
 	}
-	if laid, err := sheet.Refresh(name, m.model, top); err == nil {
-		from, changed := sheet.ChangeWithoutDate(m.model, &top, laid)
+	from := t.embedded.NextDay()
+	if laid, changed, err := sheet.Refresh(name, m.model, top, from); err == nil {
 		if m.take(laid, &top, name, "update"); changed {
 			m.unsure = span{startOf(from), transcript.Time(t.update.Date.UnixMilli())}
 		}

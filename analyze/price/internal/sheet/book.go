@@ -28,6 +28,12 @@ type Edition struct {
 	Over time.Time
 }
 
+// NextDay returns the first day that the edition's prices do not vouch for.
+func (e Edition) NextDay() Day {
+	year, month, day := e.Date.AddDate(0, 0, 1).Date()
+	return Day{Year: year, Month: int(month), Day: day}
+}
+
 const (
 	bookHeader  = "# convo prices, format %d, checksum %x\n"
 	bookEdition = "# date %s over %s\n"

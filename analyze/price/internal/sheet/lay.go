@@ -47,27 +47,33 @@ func Lay(id string, base *Model, top Model) (*Model, error) {
 	return laid, nil
 }
 
-// Refresh is like [Lay] for a published list: undated rates are today's, so known history stays.
-func Refresh(id string, base *Model, top Model) (*Model, error) {
-	if cards := top.allCards(); base != nil && len(cards) > 0 && !cards[len(cards)-1].Dated() {
-		for i := range cards {
-			cards[i].From = base.Cards[len(base.Cards)-1].From
-		}
-		top.Card, top.Cards = Card{}, cards
-	}
-	return Lay(id, base, top)
-}
-
-// ChangeWithoutDate reports whether a published list gave a model other rates than base had, and no
-// day for the change. It returns the first day that [Refresh] then prices at the new rates.
-func ChangeWithoutDate(base, top, refreshed *Model) (from Day, changed bool) {
+// Refresh is like [Lay] for a published list, whose undated rates are today's. If they differ from base's,
+// which were known to hold until the day before since, they begin on since and changed is true.
+// Otherwise they only fill the gaps in base's latest rates. Either way, known history stays.
+func Refresh(id string, base *Model, top Model, since Day) (refreshed *Model, changed bool, err error) {
 	cards := top.allCards()
 	if base == nil || len(cards) == 0 || cards[len(cards)-1].Dated() {
-		return Day{}, false
+		refreshed, err = Lay(id, base, top)
+		return refreshed, false, err
 	}
-	from = base.Cards[len(base.Cards)-1].From
-	before, after := inForce(base.Cards, from)[0], inForce(refreshed.Cards, from)[0]
-	return from, *before.Input != *after.Input || *before.Output != *after.Output ||
+	layFrom := func(day Day) (*Model, error) {
+		for i := range cards {
+			cards[i].From = day
+		}
+		top.Card, top.Cards = Card{}, cards
+		return Lay(id, base, top)
+	}
+	latest := base.Cards[len(base.Cards)-1].From
+	if refreshed, err = layFrom(latest); err != nil || !differ(inForce(base.Cards, latest)[0], inForce(refreshed.Cards, latest)[0]) {
+		return refreshed, false, err
+	}
+	refreshed, err = layFrom(slices.MaxFunc([]Day{latest, since}, compareDays))
+	return refreshed, true, err
+}
+
+// differ reports whether a full card has changed, and not merely learnt a rate that was a guess.
+func differ(before, after Card) bool {
+	return *before.Input != *after.Input || *before.Output != *after.Output ||
 		*before.CacheRead != *after.CacheRead && !before.CacheReadEstimated
 }
 
