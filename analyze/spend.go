@@ -59,10 +59,14 @@ func (s *Spend) Add(e *ledger.Entry, share Share) {
 	}
 }
 
-// addCall is Add for a row that stands for the call alone, from which nothing is missing merely
-// because something else in its turn is.
+// IsLowerBound reports whether usage is missing from a call itself, and not merely from its turn.
+func IsLowerBound(e *ledger.Entry) bool {
+	return e.Is(ledger.Undercounted) || e.Conversation().Incomplete != ""
+}
+
+// addCall is Add for a row that stands for the call alone.
 func (s *Spend) addCall(e *ledger.Entry, share Share) {
-	short := s.LowerBound || e.Is(ledger.Undercounted) || e.Conversation().Incomplete != ""
+	short := s.LowerBound || IsLowerBound(e)
 	s.Add(e, share)
 	s.LowerBound = short
 }

@@ -30,6 +30,13 @@ type TurnSums struct {
 	shown bool
 }
 
+// InRow returns the sums without what a turn's row leaves out, so that equal rows have equal sums.
+func (s *TurnSums) InRow() TurnSums {
+	row := *s
+	row.toolErrors, row.uncounted = 0, !s.Counted()
+	return row
+}
+
 // Turns lists the top turns, most expensive first.
 func (v *View) Turns(top int) Rows[Turn] { return joinList(new(Pass), v, top, offerTurns)() }
 

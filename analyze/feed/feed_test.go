@@ -71,6 +71,24 @@ func TestFeedTellsOnlyWhatChanged(t *testing.T) {
 	}
 }
 
+func TestFeedDoesNotRepeatARowForWhatItDoesNotShow(t *testing.T) {
+	work := func() *script.Script {
+		return script.Session("a").Prompt("go").Call("c", 1000, 10).Tool("t", transcript.BucketAgent, "helper", 10)
+	}
+	feed := follow(t, analyze.Filter{})
+	feedWith(t, feed, work())
+
+	failed := work()
+	failed.Tools[0].Flags |= transcript.Failed
+	equal(t, "turns after a tool failed", len(feedWith(t, feed, failed).Turns), 0)
+
+	missing := work()
+	missing.Spawn("child")
+	news := feedWith(t, feed, missing)
+	equal(t, "the turn is a lower bound", news.Turns[0].LowerBound, true)
+	equal(t, "calls after a subagent went missing", toldCalls(news), "[]")
+}
+
 func TestFeedIgnoresCopiesWhoeverOwnsThem(t *testing.T) {
 	for _, id := range []string{"a", "z"} {
 		feed, twin := follow(t, analyze.Filter{}, script.Outputs("m", 1, 2)), script.Outputs("m", 1, 2)

@@ -83,7 +83,7 @@ func (feed *Feed) changedCalls(p *analyze.Picked) (rows []analyze.Call) {
 			bucket, label := p.Activity(e)
 			return detail{
 				placeOf(e.Conversation(), e.Turn), bucket, label, e.Terms.ModelID, e.Call.Time, e.Call.Duration,
-				e.Call.Purpose, e.Injected, e.Is(ledger.Undercounted) || e.Turn.Undercounted,
+				e.Call.Purpose, e.Injected, analyze.IsLowerBound(e),
 			}
 		}) {
 			rows, feed.spent = append(rows, p.Call(e)), feed.spent+s.Cost-m.cost
@@ -122,7 +122,7 @@ func (feed *Feed) changedTurns(p *analyze.Picked) (rows []analyze.Turn) {
 	for t, sums := range p.Turns() {
 		m, answered := feed.turns.markOf(keyOfTurn(t)), t.Logged != nil && t.Logged.Reply != 0
 		at := placeOf(t.Session.Conversation, t)
-		if isNews(feed, m, figures{*sums, t.Outcome, t.Duration(), answered}, func() place { return at }) {
+		if isNews(feed, m, figures{sums.InRow(), t.Outcome, t.Duration(), answered}, func() place { return at }) {
 			rows = append(rows, p.Turn(t))
 		}
 		if m.told {
