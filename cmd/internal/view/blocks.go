@@ -14,10 +14,14 @@ import (
 // Blocks lists the five-hour windows in order of time, and then the limits that were logged.
 func Blocks(r *Request, windows []limits.Window, now transcript.Time) (report.Document, error) {
 	blocks := r.View.Blocks(now)
+	legend := "A block opens on the hour of its first call."
+	if slices.ContainsFunc(blocks, func(b analyze.Block) bool { return b.Projected != nil }) {
+		legend += " Projected is its cost if the pace holds to its end."
+	}
 	document, err := List(r, Listing[analyze.Block]{
 		Noun: "blocks", Columns: blockColumns(r.Zone, now), Rows: analyze.RowsOf(blocks), Dated: true, Total: totalFields(&r.Totals().Spend),
 		Cost:   func(b *analyze.Block) transcript.Money { return b.Cost },
-		Legend: "A block opens on the hour of its first call. Projected is its cost if the pace holds to its end.",
+		Legend: legend,
 	})
 	latest := LimitTable(windows, Clock{now, r.Zone})
 	document.Fields = append(document.Fields, report.Field{Name: "limits", Value: latest.Cell()})

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/convo/convo/analyze"
@@ -17,9 +18,36 @@ func Context(r *Request, part string) (report.Document, error) {
 		total:  []report.Field{{Name: costField, Value: Cost(&r.Totals().Spend)}},
 		legend: "Carried counts a token once for every call that sent it.",
 	}
+	hidesPart := (part == "" || mayBeInStartup(part)) && slices.ContainsFunc(s.coarse, isStartup)
 	document, err := s.document(r, part)
+	if hidesPart && r.ForPeople() {
+		document.Body = append(document.Body, report.Note(startupNote))
+	}
 	r.sizesGuessed = slices.ContainsFunc(s.fine, func(c analyze.ContextShare) bool { return c.Estimated })
 	return document, err
+}
+
+const startupNote = "The part startup holds the system prompt, tool definitions and instruction files wherever a transcript does not itemise them."
+
+func isStartup(c analyze.ContextShare) bool { return c.Part == transcript.PartStartup.String() }
+
+func mayBeInStartup(part string) bool {
+	return part == transcript.PartSystem.String() || part == transcript.PartToolDefinitions.String() || part == transcript.PartInstructions.String()
+}
+
+// withWholeStartup adds to startup the parts that cost less than it and may lie mostly inside it. In a
+// summary, which has no room to explain, their own small figures would pass for their whole cost.
+func withWholeStartup(parts []analyze.ContextShare) []analyze.ContextShare {
+	var kept []analyze.ContextShare
+	for _, part := range parts {
+		if startup := slices.IndexFunc(kept, isStartup); startup >= 0 && mayBeInStartup(part.Part) {
+			kept[startup].Cost += part.Cost
+		} else {
+			kept = append(kept, part)
+		}
+	}
+	slices.SortStableFunc(kept, func(a, b analyze.ContextShare) int { return cmp.Compare(b.Cost, a.Cost) })
+	return kept
 }
 
 // ContextFields returns the fields that [Context] can be sorted by.

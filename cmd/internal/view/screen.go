@@ -101,7 +101,7 @@ func (r *Request) panes(s *analyze.Overview) [][]report.Block {
 	if buckets := slices.DeleteFunc(r.View.Buckets(), func(a analyze.Activity) bool { return !hasUsage(&a.Spend) }); len(buckets) > 0 {
 		panes = append(panes, pane(r, "Activity", splitLines, showing(activityColumns(), "bucket", costField), buckets, activityCost))
 	}
-	if parts := r.View.Parts(); len(parts) > 0 {
+	if parts := withWholeStartup(r.View.Parts()); len(parts) > 0 {
 		for i := range parts {
 			// On this screen ~ marks only an estimated price, and never an estimated size.
 			parts[i].Part, parts[i].Estimated = strings.ReplaceAll(parts[i].Part, "_", " "), false

@@ -30,7 +30,7 @@ func Agent() format.Agent {
 		HookSettings: hookSettings,
 		Formats: []format.Format{
 			// Each record says whether it is from a transcript or a saved log, so a pipe may mix them.
-			{Name: "claude", Version: 4, Recognises: record.IsConversation, Records: format.Parse[record.Record](fold.Begin)},
+			{Name: "claude", Version: 5, Recognises: record.IsConversation, Records: format.Parse[record.Record](fold.Begin)},
 			{Name: "claude-sidecar", Version: 1, Recognises: isSidecar, Records: format.Parse[sidecar](beginSidecar)},
 			{Name: "claude-cowork", Version: 1, Recognises: isCoworkSession, Records: format.Documents(readCoworkSession)},
 		},

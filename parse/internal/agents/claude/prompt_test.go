@@ -155,9 +155,16 @@ func TestInjectedContextIsLabelled(t *testing.T) {
 		use("A", "t", "Skill", `{"skill":"a"}`).result("t", `"content":"ok"`).user("steps", `"isMeta":true,"sourceToolUseID":"t"`).thread(t)
 	same(t, "arrivals", arrivals(got), []string{
 		"0 prompts/ 2", "0 skills/a 23", "0 skills/p:b 10", "0 tool_definitions/ 5", "0 tool_definitions/db 26", "0 injected/hook:Stop 4",
-		"0 instructions/AGENTS.md 4", "0 instructions/CLAUDE.md 6", "0 instructions/MEMORY.md 2", "0 injected/novel 3",
+		"0 injected/AGENTS.md 4", "0 instructions/CLAUDE.md 6", "0 instructions/MEMORY.md 2", "0 injected/novel 3",
 		"1 tool_results/t 2", "1 skills/a 5",
 	})
+}
+
+func TestALaterFileIsInstructionsOnlyWhereTheFirstOnesAreLogged(t *testing.T) {
+	const nested = `"type":"nested_memory","path":"/x/a/CLAUDE.md","content":{"content":"rule"}`
+	same(t, "an early client", arrivals(session().user("go").attach(nested).thread(t)), []string{"0 prompts/ 2", "0 injected/CLAUDE.md 4"})
+	late := session().user("go").attach(nested, `"rendered":[{"content":"A rule"}]`).thread(t)
+	same(t, "a late client", arrivals(late), []string{"0 prompts/ 2", "0 instructions/CLAUDE.md 6"})
 }
 
 func TestWordingAroundTextIsSentToo(t *testing.T) {

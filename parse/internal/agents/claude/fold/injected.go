@@ -118,6 +118,11 @@ func (c *conversation) foldAttachment(r *record.Record) {
 	case c.repeats(r) || a.Guessed && c.Renders && len(a.Rendered) == 0:
 	default:
 		for _, piece := range a.Pieces {
+			if piece.Part == transcript.PartInstructions && a.Kind != "instructions" && !c.Renders {
+				// Such a client does not log CLAUDE.md, which is then inside the part "startup". The odd
+				// file that it adds later must not pass for the cost of all instruction files.
+				piece.Part = transcript.PartInjected
+			}
 			c.arrive(piece, 0)
 		}
 		if c.thread.Showing() && len(a.Pieces) > 0 {
