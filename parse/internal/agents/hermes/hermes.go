@@ -32,7 +32,7 @@ func Agent() format.Agent {
 		Roots:    roots,
 		Ignores:  ignores,
 		Classify: func(kind transcript.ToolKind) (transcript.Bucket, string) { return classify(tools, kind) },
-		Formats:  []format.Format{{Name: "hermes-database", Version: 1, Recognises: isDatabase, Store: sqlite.Store(list)}},
+		Formats:  []format.Format{{Name: "hermes-database", Version: 2, Recognises: isDatabase, Store: sqlite.Store(list)}},
 	}
 }
 

@@ -78,6 +78,17 @@ func TestGrowingCountersKeepTheirKeyAndChangeOnlyTheirSession(t *testing.T) {
 	formattest.Equal(t, "changed", []bool{same.Tokens[chat] != after.Tokens[chat], same.Tokens[compressed] != after.Tokens[compressed]}, []bool{true, false})
 }
 
+func TestAnIDHoldsNoPathOfAModel(t *testing.T) {
+	thread := readAfter(t, "UPDATE session_model_usage SET model = '/home/dev/models/q.gguf' WHERE task = 'title_generation'").Threads[compressed]
+	var ids []string
+	for _, call := range thread.Calls {
+		if call.Purpose == transcript.PurposeTitle {
+			ids = append(ids, thread.IDs.Get(call.ID))
+		}
+	}
+	formattest.Equal(t, "ids", ids, []string{compressed + "/q.gguf/title_generation"})
+}
+
 func TestAnExitCodeFailsACommandAndBadValuesAreWarnedOf(t *testing.T) {
 	got := readAfter(t, `UPDATE messages SET content = '{"output":"","exit_code":1}' WHERE id = 10;
 		UPDATE messages SET tool_calls = '[{' WHERE id = 14; UPDATE session_model_usage SET output_tokens = -1 WHERE task = 'compression'`)

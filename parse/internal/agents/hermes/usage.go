@@ -6,6 +6,7 @@ import (
 
 	"github.com/convo/convo/parse/internal/format"
 	"github.com/convo/convo/parse/internal/sqlite"
+	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -107,7 +108,8 @@ func (s *session) bill(r *row) {
 		// usage table existed, when it named only its latest model, counts that usage once.
 		id := r.id
 		if i != firstMain {
-			id += "/" + sum.model + "/" + sum.task
+			// An id is in every output, so it holds no path of a local model.
+			id += "/" + mask.WithoutFolders(sum.model) + "/" + sum.task
 		}
 		sum.tokens.Reasoning = min(sum.tokens.Reasoning, sum.tokens.Output)
 		call := transcript.Call{Time: sum.time, Usage: sum.tokens, Stated: sum.stated, Purpose: purposeOf(sum.task), Grain: transcript.GrainSession}
