@@ -131,3 +131,26 @@ func TestHistoryBillsEachDrivenTranscriptOrItsStatedCost(t *testing.T) {
 	save("s", "lost-too", 0, 3, 2)
 	check("without a third", 4+0.5+2)
 }
+
+// In these formats a call takes its id from a line that is not its only record.
+func TestHistoryCountsACallOnceWhenTheLineWithItsIDIsRemoved(t *testing.T) {
+	t.Parallel()
+	for name, sign := range map[string]string{"qwen-tools": "qwen-code.api_response", "vscode-log": "37be5e25-aab0-5780-b6e9-f36dc24eeee0"} {
+		env := Env{OS: "linux", Home: homeOfCases(t, name)}
+		want, removed := dollarsOf(t, env, "stats"), 0
+		for _, path := range filesEndingIn(t, env.Home, ".jsonl") {
+			var kept strings.Builder
+			for line := range strings.Lines(readText(t, path)) {
+				if strings.Contains(line, sign) {
+					removed++
+				} else {
+					kept.WriteString(line)
+				}
+			}
+			rewrite(t, path, kept.String())
+		}
+		if got := dollarsOf(t, env, "stats"); removed == 0 || got != want {
+			t.Errorf("%s without %d lines: $%v, want $%v", name, removed, got, want)
+		}
+	}
+}

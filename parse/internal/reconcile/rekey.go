@@ -27,9 +27,9 @@ type likeness struct {
 // A matchRule says which parts of a likeness are compared.
 type matchRule struct {
 	key, turn, time, usage bool
-	// openTurn makes it a rule for the usage of a whole turn that was last seen under way, whose key
-	// and counts may both have changed by its end.
-	openTurn bool
+	// wholeTurn makes it a rule for the usage of a whole turn, whose key and counts may both change:
+	// if it was last seen under way, or if an edit took away the record that had its id.
+	wholeTurn bool
 }
 
 // matchRules are tried in order, the surest first, and each call is matched at most once.
@@ -42,7 +42,8 @@ func matchRules() []matchRule {
 		{turn: true, usage: true},
 		{key: true},
 		{turn: true, time: true},
-		{time: true, openTurn: true},
+		{key: true, wholeTurn: true},
+		{time: true, wholeTurn: true},
 	}
 }
 
@@ -53,6 +54,9 @@ type placedCall struct {
 }
 
 func (c placedCall) id() string { return c.thread.IDs.Get(c.ID) }
+
+// hasMadeUpID goes by the signs with which parsers join the parts of an id, and which no provider uses.
+func (c placedCall) hasMadeUpID() bool { return c.id() == "" || strings.ContainsAny(c.id(), ":#/@") }
 
 func (c placedCall) turnKey() transcript.Key {
 	if c.Turn == transcript.None {
@@ -80,17 +84,15 @@ func (r matchRule) likenessOf(c placedCall) (l likeness, ok bool) {
 		l.usage = c.Usage
 	}
 	lacks := r.turn && l.turn.IsZero() || r.time && l.time == 0 || r.usage && l.usage.Total() == 0
-	if r.openTurn {
+	if r.wholeTurn {
 		return l, c.Grain == transcript.GrainTurn && !lacks
 	}
 	return l, c.Grain == transcript.GrainCall && (r.key || !lacks)
 }
 
 // mayBeSame is false for two calls that a provider gave different ids, however alike they are.
-// Parsers join the parts of an id that they make up with signs that no provider uses.
 func mayBeSame(a, b placedCall) bool {
-	isMadeUp := func(id string) bool { return id == "" || strings.ContainsAny(id, ":#/@") }
-	return a.Key == b.Key || isMadeUp(a.id()) || isMadeUp(b.id()) || a.id() == b.id()
+	return a.Key == b.Key || a.hasMadeUpID() || b.hasMadeUpID() || a.id() == b.id()
 }
 
 // matchCalls returns the live copy of each of a gone thread's calls, or a zero placedCall.
@@ -106,7 +108,7 @@ func matchCalls(gone *transcript.Thread, live []*transcript.Thread) []placedCall
 		for i := range gone.Calls {
 			c := placedCall{&gone.Calls[i], gone}
 			l, ok := rule.likenessOf(c)
-			if !ok || matches[i].Call != nil || rule.openTurn && !c.isInOpenTurn() {
+			if !ok || matches[i].Call != nil || rule.wholeTurn && !c.isInOpenTurn() && c.hasMadeUpID() {
 				continue
 			}
 			alike := candidates[l]

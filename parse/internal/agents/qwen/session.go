@@ -151,7 +151,8 @@ func (p *parser) callOf(r *record, at transcript.Time) int32 {
 		return unanswered
 	}
 	p.Unreported = r.key()
-	return p.AddCall(transcript.Call{Key: r.key(), Time: at, Usage: usage}, []byte(r.UUID), r.setting(r.Model))
+	// The prefix marks the id as made up, so that a history can match the call with telemetry that an edit removed.
+	return p.AddCall(transcript.Call{Key: r.key(), Time: at, Usage: usage}, []byte("message:"+r.UUID), r.setting(r.Model))
 }
 
 func isSameCall(a, b *transcript.Usage) bool { return a.Prompt() == b.Prompt() && a.Output == b.Output }
