@@ -301,3 +301,11 @@ func TestBillThatWouldOverflowIsLeftOutWithAWarning(t *testing.T) {
 	equal(t, "cost", v.Totals().Cost, 1000*write5mRate)
 	equal(t, "warning", v.Warnings()[0].Kind+" "+v.Warnings()[0].Path, "excessive_cost damaged-0.jsonl")
 }
+
+func TestASumOfRepliesWithoutInputIsALowerBound(t *testing.T) {
+	for input, want := range map[int64]bool{0: true, 5: false} {
+		s := script.Session("s").Prompt("p").Billed("sum", transcript.Usage{Input: input, Output: 10})
+		s.Last().Grain = transcript.GrainTurn
+		equal(t, "lower bound", viewOf(t, s).Totals().LowerBound, want)
+	}
+}

@@ -25,6 +25,15 @@ func TestSilentForADayIsStopped(t *testing.T) {
 	}
 }
 
+func TestAForkWithNothingOfItsOwnIsStoppedToo(t *testing.T) {
+	fork := script.Session("fork").Prompt("go").Call("a", 1000, 10)
+	clocked := script.Options(t)
+	clocked.Now = fork.End + 25*hour
+	fork.Start, fork.End, fork.State = 0, 0, transcript.StateRunning
+	v := pick(t, ledger.New(script.Sources(fork), clocked), analyze.Filter{})
+	equal(t, "state", v.Sessions(analyze.All).Top[0].State, "stopped")
+}
+
 func TestALongWaitForAToolIsActiveOnlyIfASubagentWorked(t *testing.T) {
 	active := func(wait transcript.Time, delegate bool) transcript.Time {
 		main := script.Session("main").Prompt("go").Call("a", 1000, 10).Tool("t", transcript.BucketAgent, "helper", 0)

@@ -71,3 +71,15 @@ func TestSessionsInGeminisFormatAreToldApartByContent(t *testing.T) {
 		}
 	}
 }
+
+func TestAQwenStreamAddsNothingToASessionThatSwitchedModels(t *testing.T) {
+	// The stream of the second run states the tokens of both runs, and names only its own model.
+	const session = `"session_id":"450da83d-36b8-4cf6-af6b-4550b6dcaf75"`
+	const stream = `{"type":"system","subtype":"init","uuid":"a",` + session + `,"model":"qwen3.7-max","qwen_code_version":"0.24.4"}
+{"type":"result","subtype":"success","uuid":"b",` + session + `,"usage":{"input_tokens":203362,"output_tokens":332,"cache_read_input_tokens":119569,"total_tokens":203694}}
+`
+	got := briefTotals(t, filepath.Join(casesFolder, "qwen-tools", "home"), saveAs(t, "stream.jsonl", stream))
+	if !strings.Contains(got, "$0.13341062,") {
+		t.Errorf("got %s, want the session's $0.13341062", got)
+	}
+}

@@ -99,12 +99,13 @@ func TestADateFilterWarnsWhenItCutsThroughASessionsSum(t *testing.T) {
 }
 
 func TestAStatedCostRevealsTheTier(t *testing.T) {
-	// At the standard tier the call costs 100000*5 + 10000*30 per million, or $0.80. Priority is 2.5 times that.
+	// At the standard tier the call costs 100000*5 + 10000*30 per million, or $0.80. Priority is 2.5 times that,
+	// though some versions of pi state twice as much.
 	const session = `{"type":"session","version":3,"id":"s","timestamp":"2026-12-01T10:00:00Z","cwd":"/w"}
 {"type":"message","id":"1","parentId":null,"timestamp":"2026-12-01T10:00:09Z","message":{"role":"assistant","model":"gpt-5.5",` +
 		`"usage":{"input":100000,"output":10000,"cost":{"total":%s}}}}
 `
-	for stated, want := range map[string]string{"2": "$2,", "0.4": "$0.4,", "0.8": "$0.8,", "1.9": "$0.8,"} {
+	for stated, want := range map[string]string{"2": "$2,", "1.6": "$2,", "0.4": "$0.4,", "0.8": "$0.8,", "1.9": "$0.8,"} {
 		if got := briefTotals(t, saveAs(t, "session.jsonl", fmt.Sprintf(session, stated))); !strings.Contains(got, want) {
 			t.Errorf("with $%s stated: %s, want %s", stated, got, want)
 		}

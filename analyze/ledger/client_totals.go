@@ -144,7 +144,11 @@ func (b *builder) gaps(t clientTotal, entries []int32) []*gap {
 			held = append(held, e)
 		}
 	}
-	if unlisted := list.takeCalls(held); len(unlisted) > 0 {
+	if unlisted := list.takeCalls(held); len(list.gaps) == 1 && b.options.Clients[owner.Agent].LumpsTotals {
+		for _, e := range unlisted {
+			list.gaps[0].subtract(&e.Call.Usage, int64(e.Call.Searches), e.Call.Stated)
+		}
+	} else if len(unlisted) > 0 {
 		list.resolveAliases(unlisted, func(model string) bool { return b.tariff(tariffID{model: model}) != nil })
 		list.takeCalls(unlisted)
 	}

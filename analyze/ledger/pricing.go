@@ -93,7 +93,9 @@ func (b *builder) priceEntries() {
 // request has a prompt, so its cost is too low, unless that cost is the agent's own figure.
 func (e *Entry) LacksInput() bool {
 	const excused = transcript.Unfinished | transcript.Interrupted | transcript.Undivided
-	return e.Call.Usage.Prompt() == 0 && e.Call.Grain == transcript.GrainCall && e.Call.Flags&excused == 0 && !e.Is(statedCost)
+	// What a total holds beyond the calls may well be output alone, but a source's own sum of calls may not.
+	replied := e.Call.Grain == transcript.GrainCall || e.Index != transcript.None && e.Call.Usage.Output > 0
+	return e.Call.Usage.Prompt() == 0 && replied && e.Call.Flags&excused == 0 && !e.Is(statedCost)
 }
 
 // lacksOutput reports whether a reply ran to its end, and nothing holds its final output count.

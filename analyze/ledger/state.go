@@ -84,6 +84,9 @@ func (b *builder) stopSilent() {
 	heard := make([]transcript.Time, len(b.Conversations))
 	judge := func(c *Conversation) {
 		heard[c.Order] = max(heard[c.Order], c.Start, c.End)
+		if heard[c.Order] == 0 {
+			heard[c.Order] = c.lastCopiedTime()
+		}
 		c.silent = heard[c.Order] != 0 && b.options.Now-heard[c.Order] > longestSilence
 	}
 	for _, s := range b.Sessions {
@@ -101,4 +104,14 @@ func (b *builder) stopSilent() {
 			}
 		}
 	}
+}
+
+// lastCopiedTime dates a fork that has no record of its own by the turns that it copied.
+func (c *Conversation) lastCopiedTime() (last transcript.Time) {
+	for _, s := range c.Threads {
+		for i := range s.Turns {
+			last = max(last, s.Turns[i].Start, s.Turns[i].End)
+		}
+	}
+	return last
 }

@@ -7,8 +7,10 @@ import "time"
 // nothing is known.
 type Client struct {
 	// Original names the agent that this one is a fork of, if its records can be taken for that one's.
-	Original   string
-	Compaction CompactionRule
+	Original string
+	// LumpsTotals is true where a total that names one model holds the calls of every model.
+	LumpsTotals bool
+	Compaction  CompactionRule
 	// Caps says how each kind of tool result is cut. The first that fits a tool applies.
 	Caps []ResultCap
 	// SharesOpening is true where a new conversation reads its whole first prompt from the cache.

@@ -24,8 +24,9 @@ func Agent() format.Agent {
 		Roots:    roots,
 		Ignores:  ignores,
 		Classify: tools.Classify,
+		Client:   func() transcript.Client { return transcript.Client{LumpsTotals: true} },
 		Formats: []format.Format{
-			{Name: "qwen", Version: 1, Recognises: isSession, Continues: hasEnvelope, Records: sessionRecords(tools)},
+			{Name: "qwen", Version: 2, Recognises: isSession, Continues: hasEnvelope, Records: sessionRecords(tools)},
 			{Name: "qwen-subagent", Version: 1, Recognises: isSubagentNote, Records: format.Documents(readSubagentNote)},
 			{Name: "qwen-output", Version: 1, Recognises: isOutput, Continues: continuesOutput, Records: outputRecords(tools)},
 			gemini.Format(format.Writer{Agent: agentName, BucketOf: tools.Of, Claims: claimsChat}),

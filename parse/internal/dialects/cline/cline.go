@@ -25,7 +25,7 @@ const (
 
 // Formats returns the formats of one agent's task folders.
 func Formats(w format.Writer) []format.Format {
-	records := format.Format{Name: w.Agent + "-task", Version: 1, Recognises: recognises, Records: format.Parse[entry](beginFor(w.Agent))}
+	records := format.Format{Name: w.Agent + "-task", Version: 2, Recognises: recognises, Records: format.Parse[entry](beginFor(w.Agent))}
 	return companion.Formats(w.Writes("cline-task", records), companionsOf)
 }
 

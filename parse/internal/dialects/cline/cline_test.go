@@ -102,8 +102,15 @@ func TestSubagentsShareTheirSumExactly(t *testing.T) {
 	}
 }
 
+func TestANegativeInputIsZeroAndTheCallStands(t *testing.T) {
+	read := readTask(t, entries("task Go.", `api_req_started {"tokensIn":-40,"tokensOut":9,"cacheReads":60}`), nil)
+	if calls := read.Threads[0].Calls; len(read.Problems) > 0 || len(calls) != 1 || calls[0].Usage != (transcript.Usage{Output: 9, CacheRead: 60}) {
+		t.Errorf("got %+v, with %+v", calls, read.Problems)
+	}
+}
+
 func TestDamageLosesOnlyItsOwnPart(t *testing.T) {
-	list := entries("task Go.", `api_req_started {"tokensIn":-1}`, `api_req_started {"tok`, `api_req_started {}`, `api_req_finished {"tokensIn":7}`)
+	list := entries("task Go.", `api_req_started {"tokensOut":-1}`, `api_req_started {"tok`, `api_req_started {}`, `api_req_finished {"tokensIn":7}`)
 	read := readTask(t, list, map[string]string{conversationFile: `[{"role":`})
 	if calls := read.Threads[0].Calls; len(read.Problems) != 3 || len(calls) != 1 || calls[0].Usage.Input != 7 {
 		t.Errorf("got %+v, with %+v", calls, read.Problems)

@@ -99,7 +99,8 @@ func (*parser) Decode(c *jsonl.Cursor, e *entry) error {
 		if err := format.Unmarshal([]byte(cmp.Or(e.Text, "{}")), &e.bill); err != nil {
 			return fmt.Errorf("the usage in an entry's text cannot be read: %w", err)
 		}
-		e.Text = ""
+		// For many providers the client gets this count by subtraction, which can leave it negative.
+		e.Text, e.bill.Input = "", max(0, e.bill.Input)
 	}
 	return format.CheckUsage(new(e.bill.logged()))
 }
