@@ -265,3 +265,21 @@ func TestWatchScreen(t *testing.T) {
 		t.Errorf("%d frames were drawn for the start, a call and a resize", frames)
 	}
 }
+
+func TestASumHasAnotherIDThanItsSubagent(t *testing.T) {
+	t.Parallel()
+	// An event replaces the earlier one with its id, whatever its kind.
+	seen := map[string]string{}
+	for _, command := range []string{"subagents", "calls"} {
+		rows := decodeAnswer[struct{ Rows []struct{ ID string } }](t, Env{}, command, filepath.Join(casesFolder, "hermes-state", "home")).Rows
+		if len(rows) == 0 {
+			t.Fatalf("%s has no rows", command)
+		}
+		for _, row := range rows {
+			if seen[row.ID] != "" {
+				t.Errorf("%s is in both %s and %s", row.ID, seen[row.ID], command)
+			}
+			seen[row.ID] = command
+		}
+	}
+}

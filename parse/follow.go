@@ -100,6 +100,7 @@ func Fingerprint(paths ...string) uint64 { return digestOfFiles(paths) }
 // its progress.
 func (f *Follower) Walk(ctx context.Context) (*Layout, error) {
 	t := f.tracker
+	f.addNewRoots()
 	if err := f.scanPresent(ctx); err != nil {
 		return nil, err
 	}
@@ -128,6 +129,19 @@ func (f *Follower) scanPresent(ctx context.Context) error {
 		})
 		if err := t.scanAll(ctx); !errors.Is(err, fs.ErrNotExist) {
 			return err
+		}
+	}
+}
+
+// addNewRoots takes in the folders that agents have gained since the last walk, such as a new profile's.
+func (f *Follower) addNewRoots() {
+	if len(f.paths) > 0 {
+		return
+	}
+	q := &f.tracker.query
+	for _, root := range f.tracker.opts.roots(q.Agents) {
+		if !slices.Contains(q.Roots, root) {
+			q.Roots = append(q.Roots, root)
 		}
 	}
 }

@@ -146,3 +146,13 @@ func TestFollowerRereadsOnlyWhatWasWritten(t *testing.T) {
 		t.Errorf("a deleted file asks for a walk: %v, with %v", mustWalk, err)
 	}
 }
+
+func TestFollowerSeesAProfileThatIsMadeLater(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	opts := w.options(w.history())
+	f := follow(t, opts)
+	w.must(os.CopyFS(filepath.Join(w.home, ".hermes"), os.DirFS("../testdata/cases/hermes-state/home/.hermes")))
+	// This prompt is only in the database of the profile "ops".
+	f.awaitText("Is the disk full?")
+}

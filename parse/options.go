@@ -58,15 +58,21 @@ func (o *Options) query() find.Query {
 	case o.FS != nil:
 		q.Paths = []string{"."}
 	default:
-		q.Roots = append(find.Roots(q.Agents, o.home()), o.Roots...)
-		// The history knows a source by its path, which must not depend on where convo is run.
-		for i, root := range q.Roots {
-			if abs, err := filepath.Abs(root); err == nil {
-				q.Roots[i] = abs
-			}
-		}
+		q.Roots = o.roots(q.Agents)
 	}
 	return q
+}
+
+// roots returns the places to look in when no path is given.
+func (o *Options) roots(agents []format.Agent) []string {
+	roots := append(find.Roots(agents, o.home()), o.Roots...)
+	// The history knows a source by its path, which must not depend on where convo is run.
+	for i, root := range roots {
+		if abs, err := filepath.Abs(root); err == nil {
+			roots[i] = abs
+		}
+	}
+	return roots
 }
 
 func (o *Options) home() format.Home {

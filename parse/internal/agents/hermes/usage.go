@@ -98,6 +98,9 @@ func (r *row) sums() (sums []sum, err error) {
 	return sums, err
 }
 
+// usageSuffix keeps the id of a sum apart from that of its session or subagent, as the events of a watch need.
+const usageSuffix = "/usage"
+
 // bill adds a row's usage to its session.
 func (s *session) bill(r *row) {
 	sums, err := r.sums()
@@ -106,7 +109,7 @@ func (s *session) bill(r *row) {
 	for i, sum := range sums {
 		// The main loop's first model has the row's own key. So a history that saw the row before the
 		// usage table existed, when it named only its latest model, counts that usage once.
-		id := r.id
+		id := r.id + usageSuffix
 		if i != firstMain {
 			// An id is in every output, so it holds no path of a local model.
 			id += "/" + mask.WithoutFolders(sum.model) + "/" + sum.task
