@@ -41,6 +41,8 @@ const (
 	Unjudged
 	// MayCommit marks a command that names one of git's ways to make a commit.
 	MayCommit
+	// ShowsCommit marks such a command that goes on to print the newest commit, as one with --quiet often does.
+	ShowsCommit
 )
 
 // A ToolKind is what a source said about a tool use, less what makes each use different.

@@ -28,53 +28,6 @@ func (b *Builder) CommandJSON(tool int32, command jsonl.String) {
 	}
 }
 
-// ExpectCommit is the part of [Builder.Command] that suits any code, such as a script that runs commands.
-func (b *Builder) ExpectCommit(tool int32, code []byte) {
-	if MayCommit(code) {
-		b.Tools[tool].Flags |= transcript.MayCommit
-	}
-}
-
-// MayCommit reports whether code names git and one of its commands that announce a commit. Without
-// this test, reading an old log that holds such an announcement would count as a commit.
-func MayCommit(code []byte) bool {
-	_, rest, found := bytes.Cut(code, []byte("git"))
-	return found && slices.ContainsFunc([]string{"commit", "cherry-pick", "revert", "--continue"}, func(word string) bool {
-		return bytes.Contains(rest, []byte(word))
-	})
-}
-
-// ExpectsCommit reports whether a tool use may make a commit, and none has been found yet.
-func (b *Builder) ExpectsCommit(tool int32) bool {
-	return b.Tools[tool].Flags&transcript.MayCommit != 0 && (len(b.Commits) == 0 || b.Commits[len(b.Commits)-1].Tool != tool)
-}
-
-// FindCommit records the commit that the output of a tool use announces, if one is expected of it.
-func (b *Builder) FindCommit(tool int32, output []byte) {
-	if b.ExpectsCommit(tool) {
-		b.AddCommit(tool, CommitIn(output))
-	}
-}
-
-// AddCommit records a commit, unless sha is empty.
-func (b *Builder) AddCommit(tool int32, sha string) {
-	if sha != "" {
-		b.Commits = append(b.Commits, transcript.Commit{Tool: tool, SHA: sha})
-	}
-}
-
-// announcement matches git's "[main 1a2b3c4] Subject", also with "(root-commit)" or "detached HEAD" in
-// any language. The output may still be inside a JSON string, where a line begins after " or \n.
-var announcement = format.Pattern(`(?m)(?:^|\\n|")\[[^\s\[\]]+(?: [^\s\[\]]+){0,3} ([0-9a-f]{7,64})\] `)
-
-// CommitIn returns the name of the first commit that git announces in a command's output, or "".
-func CommitIn(output []byte) string {
-	if match := announcement().FindSubmatch(output); match != nil {
-		return string(match[1])
-	}
-	return ""
-}
-
 // namesProgram is a quick test that spares nearly all commands the shell parser. It reads the command
 // once, and compares names only where the first two letters of one stand.
 func (b *Builder) namesProgram(command []byte) bool {

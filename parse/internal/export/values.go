@@ -33,7 +33,7 @@ func callFlags() []string {
 	}
 }
 func toolFlags() []string {
-	return []string{"answered", "failed", "denied", "inherited", "unjudged", "may_commit"}
+	return []string{"answered", "failed", "denied", "inherited", "unjudged", "may_commit", "shows_commit"}
 }
 func arrivalFlags() []string { return []string{"fixed", "changed", "transient"} }
 

@@ -118,8 +118,10 @@ func (t *tool) setResult(state *toolState, end moment, bucket transcript.Bucket)
 	}
 	t.Result = textOf(strings.Join(texts, "\n"))
 	_, t.Lines = format.Measure(t.Result.body)
-	if bucket == transcript.BucketBash && build.MayCommit([]byte(t.Summary.body)) {
-		t.Commit = build.CommitIn([]byte(t.Result.body))
+	if bucket == transcript.BucketBash {
+		if flags := build.CommitFlags([]byte(t.Summary.body)); flags != 0 {
+			t.Commit = build.CommitIn([]byte(t.Result.body), flags)
+		}
 	}
 	if len(texts) == 0 && t.Extra == 0 && len(state.Structured) > 0 {
 		t.Result, t.Lines = text{Size: format.Size(arguments.Size(state.Structured)), body: string(state.Structured)}, 1
