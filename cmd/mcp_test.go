@@ -249,3 +249,19 @@ func TestMCPSeesNewWorkAndLeavesTheHistoryFree(t *testing.T) {
 	}
 	client.ask("report", `{"name": "sessions"}`, "**$7.00**")
 }
+
+func TestMCPAnswersWhatWasAskedBeforeItsInputEnded(t *testing.T) {
+	t.Parallel()
+	const requests = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"sh","version":"1"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"search","arguments":{"text":"invoices"}}}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"search","arguments":{"text":"invoices"}}}
+{"jsonrpc":"2.0","id":3,"method":"tools/list"}
+`
+	got := succeed(t, Env{Stdin: strings.NewReader(requests)}, "mcp", "--demo")
+	for _, want := range []string{`"serverInfo"`, "worker drops invoices", `"inputSchema"`} {
+		if !strings.Contains(got, want) {
+			t.Errorf("the answers lack %s:\n%s", want, got)
+		}
+	}
+}

@@ -57,7 +57,7 @@ func Serve(ctx context.Context, con *console.Console, base query.Query, version 
 			return s.call(call, &t, request.Params.Arguments), nil
 		})
 	}
-	err := protocol.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(con.Stdin), Writer: keptOpen{con.Stdout}})
+	err := protocol.Run(ctx, answeringTransport{&sdk.IOTransport{Reader: io.NopCloser(con.Stdin), Writer: keptOpen{con.Stdout}}})
 	if err == nil || ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}
