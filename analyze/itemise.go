@@ -14,8 +14,10 @@ type Item struct {
 	// Values has one for each dimension that was asked for.
 	Values []string
 	// Tags are those of the export that it came from.
-	Tags     []transcript.Tag
-	Activity []Line
+	Tags []transcript.Tag
+	// LaunchedBy is that of its session.
+	LaunchedBy *ledger.Launcher
+	Activity   []Line
 	// Context is by part alone.
 	Context []Line
 }
@@ -39,9 +41,12 @@ func (v *View) Itemise(dimensions []string, visit func(*Item) error) error {
 	valuers, parts := newValuers(), new(timeline.PartSums)
 	for p := range v.Families() {
 		p.replayer.ready().split.Parts = parts
+		launchers := v.launchersIn(p.Family)
 		p.replay(func(step *timeline.Step, _ Share) {
 			if err == nil {
-				item.fill(p, &p.Family.Entries[step.Entry], valuers, parts)
+				e := &p.Family.Entries[step.Entry]
+				item.fill(p, e, valuers, parts)
+				item.LaunchedBy = launchers[e.Turn.Session]
 				err = visit(&item)
 			}
 		})

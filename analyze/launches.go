@@ -16,6 +16,15 @@ func (v *View) withLaunchers(rows Rows[Session]) Rows[Session] {
 	return rows
 }
 
+// launchersIn says who launched each of a family's sessions.
+func (v *View) launchersIn(f *ledger.Family) map[*ledger.Session]*ledger.Launcher {
+	launchers := make(map[*ledger.Session]*ledger.Launcher, len(f.Sessions))
+	for _, s := range f.Sessions {
+		launchers[s] = v.ledger.LauncherOf(new(describe(s).beginning))
+	}
+	return launchers
+}
+
 // launchedBy lists the sessions that a session's commands started, in order. They are whole,
 // whatever the view picks, as they are no part of its bill.
 func (v *View) launchedBy(f *ledger.Family, launcher *ledger.Session) (launched []Session) {

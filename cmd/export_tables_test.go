@@ -150,3 +150,55 @@ func TestDamagedParquetFileIsNotReplaced(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func storedRows[R any](t *testing.T, dir, table string) (all []R) {
+	t.Helper()
+	files, _ := filepath.Glob(filepath.Join(dir, table, "*", "*.parquet"))
+	for _, file := range files {
+		rows, err := parquet.ReadFile[R](file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, rows...)
+	}
+	return all
+}
+
+func TestParquetHasEachWindowOfALimitOnce(t *testing.T) {
+	type window struct {
+		User    string  `parquet:"user,optional"`
+		Minutes int32   `parquet:"window_minutes,optional"`
+		Used    float64 `parquet:"used_percent"`
+	}
+	s, dir := subscriber{t, t.TempDir()}, t.TempDir()
+	// In the second zone the readings fall on the next day.
+	for i, zone := range []string{"UTC", "+14:00"} {
+		used := 10 * (i + 1)
+		s.work(".claude", "s", 2*i, used-1, used)
+		succeed(t, s.env(10), "export", "--format", "parquet", "--user", "one", "--machine", "m", "--tz", zone, "-o", dir)
+		if got, want := storedRows[window](t, dir, "limits"), []window{{"one", 300, float64(used)}}; !slices.Equal(got, want) {
+			t.Errorf("in %s the table has %v, want %v", zone, got, want)
+		}
+	}
+}
+
+func TestParquetCallsHaveTheirBlockAndLauncher(t *testing.T) {
+	type call struct {
+		Agent    string `parquet:"agent,optional"`
+		Block    string `parquet:"block,optional"`
+		Launcher string `parquet:"launched_by_session,optional"`
+		Turn     *int32 `parquet:"launched_by_turn"`
+	}
+	dir := t.TempDir()
+	exportTablesTo(t, dir, writeReviewedWork(t))
+	agents := map[string]bool{}
+	for _, c := range storedRows[call](t, dir, "calls") {
+		agents[c.Agent] = true
+		if launched := c.Agent == "codex"; !strings.Contains(c.Block, ":00:00") || (c.Launcher != "") != launched || (c.Turn != nil) != launched {
+			t.Errorf("a call has %+v", c)
+		}
+	}
+	if len(agents) != 2 {
+		t.Errorf("the calls are those of %v", agents)
+	}
+}

@@ -2,10 +2,13 @@ package export
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"os"
 	"time"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/limits"
 	"github.com/convo/convo/cmd/internal/console"
 	"github.com/convo/convo/cmd/internal/lake"
 	"github.com/convo/convo/cmd/internal/period"
@@ -28,6 +31,16 @@ func writeTables(con *console.Console, s *query.Selection, options Options) erro
 	batch := lake.NewBatch(string(options.Output), source)
 	defer batch.Discard()
 	if err := report.WriteParquet(picked, filter, source, options.Stamp, batch); err != nil {
+		return err
+	}
+	windows, err := limits.Windows(picked, transcript.Time(s.Now.UnixMilli()))
+	if err != nil {
+		return err
+	}
+	// In a shared folder, a user may have the right to write only to the tables that were set up for them.
+	if err := report.WriteParquetLimits(windows, s.Zone, source, options.Stamp.User, batch); errors.Is(err, fs.ErrPermission) {
+		con.Remark("warning: the table of limits is not up to date: %v", err)
+	} else if err != nil {
 		return err
 	}
 	if err := batch.Commit(); err != nil {

@@ -8,6 +8,7 @@ import (
 	"unique"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -41,6 +42,7 @@ type call struct {
 type about struct {
 	dimensions
 	subagentID, grain, bucket string
+	launchedBy                ledger.Launcher
 }
 
 type line struct {
@@ -155,7 +157,10 @@ func hold(item *analyze.Item, stamp transcript.Stamp) *call {
 	for i, value := range item.Values {
 		item.Values[i] = validText(value)
 	}
-	a := about{dimensionsOf(item.Values), validText(item.Subagent), item.Grain, item.Bucket}
+	a := about{dimensionsOf(item.Values), validText(item.Subagent), item.Grain, item.Bucket, ledger.Launcher{}}
+	if by := item.LaunchedBy; by != nil {
+		a.launchedBy = ledger.Launcher{Session: validText(by.Session), Turn: by.Turn}
+	}
 	a.Model, a.Skill, a.Subagent = mask.WithoutFolders(a.Model), mask.WithoutFolders(a.Skill), mask.WithoutFolders(a.Subagent)
 	a.User, a.Machine = cmp.Or(a.User, stamp.User), cmp.Or(a.Machine, stamp.Machine)
 	c := &call{
@@ -186,6 +191,9 @@ func (c *call) row(source string, tags []transcript.Tag) callRow {
 		Input: u.Input, CacheRead: u.CacheRead, CacheWrite5m: u.CacheWrite5m, CacheWrite1h: u.CacheWrite1h, Output: u.Output,
 		Reasoning: u.Reasoning, Total: c.spend.TotalTokens,
 		Cost: c.money(c.spend.Cost), Estimated: c.spend.Estimated, LowerBound: c.spend.LowerBound,
+	}
+	if by := a.launchedBy; by.Session != "" {
+		row.LaunchedBySession, row.LaunchedByTurn = by.Session, new(int32(by.Turn))
 	}
 	for _, tag := range slices.Concat(tags, c.tags) {
 		row.Tags[validText(tag.Name)] = validText(tag.Value)

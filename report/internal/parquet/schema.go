@@ -1,4 +1,4 @@
-// Package parquet writes priced calls and their two splits as tables for a query engine.
+// Package parquet writes priced calls, their two splits and the windows of usage limits as tables for a query engine.
 // docs/teams.md gives the schema, whose columns are never renamed or given another meaning.
 package parquet
 
@@ -13,6 +13,9 @@ type callRow struct {
 	Turn       int32  `parquet:"turn"`
 	Grain      string `parquet:"grain,dict"`
 	Bucket     string `parquet:"bucket,dict"`
+
+	LaunchedBySession string `parquet:"launched_by_session,optional,dict"`
+	LaunchedByTurn    *int32 `parquet:"launched_by_turn"`
 
 	Input        int64 `parquet:"input_tokens"`
 	CacheRead    int64 `parquet:"cache_read_tokens"`
@@ -48,17 +51,18 @@ type dimensions struct {
 	Commit   string `parquet:"commit,optional,dict"`
 	Ticket   string `parquet:"ticket,optional,dict"`
 	Account  string `parquet:"account,optional,dict"`
+	Block    string `parquet:"block,optional,dict"`
 }
 
 func dimensionNames() []string {
 	return []string{
 		"user", "machine", "agent", "version", "origin", "project", "branch", "pr", "session", "subagent", "model",
-		"effort", "tier", "purpose", "skill", "outcome", "commit", "ticket", "account",
+		"effort", "tier", "purpose", "skill", "outcome", "commit", "ticket", "account", "block",
 	}
 }
 
 func dimensionsOf(v []string) dimensions {
-	return dimensions{v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10], v[11], v[12], v[13], v[14], v[15], v[16], v[17], v[18]}
+	return dimensions{v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10], v[11], v[12], v[13], v[14], v[15], v[16], v[17], v[18], v[19]}
 }
 
 // An activityRow is a call's share of one bucket and label.
@@ -78,4 +82,22 @@ type contextRow struct {
 	Part   string `parquet:"part,dict"`
 	Tokens int64  `parquet:"tokens"`
 	Cost   *int64 `parquet:"cost_usd,decimal(9:18)"`
+}
+
+// A limitRow is one window of a subscription's limits, as its readings give it. A zero is written as null where
+// the column is optional.
+type limitRow struct {
+	Source  string `parquet:"source,dict"`
+	User    string `parquet:"user,optional,dict"`
+	Agent   string `parquet:"agent,dict"`
+	Account string `parquet:"account,optional,dict"`
+	Name    string `parquet:"name,dict"`
+	Minutes int32  `parquet:"window_minutes,optional"`
+	Plan    string `parquet:"plan,optional,dict"`
+
+	Start  int64   `parquet:"start,optional,timestamp(millisecond)"`
+	Resets int64   `parquet:"resets_at,optional,timestamp(millisecond)"`
+	Used   float64 `parquet:"used_percent"`
+	Read   int64   `parquet:"read_at,optional,timestamp(millisecond)"`
+	Hit    int64   `parquet:"hit_at,optional,timestamp(millisecond)"`
 }

@@ -35,7 +35,7 @@ func (t *table[R]) read(day string) ([]R, error) {
 	}
 	rows, err := parquet.Read[R](bytes.NewReader(data), int64(len(data)))
 	if err != nil {
-		return nil, fmt.Errorf("%s: the calls in this file cannot be read and would be lost, so nothing was written; restore or delete it: %w",
+		return nil, fmt.Errorf("%s: the rows in this file cannot be read and would be lost, so nothing was written; restore or delete it: %w",
 			t.folder.Path(t.name, day), err)
 	}
 	return rows, nil
@@ -76,3 +76,30 @@ func (t *table[R]) finish(day string) error {
 }
 
 func (t *table[R]) remove(day string) { t.folder.Remove(t.name, day) }
+
+// readAll returns the stored rows of every day.
+func (t *table[R]) readAll() (map[string][]R, error) {
+	days, err := t.folder.Days(t.name)
+	if err != nil {
+		return nil, err
+	}
+	byDay := make(map[string][]R, len(days))
+	for _, day := range days {
+		if byDay[day], err = t.read(day); err != nil {
+			return nil, err
+		}
+	}
+	return byDay, nil
+}
+
+// replace makes some rows the whole of a day.
+func (t *table[R]) replace(day string, rows []R) error {
+	if len(rows) == 0 {
+		t.remove(day)
+		return nil
+	}
+	for _, row := range rows {
+		t.add(row)
+	}
+	return t.finish(day)
+}
