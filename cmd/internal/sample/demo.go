@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"fmt"
 	"slices"
 	"time"
 )
@@ -40,6 +41,18 @@ func use(a action, subject string, bytes int) []step {
 	return []step{{action: a, subject: subject, bytes: bytes, took: 1400 * time.Millisecond}}
 }
 
+// committing has the last command of some steps that succeeds go on to commit the work.
+func committing(sha, subject string, steps []step) []step {
+	for i := range slices.Backward(steps) {
+		if s := &steps[i]; s.action == run && !s.failed {
+			s.subject += fmt.Sprintf(" && git commit -am %q", subject)
+			s.announcement = fmt.Sprintf("[work %s] %s\n", sha, subject)
+			break
+		}
+	}
+	return steps
+}
+
 func polling(times int) []step {
 	return slices.Repeat([]step{{action: poll, subject: "b7f3k2", bytes: 160, took: 30 * time.Second}}, times)
 }
@@ -58,24 +71,27 @@ func (d *dice) survey(p *project, steps int) []step {
 func billingStory(d *dice) []session {
 	p := billing()
 	return []session{
-		script(p, "feat/credit-notes", opus, december(14, 9, 12), "Add credit notes",
+		script(p, "feat/PAY-412-credit-notes", opus, december(14, 9, 12), "Add credit notes",
 			ask(0, "Read ticket 412 and plan how credit notes fit the invoice model", "A credit note can be an invoice with negative lines and a link to the original.",
 				use(askServer, "tracker__tool_0", 2600), d.survey(p, 14)),
-			ask(6, "Go ahead, and keep all amounts in whole cents", "Credit notes are in, with a migration and tests for partial refunds.", d.work(p, 42)),
-			ask(95, "The tax on a partial credit is a cent off", "Tax is now rounded once for the note, not for each line.", d.work(p, 16)),
+			ask(6, "Go ahead, and keep all amounts in whole cents", "Credit notes are in, with a migration and tests for partial refunds.",
+				committing("3f9c2ab", "Add credit notes", d.work(p, 42))),
+			ask(95, "The tax on a partial credit is a cent off", "Tax is now rounded once for the note, not for each line.",
+				committing("8d41e07", "Round tax once", d.work(p, 16))),
 		).opening(418),
-		script(p, "fix/dropped-invoices", opus, december(17, 8, 47), "Worker drops invoices under load",
+		script(p, "fix/PAY-431-dropped-invoices", opus, december(17, 8, 47), "Worker drops invoices under load",
 			ask(0, "Find out why the worker drops invoices", "A lease expires while a slow batch is still running, and the second worker's write wins.",
 				d.survey(p, 6), use(run, "kubectl logs worker --since=24h", 214_000),
 				handOff("Explore", haiku, "Trace every path that acknowledges a job", "Three paths acknowledge; retry.go does so before the commit.", d.survey(p, 26)),
 				d.work(p, 58)),
 			ask(4, "Write a test that reproduces it before you fix anything", "TestLeaseExpiresMidBatch fails 20 times out of 20.", d.work(p, 24)),
-			ask(82, "Now fix it: renew the lease while a batch runs", "The worker renews its lease every ten seconds and stops if it loses it.", d.work(p, 46)),
+			ask(82, "Now fix it: renew the lease while a batch runs", "The worker renews its lease every ten seconds and stops if it loses it.",
+				committing("c72b5d9", "Renew the lease", d.work(p, 46))),
 			ask(9, "Have the change reviewed, then open a pull request", "The review found one race, now mended. The pull request is open.",
 				handOff("code-reviewer", sonnet, "Review the lease renewal for races", "Shutdown can race with a renewal; cancel the ticker first.", d.survey(p, 22)),
 				d.work(p, 12), use(run, "gh pr create --fill", 90)),
 		).opening(423),
-		script(p, "fix/dropped-invoices", gpt61, december(18, 10, 5), "Second opinion on lease renewal",
+		script(p, "fix/PAY-431-dropped-invoices", gpt61, december(18, 10, 5), "Second opinion on lease renewal",
 			ask(0, "Review this branch against main and look for lost updates", "No update can be lost, but one error is swallowed in lease.go.", d.survey(p, 34)),
 			ask(3, "Fix that one", "The error is returned and logged with the job id.", d.work(p, 9)),
 		),
@@ -100,7 +116,8 @@ func storefrontStory(d *dice) []session {
 				handOff("Explore", haiku, "Map the state that the checkout steps share", "All shared state is in useCart.ts, except the address draft.", d.survey(p, 20)),
 				d.work(p, 48)),
 			ask(12, "The address form loses focus on every keystroke", "The form was defined inside its parent, and remounted on each render.", d.work(p, 13)),
-			ask(140, "Make it work at phone width", "The summary folds away below 480 pixels.", d.work(p, 21)),
+			ask(140, "Make it work at phone width", "The summary folds away below 480 pixels.",
+				committing("5ae80f4", "Merge the checkout steps", d.work(p, 21))),
 		),
 		script(p, "feat/one-page-checkout", sonnet, december(16, 13, 2), "Checkout accessibility pass",
 			ask(0, "Check the new checkout with a keyboard and a screen reader in mind", "Errors are now announced, and the tab order follows the page.", d.work(p, 33)),
@@ -121,9 +138,10 @@ func storefrontStory(d *dice) []session {
 func pipelineStory(d *dice) []session {
 	p := pipeline()
 	return []session{
-		script(p, "fix/late-refunds", gpt55, december(16, 8, 55), "Late refunds are missing from revenue",
+		script(p, "fix/DATA-77-late-refunds", gpt55, december(16, 8, 55), "Late refunds are missing from revenue",
 			ask(0, "November revenue is 2% above the finance report. Why?", "Refunds that arrive over three days late fall outside the incremental window.", d.survey(p, 38)),
-			ask(8, "Widen the window and add a test for a late refund", "The window follows the refund's date now.", d.work(p, 22)),
+			ask(8, "Widen the window and add a test for a late refund", "The window follows the refund's date now.",
+				committing("e16d93c", "Widen the refund window", d.work(p, 22))),
 			ask(50, "Backfill November in staging and tell me when it is done", "The backfill finished, and November matches to the cent.",
 				use(run, "python -m jobs.backfill --month 2026-11", 200), polling(38), d.survey(p, 4)),
 		),
@@ -131,7 +149,8 @@ func pipelineStory(d *dice) []session {
 			ask(0, "Which jobs run at night, and in what order?", "Orders, then refunds, then the models; the backfill runs only by hand.", d.survey(p, 11)),
 		),
 		script(p, "perf/orders-job", gpt55, december(23, 9, 8), "Speed up the orders job",
-			ask(0, "The orders job takes 40 minutes. Profile it and make it quicker", "It fetched customers one by one; in batches it takes six minutes.", d.work(p, 41)),
+			ask(0, "The orders job takes 40 minutes. Profile it and make it quicker", "It fetched customers one by one; in batches it takes six minutes.",
+				committing("92f7b1e", "Fetch customers in batches", d.work(p, 41))),
 			ask(4, "Add a benchmark so that it stays that way", "A test now counts the queries for a thousand orders.", d.work(p, 12)),
 		),
 	}

@@ -53,7 +53,9 @@ type step struct {
 	failed bool
 	// unchanged is true for a read that gives the same text every time.
 	unchanged bool
-	child     *subagent
+	// announcement is the line in which git names the commit that a command made.
+	announcement string
+	child        *subagent
 }
 
 type action int
@@ -174,7 +176,7 @@ func (c *conversation) result(s step) string {
 	case s.action == poll:
 		return "Still running.\n" + c.output(s.bytes)
 	default:
-		return c.output(s.bytes)
+		return s.announcement + c.output(s.bytes)
 	}
 }
 
