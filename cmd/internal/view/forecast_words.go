@@ -29,7 +29,7 @@ func (f Forecast) Blocks() []report.Block {
 		blocks = append(blocks, f.chart())
 	}
 	if f.Status == forecast.Projected {
-		blocks = append(blocks, report.Line(report.Phrase("Days marked %s are projected at the pace of the last %s: %s a weekday, and %s a weekend day.",
+		blocks = append(blocks, report.Line(report.Phrase("The days ahead (%s) are projected at the pace of the last %s: %s a weekday, and %s a weekend day.",
 			report.Text(string(aheadMark)), report.Text(Counted(f.PaceDays, "whole day")), report.Money(f.Weekday), report.Money(f.Weekend)).In(report.Faint)))
 	}
 	if len(f.Plans) > 0 {
