@@ -102,6 +102,12 @@ func TestHistoryEqualsAFreshRunWhileFilesGrow(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(trial *rapid.T) {
 		s := drawStory(t, trial)
+		// Copilot's events are read together with its database, which is never seen half-written.
+		for _, path := range s.paths {
+			if filepath.Base(path) == "session-store.db" {
+				s.write(path, string(s.whole[path]))
+			}
+		}
 		for range 3 {
 			s.assertLikeFresh()
 			for _, path := range s.paths {

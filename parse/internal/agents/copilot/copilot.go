@@ -30,11 +30,13 @@ func Agent() format.Agent {
 		Name:     agentName,
 		Roots:    roots,
 		Ignores:  ignores,
+		Opens:    func(name string) bool { return name == workspaceFile },
 		Classify: func(kind transcript.ToolKind) (transcript.Bucket, string) { return classify(tools, kind) },
 		Formats: []format.Format{
-			{Name: "copilot", Version: 1, Recognises: isEvent, Records: eventRecords(tools)},
+			{Name: "copilot", Version: 2, Recognises: isEvent, Records: eventRecords(tools)},
 			{Name: "copilot-store", Version: 1, Recognises: isStore, Store: sqlite.Store(listSessions)},
 			{Name: "copilot-otel", Version: 1, Recognises: isSpan, Records: format.Parse[span](beginSpans)},
+			{Name: "copilot-workspace", Version: 1, Recognises: isWorkspace, Text: readWorkspace},
 		},
 	}
 }
@@ -50,12 +52,12 @@ func roots(home format.Home) (places []string) {
 	return places
 }
 
-// ignores lets a walk open the events and the database alone. The rest is credentials, settings,
-// checkpoints, and files that the agent made.
+// ignores lets a walk open the events, the titles and the database alone. The rest is credentials,
+// settings, checkpoints, and files that the agent made.
 func ignores(file string) bool {
 	if inside, found := format.Inside(file, eventsFolder); found {
 		_, inSession, found := strings.Cut(inside, "/")
-		return found && !strings.HasPrefix(inSession, "events.jsonl")
+		return found && !strings.HasPrefix(inSession, "events.jsonl") && inSession != workspaceFile
 	}
 	inside, found := format.Inside(file, ".copilot")
 	return found && inside != eventsFolder && inside != databaseFile

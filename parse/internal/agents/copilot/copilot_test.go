@@ -24,7 +24,7 @@ func TestFolders(t *testing.T) {
 	formattest.Equal(t, "moved", rootsWith("linux", map[string]string{"COPILOT_HOME": "/c"}), []string{"/c/session-state", "/c/session-store.db"})
 	formattest.Equal(t, "of old releases", rootsWith("linux", map[string]string{"XDG_STATE_HOME": "/x"})[2], "/x/.copilot/session-state")
 	formattest.CheckIgnores(t, Agent(), "/h/.copilot",
-		[]string{"session-state/s/events.jsonl", "session-state/s.jsonl", "session-store.db"},
+		[]string{"session-state/s/events.jsonl", "session-state/s/workspace.yaml", "session-state/s.jsonl", "session-store.db"},
 		[]string{"config.json", "mcp-config.json", "mcp-oauth-config/a.json", "session-state/s/session.db", "session-state/s/files/a.json"})
 }
 

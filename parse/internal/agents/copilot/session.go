@@ -5,8 +5,6 @@ import (
 	"path"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/convo/convo/parse/internal/arguments"
 	"github.com/convo/convo/parse/internal/build"
 	"github.com/convo/convo/parse/internal/format"
@@ -67,9 +65,6 @@ func eventRecords(tools arguments.Buckets) format.Records {
 			}
 		}
 		p.eachOwnCall(func(_ *transcript.Thread, call *transcript.Call) { p.keys.next(p.main().ID, call.Usage) })
-		if p.Speakers != nil {
-			p.readTitle()
-		}
 		return p, nil
 	})
 }
@@ -163,7 +158,6 @@ func (p *parser) begin(e *event) {
 		id = path.Base(path.Dir(p.src.Path))
 	}
 	p.addSpeaker("", &transcript.Thread{Agent: agentName, ID: cmp.Or(id, e.ID, "output")})
-	p.readTitle()
 }
 
 func (p *parser) isInSessionFolder() bool {
@@ -244,21 +238,4 @@ func (p *parser) nameOutput(session string) {
 			t.ID, t.Session = format.SubagentID(name, session), session
 		}
 	}
-}
-
-// readTitle reads the name of the session from the file beside its events, whenever those have grown.
-func (p *parser) readTitle() {
-	var workspace struct {
-		Name    string `yaml:"name"`
-		Summary string `yaml:"summary"`
-		Named   bool   `yaml:"user_named"`
-	}
-	if !p.isInSessionFolder() || yaml.Unmarshal(format.SmallFile(path.Join(p.src.Path, "..", "workspace.yaml")), &workspace) != nil {
-		return
-	}
-	session, title := p.main(), []byte(cmp.Or(workspace.Name, workspace.Summary))
-	if session.Texts.Get(session.Title) != string(format.Excerpt(title, format.SummaryLength)) {
-		session.Title = session.ExcerptBytes(title, format.SummaryLength)
-	}
-	session.Named = workspace.Named
 }
