@@ -11,4 +11,4 @@ func (i *Info) addInode(full fs.FileInfo) {
 	}
 }
 
-func (disk) describe(_ string, entry fs.DirEntry) (*Info, error) { return InfoOf(entry.Info()) }
+func (disk) inside(string, int) inside { return listed{} }

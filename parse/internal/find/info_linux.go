@@ -3,6 +3,8 @@ package find
 import (
 	"io/fs"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 func (i *Info) addInode(full fs.FileInfo) {
@@ -11,15 +13,38 @@ func (i *Info) addInode(full fs.FileInfo) {
 	}
 }
 
-// describe asks the system directly about a regular file or a folder. Going through [fs.DirEntry.Info] would make
-// a third of all the garbage of a status line.
-func (disk) describe(path string, entry fs.DirEntry) (*Info, error) {
-	var stat syscall.Stat_t
-	kind := uint32(syscall.S_IFREG)
-	if entry.IsDir() {
-		kind = syscall.S_IFDIR
+// An openFolder is the descriptor of a folder. With it, the system need not follow the whole path to
+// each entry. It is [unix.AT_FDCWD] for a folder that is not open.
+type openFolder int
+
+func (disk) inside(folder string, entries int) inside {
+	const worthOpening = 8
+	if entries >= worthOpening {
+		if descriptor, err := unix.Open(folder, unix.O_PATH|unix.O_DIRECTORY|unix.O_CLOEXEC, 0); err == nil {
+			return openFolder(descriptor)
+		}
 	}
-	if syscall.Lstat(path, &stat) != nil || stat.Mode&syscall.S_IFMT != kind {
+	return openFolder(unix.AT_FDCWD)
+}
+
+func (f openFolder) close() {
+	if f != unix.AT_FDCWD {
+		_ = unix.Close(int(f)) // Nothing was written.
+	}
+}
+
+// describe asks the system directly about a regular file or a folder. Going through [fs.DirEntry.Info]
+// would make a third of all the garbage of a status line.
+func (f openFolder) describe(path string, entry fs.DirEntry) (*Info, error) {
+	if f != unix.AT_FDCWD {
+		path = entry.Name()
+	}
+	var stat unix.Stat_t
+	kind := uint32(unix.S_IFREG)
+	if entry.IsDir() {
+		kind = unix.S_IFDIR
+	}
+	if unix.Fstatat(int(f), path, &stat, unix.AT_SYMLINK_NOFOLLOW) != nil || stat.Mode&unix.S_IFMT != kind {
 		return InfoOf(entry.Info())
 	}
 	return &Info{

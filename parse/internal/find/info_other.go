@@ -6,4 +6,4 @@ import "io/fs"
 
 func (*Info) addInode(fs.FileInfo) {}
 
-func (disk) describe(_ string, entry fs.DirEntry) (*Info, error) { return InfoOf(entry.Info()) }
+func (disk) inside(string, int) inside { return listed{} }

@@ -91,6 +91,8 @@ func (l *lister) list(ctx context.Context, folder *item, above *ancestor) {
 func (l *lister) itemsIn(folder place, entries []fs.DirEntry, stale bool) []item {
 	items := make([]item, 0, len(entries))
 	pathPrefix, fullPrefix := l.tree.prefix(folder.path), strings.TrimSuffix(folder.full, "/")+"/"
+	within := l.tree.inside(folder.path, len(entries))
+	defer within.close()
 	// Asking every agent about every session would be a large part of a walk.
 	var lastAllowed string
 	for _, entry := range entries {
@@ -115,7 +117,7 @@ func (l *lister) itemsIn(folder place, entries []fs.DirEntry, stale bool) []item
 		case stale:
 			child.info, child.err = l.tree.stat(child.path)
 		default:
-			child.info, child.err = l.tree.describe(child.path, entry)
+			child.info, child.err = within.describe(child.path, entry)
 		}
 		// One that is absent was deleted a moment ago.
 		if !isAbsent(child.err) {

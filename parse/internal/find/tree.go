@@ -15,8 +15,8 @@ import (
 // A tree is the disk or an [fs.FS], which spell paths differently.
 type tree interface {
 	stat(name string) (*Info, error)
-	// describe is stat for an entry of a folder, which is at path.
-	describe(path string, entry fs.DirEntry) (*Info, error)
+	// inside returns a way to ask about so many entries of a folder. It must be closed.
+	inside(folder string, entries int) inside
 	// readDir returns entries sorted by name.
 	readDir(name string) ([]fs.DirEntry, error)
 	// listsStale reports whether the entries of a folder may have old sizes and times.
@@ -104,4 +104,17 @@ func (virtual) abs(name string) string                       { return path.Clean
 
 func (v virtual) resolve(name string) string { return v.abs(name) }
 
-func (virtual) describe(_ string, entry fs.DirEntry) (*Info, error) { return InfoOf(entry.Info()) }
+func (virtual) inside(string, int) inside { return listed{} }
+
+// An inside asks about the entries of one folder.
+type inside interface {
+	// describe is stat for an entry, which is at path.
+	describe(path string, entry fs.DirEntry) (*Info, error)
+	close()
+}
+
+// listed asks the entries themselves.
+type listed struct{}
+
+func (listed) describe(_ string, entry fs.DirEntry) (*Info, error) { return InfoOf(entry.Info()) }
+func (listed) close()                                              {}
