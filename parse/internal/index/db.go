@@ -42,7 +42,10 @@ const (
 
 // The rollback journal is kept, and not a write-ahead log: reading then writes nothing, works in a
 // read-only folder, and leaves no second file that holds erased text.
-const settings = "mode=rw&_txlock=immediate&_pragma=secure_delete(1)&_pragma=temp_store(2)"
+const settings = "mode=rw&_txlock=immediate&_pragma=secure_delete(1)&_pragma=temp_store(2)&_pragma=cache_size(16)"
+
+// writingCache is the cache for writing. Reading needs next to none, since it meets each page once.
+const writingCache = "PRAGMA cache_size = -2000"
 
 // schema has the tables of format 1. Those of format 2 are in [indexSchema].
 const schema = `
@@ -222,12 +225,18 @@ func (db *DB) update(ctx context.Context, work func(*writer)) error {
 	})
 }
 
+// transact writes unless it is given options.
 func (db *DB) transact(ctx context.Context, options *sql.TxOptions, work func(*sql.Tx) error) error {
 	tx, err := db.sql.BeginTx(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer tx.Rollback() //nolint:errcheck // After a commit it does nothing, and otherwise the first error is the cause.
+	if options == nil {
+		if _, err := tx.ExecContext(ctx, writingCache); err != nil {
+			return err
+		}
+	}
 	if err := work(tx); err != nil {
 		return err
 	}
