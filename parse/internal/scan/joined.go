@@ -116,19 +116,17 @@ type guard struct {
 	format *format.Format
 	path   string
 	// familiar holds the shapes of the records that belonged to no other format.
-	familiar map[uint64]struct{}
+	familiar jsonl.Shapes
 }
 
 func newGuard(agents []format.Agent, f *format.Format, path string) guard {
-	return guard{agents: agents, format: f, path: path, familiar: map[uint64]struct{}{}}
+	return guard{agents: agents, format: f, path: path}
 }
 
 // otherFormat returns the format of the record at the cursor, or nil if that is the guard's own or
 // is unknown. It does not move the cursor.
 func (g *guard) otherFormat(c *jsonl.Cursor) (*format.Agent, *format.Format) {
-	const mostShapes = 4096
-	shape := c.Shape()
-	if _, known := g.familiar[shape]; known {
+	if g.familiar.Has(c) {
 		return nil, nil
 	}
 	ahead := *c
@@ -143,9 +141,7 @@ func (g *guard) otherFormat(c *jsonl.Cursor) (*format.Agent, *format.Format) {
 			return agent, f
 		}
 	}
-	if len(g.familiar) < mostShapes {
-		g.familiar[shape] = struct{}{}
-	}
+	g.familiar.Add(c)
 	return nil, nil
 }
 
