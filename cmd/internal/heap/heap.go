@@ -15,8 +15,12 @@ import (
 const (
 	// floor is the size up to which the heap grows without being collected.
 	floor = 24 << 20
-	// leastGrowth is the percentage by which a larger heap may grow. Go's own 100 would double the peak.
-	leastGrowth = 40
+	// A larger heap may at first grow by firstGrowth percent, since a short run's peak is what it keeps
+	// plus this. Go's own 100 would double the peak.
+	firstGrowth = 20
+	// Each collection adds a point to that, since a long run would spend much of its time on them. It
+	// ends at lastGrowth percent or at the size of the floor, whichever is more.
+	lastGrowth = 40
 )
 
 // Tuner returns a function that tunes the process's heap the first time that it is called. It leaves
@@ -31,15 +35,18 @@ func Tuner() func() {
 
 // pace sets the goal of the next collection, and has that one call it again.
 func pace(struct{}) {
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	debug.SetGCPercent(growth(sample[0].Value.Uint64()))
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/cycles/total:gc-cycles"}}
+	metrics.Read(samples)
+	debug.SetGCPercent(growth(samples[0].Value.Uint64(), samples[1].Value.Uint64()))
 	runtime.AddCleanup(new([32]byte), pace, struct{}{})
 }
 
-// growth returns the percentage by which a heap with so many live bytes may grow.
-func growth(live uint64) int {
+// growth returns the percentage by which a heap with so many live bytes may grow, after so many collections.
+func growth(live, collections uint64) int {
 	// Go lets any heap grow to this size times the percentage.
 	const leastHeap = 4 << 20
-	return max(leastGrowth, min(floor*100/leastHeap, int(floor*100/max(live, 1))-100))
+	floorShare := int(floor * 100 / max(live, 1))
+	toFloor := min(floor*100/leastHeap, floorShare-100)
+	earned := firstGrowth + int(min(collections, 100-firstGrowth))
+	return max(toFloor, min(earned, max(lastGrowth, floorShare)))
 }

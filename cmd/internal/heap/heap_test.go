@@ -3,9 +3,16 @@ package heap
 import "testing"
 
 func TestHeapGrowsToTheFloorAndThenByAShare(t *testing.T) {
-	for liveMiB, want := range map[uint64]int{0: 600, 6: 300, 12: 100, 24: 40, 4000: 40} {
-		if got := growth(liveMiB << 20); got != want {
-			t.Errorf("a heap of %d MiB may grow by %d%%, want %d%%", liveMiB, got, want)
+	for _, c := range []struct {
+		liveMiB, collections uint64
+		want                 int
+	}{
+		{0, 0, 600}, {6, 1, 300}, {12, 500, 100},
+		{24, 0, 20}, {24, 30, 50}, {24, 500, 100},
+		{48, 500, 50}, {4000, 5, 25}, {4000, 500, 40},
+	} {
+		if got := growth(c.liveMiB<<20, c.collections); got != c.want {
+			t.Errorf("after %d collections a heap of %d MiB may grow by %d%%, want %d%%", c.collections, c.liveMiB, got, c.want)
 		}
 	}
 }
