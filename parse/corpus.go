@@ -81,10 +81,14 @@ func (t *tracker) readUnstored(ctx context.Context, sources []find.Source) ([]*i
 
 // corpus ends the work of a tracker that scans only once.
 func (t *tracker) corpus(ctx context.Context, entries []*index.Entry) *Corpus {
-	c := newCorpus(ctx, t, t.saver.DB(), entries)
-	c.Searched, c.warnings = slices.Concat(t.query.Paths, t.query.Roots), t.saver.TakeWarnings()
 	// The report can use the memory of what only a scan needs.
 	t.files, t.touched, t.unreconciled, t.found, t.scanner = nil, nil, nil, find.Found{}, nil
+	c := newCorpus(ctx, t, t.saver.DB(), entries)
+	c.Searched, c.warnings = slices.Concat(t.query.Paths, t.query.Roots), t.saver.TakeWarnings()
+	// The outlines of the families have these.
+	for _, e := range entries {
+		e.Conversations, e.Projects, e.Subjects = nil, nil, nil
+	}
 	return c
 }
 

@@ -13,8 +13,9 @@ type trackedFile struct {
 	// failure is the outcome of the last read, if that failed. It is never stored, so the next
 	// scan tries again.
 	failure *index.Entry
-	// found is true if the last walk met the path.
+	// found is true if the last walk met the path, and place is where it came among the sources.
 	found bool
+	place int32
 	// shown are the entries whose transcripts a [Follower] last handed out.
 	shown []*index.Entry
 }

@@ -97,11 +97,22 @@ func (t *tracker) allEntries(yield func(*index.Entry) bool) {
 	}
 }
 
-// visibleEntries returns those that reports should have.
+// visibleEntries returns those that reports should have. Those of the last walk come in its order,
+// which leaves little to do when they are sorted.
 func (t *tracker) visibleEntries() []*index.Entry {
-	entries, scope := make([]*index.Entry, 0, len(t.files)), t.scope()
+	walked, others := make([]*trackedFile, len(t.found.Sources)), []*trackedFile(nil)
 	for _, file := range t.files {
-		entries = file.appendVisible(entries, scope)
+		if int(file.place) < len(walked) && file.found && walked[file.place] == nil {
+			walked[file.place] = file
+		} else {
+			others = append(others, file)
+		}
+	}
+	entries, scope := make([]*index.Entry, 0, len(t.files)), t.scope()
+	for _, file := range append(walked, others...) {
+		if file != nil {
+			entries = file.appendVisible(entries, scope)
+		}
 	}
 	return entries
 }

@@ -28,7 +28,7 @@ func (t *tracker) update(ctx context.Context, sources []find.Source) error {
 	for i := range sources {
 		source := &sources[i]
 		file := t.file(fileKey(source.Path))
-		file.found = true
+		file.found, file.place = true, int32(i)
 		t.touch(file)
 		if file.failure != nil || !t.isUnchanged(source, file.live()) {
 			jobs = append(jobs, job{Source: source, file: file, meter: progress.meter(source.Size())})

@@ -87,7 +87,11 @@ func (l *Ledger) describe(first []Match, count int) string {
 // IDs lists the id of every session and subagent, in no order. It reads no family, so it has repeats,
 // and the ids of conversations that a source only names.
 func (l *Ledger) IDs() []string {
-	var ids []string
+	count := 0
+	for i := range l.groups {
+		count += len(l.groups[i].outline.Conversations)
+	}
+	ids := make([]string, 0, count)
 	for i := range l.groups {
 		for _, c := range l.groups[i].outline.Conversations {
 			ids = append(ids, c.ID)

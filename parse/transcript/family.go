@@ -33,8 +33,6 @@ type Source struct {
 type Outline struct {
 	// First and Last bound every time in the threads. They are 0 if there is none.
 	First, Last Time
-	// Undated is true if some usage may have no time.
-	Undated bool
 	// Conversations has the agent and ID of each thread, and of each conversation that one names as
 	// its parent, its session or its subagent. It may have repeats.
 	Conversations []Conversation
@@ -46,10 +44,12 @@ type Outline struct {
 	Subjects []string
 	// Runs says when a shell command was running an agent, whose session is then in another family.
 	Runs []Run
-	// Linked is true if some thread names a pull request.
-	Linked bool
 	// LastCall is the time of the latest call, or 0.
 	LastCall Time
+	// Undated is true if some usage may have no time.
+	Undated bool
+	// Linked is true if some thread names a pull request.
+	Linked bool
 	// Metered is true if some thread has a reading of a subscription's meter.
 	Metered bool
 }

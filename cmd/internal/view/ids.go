@@ -15,9 +15,14 @@ const shortestID = 8
 // take. The zero IDs leaves them whole.
 type IDs struct{ sorted func() []string }
 
-// NewIDs returns IDs that keep all the ids of list distinct. list is called only if an id is shortened.
+// NewIDs returns IDs that keep all the ids of list distinct. list is called only if an id is shortened,
+// and gives its result away.
 func NewIDs(list func() []string) IDs {
-	return IDs{sync.OnceValue(func() []string { return slices.Compact(slices.Sorted(slices.Values(list()))) })}
+	return IDs{sync.OnceValue(func() []string {
+		all := list()
+		slices.Sort(all)
+		return slices.Compact(all)
+	})}
 }
 
 // Short returns a prefix that no other id has.

@@ -24,8 +24,8 @@ func Overview(r *Request) (report.Document, error) {
 		{Name: "tools", Value: arranged(report.TableOf(activityColumns(), s.Tools))},
 		{Name: "context", Value: arranged(report.TableOf(contextColumns(), s.Context))},
 		{Name: "days", Value: report.TableOf(groupColumns(r.IDs, "day"), s.Days).Cell()},
-		{Name: "sessions", Value: report.TableOf(SessionColumns(r.IDs), s.Sessions).Cell()},
-		{Name: "turns", Value: report.TableOf(TurnColumns(r.IDs), s.Turns).Cell()},
+		{Name: "sessions", Value: report.TableOf(SessionColumns(r.shownIDs()), s.Sessions).Cell()},
+		{Name: "turns", Value: report.TableOf(TurnColumns(r.shownIDs()), s.Turns).Cell()},
 		{Name: "findings", Value: report.TableOf(r.findingColumns(), s.Findings).Cell()},
 	}}, nil
 }
