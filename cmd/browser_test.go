@@ -180,6 +180,7 @@ func (b *browser) follow(t *testing.T, selector string) string {
 }
 
 func TestLinksLeadToTheTopResultWithoutAScript(t *testing.T) {
+	t.Parallel()
 	type row struct {
 		Day, Summary, Session, Time string
 		Cost                        float64 `json:"cost_usd"`
@@ -212,6 +213,7 @@ func TestLinksLeadToTheTopResultWithoutAScript(t *testing.T) {
 }
 
 func TestTablesSortInABrowser(t *testing.T) {
+	t.Parallel()
 	// As text, $1,000.00 would come before $20.00.
 	folder := writeExchanges(t,
 		exchange{session: "1", project: "b", cents: 2000, time: "2026-12-01T10:00:00Z"},
@@ -234,6 +236,7 @@ func TestTablesSortInABrowser(t *testing.T) {
 }
 
 func TestPagesInABrowser(t *testing.T) {
+	t.Parallel()
 	b := startBrowser(t)
 	t.Run("the test sees faults", func(t *testing.T) {
 		b.open(t, `<script>console.error("x")</script><img src="absent.png">`)

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -14,13 +15,39 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
+var exhaustive = flag.Bool("exhaustive", false, "run every report on every case, where cases would take turns")
+
+// A rota spreads a list of commands over several sources, as running each on each takes minutes.
+// Sources in the places 0 to size-1 run every command between them.
+type rota struct{ place, size int }
+
+// share returns the commands that fall to this place, of which there is at least one.
+func (r rota) share(commands ...string) (own []string) {
+	size := min(r.size, len(commands))
+	for i, command := range commands {
+		if *exhaustive || i%size == r.place%size {
+			own = append(own, command)
+		}
+	}
+	return own
+}
+
+// rotaOf returns a case's place among the cases of its agent, so that every agent meets every command.
+func rotaOf(name string, names []string) rota {
+	const largest = 4
+	agent, _, _ := strings.Cut(name, "-")
+	own := slices.DeleteFunc(slices.Clone(names), func(other string) bool { return !strings.HasPrefix(other+"-", agent+"-") })
+	return rota{place: slices.Index(own, name), size: min(len(own), largest)}
+}
+
 // A recordedCase is a case's expect.json, and a copy of its home.
 type recordedCase struct {
 	Args    []string       `json:"args"`
 	Totals  map[string]any `json:"totals"`
 	ByModel map[string]any `json:"by_model"`
 
-	env Env
+	env  Env
+	rota rota
 }
 
 func openCase(t *testing.T, folder string) *recordedCase {
@@ -55,18 +82,25 @@ func inEveryCase(t *testing.T, check func(*testing.T, *recordedCase)) {
 	if err != nil || len(expectations) == 0 {
 		t.Fatalf("no cases: %v", err)
 	}
+	var names []string
 	for _, path := range expectations {
-		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
+		names = append(names, filepath.Base(filepath.Dir(path)))
+	}
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			check(t, openCase(t, filepath.Dir(path)))
+			c := openCase(t, filepath.Join(casesFolder, name))
+			c.rota = rotaOf(name, names)
+			check(t, c)
 		})
 	}
 }
 
 func TestEveryCase(t *testing.T) {
+	t.Parallel()
 	inEveryCase(t, func(t *testing.T, c *recordedCase) {
 		c.checkTotals(t)
-		c.checkSums(t)
+		c.checkSums(t, splitsOfTheBill...)
 		c.checkCounts(t)
 	})
 }
@@ -110,8 +144,10 @@ type costed struct {
 	Cost transcript.Money `json:"cost_usd"`
 }
 
-func (c *recordedCase) checkSums(t *testing.T) {
-	for _, command := range []string{"sessions", "turns", "calls", "tools", "context", "daily", "stats --by project,bucket"} {
+var splitsOfTheBill = []string{"sessions", "turns", "calls", "tools", "context", "daily", "stats --by project,bucket"}
+
+func (c *recordedCase) checkSums(t *testing.T, commands ...string) {
+	for _, command := range commands {
 		answer := decodeAnswer[struct {
 			Totals costed
 			Rows   []costed

@@ -12,6 +12,7 @@ const inEuros = "[currency]\ncode = 'EUR'\nper_usd = 0.92\n"
 
 // This test fails for any report that puts an amount into words by itself, and so misses the currency.
 func TestEveryReportFollowsTheCurrency(t *testing.T) {
+	t.Parallel()
 	commands := [][]string{
 		{"stats", "--format", "html"}, {"stats", "--compare", "2026-12-18", "--until", "2026-12-23", "--format", "markdown"},
 		{"show", "last", "--format", "html"}, {"whatif", "--compact-at", "60000"}, {"watch"}, {"doctor"},

@@ -25,6 +25,7 @@ func commandsWithOutput(t *testing.T) (names []string) {
 }
 
 func TestOutputNeverReplacesATranscriptOrTheHistory(t *testing.T) {
+	t.Parallel()
 	home, elsewhere := t.TempDir(), t.TempDir()
 	env := Env{Home: home, Getenv: variables("CONVO_DATA_DIR=" + filepath.Join(home, "data"))}
 	for name, into := range map[string]string{

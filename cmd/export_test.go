@@ -43,27 +43,33 @@ func checkSameReports(t *testing.T, env Env, want, got []string, commands ...str
 }
 
 func TestExportOfEveryCaseReadsBackTheSame(t *testing.T) {
+	t.Parallel()
 	inEveryCase(t, func(t *testing.T, c *recordedCase) {
 		source := []string{c.env.Home}
 		plain, withText := exportTo(t, c.env, source...), exportTo(t, c.env, c.env.Home, "--with-text")
-		checkSameReports(t, c.env, source, []string{plain}, "tools", "context", "calls", "cache", "compactions")
-		checkSameReports(t, c.env, source, []string{withText}, "sessions", "turns", "results", "subagents")
-		checkSameReports(t, c.env, source, []string{plain, withText, c.env.Home}, "tools", "context", "turns")
-
-		// A range that begins within the work, and one that ends just before that.
-		calls := decodeAnswer[struct{ Rows []struct{ Time string } }](t, c.env, "calls", c.env.Home).Rows
-		if len(calls) < 2 || calls[len(calls)/2].Time == "" {
-			return
-		}
-		since, until := []string{"--since", calls[len(calls)/2].Time}, []string{"--until", calls[len(calls)/2].Time}
-		late, early := exportTo(t, c.env, append(since, source...)...), exportTo(t, c.env, append(until, source...)...)
-		checkSameReports(t, c.env, append(since, source...), append(since, plain), "tools", "context")
-		checkSameReports(t, c.env, append(since, source...), []string{late}, "tools", "context", "calls")
-		checkSameReports(t, c.env, append([]string{"--since", "2000-01"}, source...), []string{late, early}, "tools", "context")
+		checkSameReports(t, c.env, source, []string{plain}, c.rota.share("tools", "context", "calls", "cache", "compactions")...)
+		checkSameReports(t, c.env, source, []string{withText}, c.rota.share("sessions", "turns", "results", "subagents")...)
+		checkSameReports(t, c.env, source, []string{plain, withText, c.env.Home}, c.rota.share("turns", "calls", "tools", "context")...)
+		c.checkExportedRanges(t, plain)
 	})
 }
 
+// checkExportedRanges tries a range that begins within the work, and one that ends just before that.
+func (c *recordedCase) checkExportedRanges(t *testing.T, whole string) {
+	source := []string{c.env.Home}
+	calls := decodeAnswer[struct{ Rows []struct{ Time string } }](t, c.env, "calls", c.env.Home).Rows
+	if len(calls) < 2 || calls[len(calls)/2].Time == "" {
+		return
+	}
+	since, until := []string{"--since", calls[len(calls)/2].Time}, []string{"--until", calls[len(calls)/2].Time}
+	late, early := exportTo(t, c.env, append(since, source...)...), exportTo(t, c.env, append(until, source...)...)
+	checkSameReports(t, c.env, append(since, source...), append(since, whole), c.rota.share("tools", "context")...)
+	checkSameReports(t, c.env, append(since, source...), []string{late}, c.rota.share("calls", "tools", "context")...)
+	checkSameReports(t, c.env, append([]string{"--since", "2000-01"}, source...), []string{late, early}, c.rota.share("context", "tools")...)
+}
+
 func TestExportHoldsNoPrivateTextUnlessAsked(t *testing.T) {
+	t.Parallel()
 	home := filepath.Join(casesFolder, "claude-subagents", "home")
 	plain, withText := succeed(t, Env{}, "export", home), succeed(t, Env{}, "export", home, "--with-text")
 	for _, private := range []string{"Review this repository", "Proofread the README", "No typos", "README.md", "/home/dev"} {
@@ -71,9 +77,9 @@ func TestExportHoldsNoPrivateTextUnlessAsked(t *testing.T) {
 			t.Errorf("%q should be only in the export with text", private)
 		}
 	}
+	all := succeed(t, Env{}, "export", casesFolder)
 	for _, absolute := range []string{`"/`, `"C:`} {
-		if all := succeed(t, Env{}, "export", casesFolder); strings.Contains(all, absolute) {
-			at := strings.Index(all, absolute)
+		if at := strings.Index(all, absolute); at >= 0 {
 			t.Errorf("the export holds a path: %s", all[max(0, at-60):at+40])
 		}
 	}
@@ -105,6 +111,7 @@ func TestExportIsPricedAfresh(t *testing.T) {
 }
 
 func TestDamagedExportLosesOnlyItsDamagedLines(t *testing.T) {
+	t.Parallel()
 	lines := strings.SplitAfter(succeed(t, Env{}, "export", filepath.Join(casesFolder, "claude-compaction", "home")), "\n")
 	for i := range len(lines) - 1 {
 		damaged := slices.Clone(lines)
@@ -162,6 +169,7 @@ func TestExportRefusesWrongUsage(t *testing.T) {
 }
 
 func TestExportsOfEachModelAddUpToTheirSource(t *testing.T) {
+	t.Parallel()
 	inEveryCase(t, func(t *testing.T, c *recordedCase) {
 		models := decodeAnswer[struct{ Rows []struct{ Model string } }](t, c.env, "stats", "--by", "model", c.env.Home).Rows
 		if len(models) < 2 {
@@ -187,6 +195,7 @@ func TestExportsOfEachModelAddUpToTheirSource(t *testing.T) {
 }
 
 func TestCheckOfAnExportIsAsUndecidedAsOfItsSources(t *testing.T) {
+	t.Parallel()
 	log := readText(t, filepath.Join(casesFolder, "claude-stdout-tools", "home", "run.jsonl"))
 	session := readText(t, filepath.Join(writeBill(t), "aaaaaaaa-1111.jsonl"))
 	for name, c := range map[string]struct {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/goccy/go-json"
 )
@@ -27,15 +28,27 @@ type outcome struct {
 	code           int
 }
 
-// runConvo runs a command in this process. Without a home in env it gets an empty one.
+// afterTheCases is a clock that stands still, later than every recorded case and the demo.
+func afterTheCases() time.Time { return time.Date(2026, time.December, 31, 12, 0, 0, 0, time.UTC) }
+
+// isolated gives env an empty home and a clock that stands still, unless it has its own, so that no
+// test depends on the machine or on the day on which it runs.
+func isolated(t *testing.T, env Env) Env {
+	if env.Home == "" {
+		env.Home = t.TempDir()
+	}
+	if env.Now == nil {
+		env.Now = afterTheCases
+	}
+	return env
+}
+
+// runConvo runs a command in this process.
 func runConvo(t *testing.T, env Env, args ...string) outcome {
 	t.Helper()
 	var stdout, stderr strings.Builder
 	env.Stdout, env.Stderr = &stdout, &stderr
-	if env.Home == "" {
-		env.Home = t.TempDir()
-	}
-	code := Run(t.Context(), args, env)
+	code := Run(t.Context(), args, isolated(t, env))
 	return outcome{stdout.String(), stderr.String(), code}
 }
 

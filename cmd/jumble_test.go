@@ -30,7 +30,10 @@ func filesEndingIn(t *testing.T, folder string, suffixes ...string) (files []str
 	return files
 }
 
-var smallNumber = regexp.MustCompile(`(?:"convo_export","version)?":\d{1,6}[,}]`)
+var (
+	smallNumber   = regexp.MustCompile(`":\d{1,6}[,}]`)
+	exportVersion = regexp.MustCompile(`^.{0,20}"convo_export","version":\d+`)
+)
 
 // jumble drops, repeats and swaps a few lines of a file, and changes a few of its numbers.
 func jumble(t *testing.T, dice *rand.Rand, path string) {
@@ -40,14 +43,15 @@ func jumble(t *testing.T, dice *rand.Rand, path string) {
 		t.Fatal(err)
 	}
 	numbers := []string{"0", "1", "-1", "7", "900", "250000", "99999999999"}
-	data = smallNumber.ReplaceAllFunc(data, func(field []byte) []byte {
-		// An export of a later version is rightly refused, which would leave nothing to add up.
-		if dice.IntN(25) > 0 || bytes.Contains(field, []byte("convo_export")) {
+	// An export of a later version is rightly refused, which would leave nothing to add up.
+	spared := len(exportVersion.Find(data))
+	changed := smallNumber.ReplaceAllFunc(data[spared:], func(field []byte) []byte {
+		if dice.IntN(25) > 0 {
 			return field
 		}
 		return append([]byte(`":`+numbers[dice.IntN(len(numbers))]), field[len(field)-1])
 	})
-	lines := slices.Collect(bytes.Lines(data))
+	lines := slices.Collect(bytes.Lines(slices.Concat(data[:spared], changed)))
 	for i := 0; i < 4 && len(lines) > 1; i++ {
 		switch a, b := dice.IntN(len(lines)), dice.IntN(len(lines)); dice.IntN(3) {
 		case 0:
@@ -64,6 +68,7 @@ func jumble(t *testing.T, dice *rand.Rand, path string) {
 }
 
 func TestJumbledFilesStillAddUp(t *testing.T) {
+	t.Parallel()
 	inEveryCase(t, func(t *testing.T, c *recordedCase) {
 		dice := rand.New(rand.NewPCG(*jumbleSeed, uint64(len(t.Name()))))
 		if dice.IntN(2) == 0 {
@@ -74,8 +79,8 @@ func TestJumbledFilesStillAddUp(t *testing.T) {
 		for _, path := range filesEndingIn(t, c.env.Home, ".jsonl", ".record") {
 			jumble(t, dice, path)
 		}
-		c.checkSums(t)
-		for _, command := range []string{"stats", "cache", "subagents", "compactions", "results", "blocks", "export"} {
+		c.checkSums(t, c.rota.share(splitsOfTheBill...)...)
+		for _, command := range c.rota.share("stats", "cache", "subagents", "compactions", "results", "blocks", "export") {
 			succeed(t, c.env, c.args(command)...)
 		}
 		if got := runConvo(t, c.env, c.args("show last --json")...); got.code > exitFailed {

@@ -34,6 +34,7 @@ func startMCP(t *testing.T, env Env, flags ...string) mcpClient {
 	var stderr strings.Builder
 	env.Stdin, env.Stdout, env.Stderr = stdin, stdout, &stderr
 	code := make(chan int)
+	env = isolated(t, env)
 	go func() { code <- Run(context.WithoutCancel(t.Context()), append([]string{"mcp"}, flags...), env) }()
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.IOTransport{Reader: fromServer, Writer: toServer}, nil)
 	if err != nil {

@@ -83,6 +83,7 @@ func everyReport() (commands [][]string) {
 }
 
 func TestNoTextLeavesOutEveryText(t *testing.T) {
+	t.Parallel()
 	home, folder := writeMarked(t)
 	env, shown := Env{Home: home}, map[string]bool{}
 	for _, command := range everyReport() {
@@ -107,6 +108,7 @@ func TestNoTextLeavesOutEveryText(t *testing.T) {
 }
 
 func TestNoTextChangesNoFigure(t *testing.T) {
+	t.Parallel()
 	figure := regexp.MustCompile(`"\w+": ?-?\d[\d.]*`)
 	for _, command := range []string{"stats", "results", "advise"} {
 		with, without := succeed(t, Env{}, command, "--demo", "--json"), succeed(t, Env{}, command, "--demo", "--json", "--no-text")

@@ -21,7 +21,7 @@ type pricesHome struct {
 func (h pricesHome) run(code int, remark string, args ...string) string {
 	h.Helper()
 	var out, errs bytes.Buffer
-	got := Run(h.Context(), append([]string{"prices"}, args...), Env{Stdout: &out, Stderr: &errs, Home: h.dir, OS: "linux"})
+	got := Run(h.Context(), append([]string{"prices"}, args...), Env{Stdout: &out, Stderr: &errs, Home: h.dir, OS: "linux", Now: afterTheCases})
 	if got != code || !strings.Contains(errs.String(), remark) {
 		h.Fatalf("%v: exit %d and %q, want %d and %q", args, got, errs.String(), code, remark)
 	}

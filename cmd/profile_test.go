@@ -53,6 +53,7 @@ func TestProfileStacks(t *testing.T) {
 }
 
 func TestProfileAddsUpToTheBill(t *testing.T) {
+	t.Parallel()
 	inEveryCase(t, func(t *testing.T, c *recordedCase) {
 		totals := decodeAnswer[struct {
 			Totals struct {
@@ -73,6 +74,7 @@ func TestProfileAddsUpToTheBill(t *testing.T) {
 }
 
 func TestProfileInPprof(t *testing.T) {
+	t.Parallel()
 	path := filepath.Join(t.TempDir(), "cost.pb.gz")
 	succeed(t, Env{StdoutIsTerminal: true}, "profile", "-o", path, writeExchanges(t,
 		exchange{session: "a", project: "shop", time: "2026-12-01T10:00:00Z", prompt: "Hi", cents: 1500},

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,8 +16,17 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
+// A suite runs the tests with few collections, since each of their thousands of runs leaves megabytes
+// of garbage and keeps nothing. The processes that scripts start keep their own pace.
+type suite struct{ *testing.M }
+
+func (s suite) Run() int {
+	debug.SetGCPercent(800)
+	return s.M.Run()
+}
+
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){
+	testscript.Main(suite{m}, map[string]func(){
 		"convo": func() { os.Exit(Run(context.Background(), os.Args[1:], SystemEnv())) },
 	})
 }

@@ -139,14 +139,14 @@ func TestSearchRefusesWrongUsage(t *testing.T) {
 
 // Whatever show tells of a turn must lead back to that turn, for every agent, and with forks and subagents.
 func TestSearchFindsWhatShowTells(t *testing.T) {
+	t.Parallel()
 	inEveryCase(t, func(t *testing.T, c *recordedCase) {
-		sessions := decodeAnswer[struct{ Rows []shownSession }](t, c.env, c.args("sessions")...).Rows
-		subagents := decodeAnswer[struct{ Rows []hit }](t, c.env, c.args("subagents")...).Rows
-		for _, session := range sessions {
+		for _, session := range decodeAnswer[struct{ Rows []shownSession }](t, c.env, c.args("sessions")...).Rows {
 			c.checkFound(t, session.ID, session.ID)
 		}
-		for i, subagent := range decodeAnswer[struct{ Rows []shownSession }](t, c.env, c.args("subagents")...).Rows {
-			c.checkFound(t, subagent.ID, subagents[i].Session)
+		type subagent struct{ ID, Session string }
+		for _, row := range decodeAnswer[struct{ Rows []subagent }](t, c.env, c.args("subagents")...).Rows {
+			c.checkFound(t, row.ID, row.Session)
 		}
 	})
 }
@@ -162,13 +162,14 @@ func (c *recordedCase) checkFound(t *testing.T, conversation, session string) {
 			last[step.Kind] = step
 		}
 	}
-	for kind, in := range map[string]string{"prompt": "prompts", "text": "replies", "tool_call": "tools", "tool_result": "tools"} {
+	places := map[string]string{"prompt": "prompts", "text": "replies", "tool_call": "tools", "tool_result": "tools"}
+	for _, kind := range c.rota.share("prompt", "text", "tool_call", "tool_result") {
 		step, told := last[kind]
 		if !told {
 			continue
 		}
 		pattern := "(?:" + regexp.QuoteMeta(step.Text) + ")"
-		rows := decodeAnswer[searched](t, c.env, slices.Concat([]string{"search", pattern}, c.args("--regex --in "+in))...).Rows
+		rows := decodeAnswer[searched](t, c.env, slices.Concat([]string{"search", pattern}, c.args("--regex --in "+places[kind]))...).Rows
 		if !slices.ContainsFunc(rows, func(h hit) bool { return h.Session == session && h.Turn == step.Turn }) {
 			t.Errorf("%s %.80q of %s, turn %d, is found in %+v", kind, step.Text, conversation, step.Turn, rows)
 		}

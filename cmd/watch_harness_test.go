@@ -33,9 +33,7 @@ func startWatch(t *testing.T, env Env, args ...string) *watching {
 	t.Helper()
 	signalled, interrupt := context.WithCancel(t.Context())
 	w := &watching{T: t, interrupt: interrupt, wrote: make(chan struct{}, 1), done: make(chan struct{})}
-	if env.Home == "" {
-		env.Home = t.TempDir()
-	}
+	env = isolated(t, env)
 	env.Stdout, env.Stderr = w, &w.stderr
 	env.Interruptible = func(context.Context) (context.Context, context.CancelFunc) { return context.WithCancel(signalled) }
 	go func() {

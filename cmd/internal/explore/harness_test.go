@@ -32,6 +32,9 @@ func explore(tb testing.TB, env console.Env, q query.Query) *user {
 	if env.StdoutIsTerminal = true; env.Home == "" {
 		env.Home = tb.TempDir()
 	}
+	if env.Now == nil {
+		env.Now = func() time.Time { return time.Date(2026, time.December, 31, 12, 0, 0, 0, time.UTC) }
+	}
 	q = firstQuery(q)
 	src, err := openSource(tb.Context(), console.New(env), q)
 	if err != nil {
