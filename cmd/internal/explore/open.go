@@ -9,6 +9,7 @@ import (
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/cmd/internal/query"
 	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/cmd/internal/view/tables"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
 )
@@ -40,7 +41,7 @@ func list(q query.Query, name string) query.Query {
 // breakdown splits a query's calls by some dimensions. Periods are all listed, latest first.
 func breakdown(q query.Query, dimensions ...string) query.Query {
 	q = asReport(q, "stats")
-	if q.By = dimensions; view.IsPeriod(dimensions[0]) {
+	if q.By = dimensions; tables.IsPeriod(dimensions[0]) {
 		q.Order.Reverse = true
 	} else {
 		q.Order.Top = new(firstRows)

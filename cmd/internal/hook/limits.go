@@ -6,7 +6,7 @@ import (
 
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/analyze/limits"
-	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/cmd/internal/view/quota"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -23,11 +23,11 @@ func (s *situation) limitPace() string {
 		return ""
 	}
 	var sentences []string
-	clock := view.Clock{Now: s.time(), Zone: s.now.Location()}
+	clock := quota.Clock{Now: s.time(), Zone: s.now.Location()}
 	for _, w := range limits.Latest(s.Ledger, s.ownLimits(), s.time()-limits.Recent, s.time()) {
-		if w.RunsOut != 0 && s.once(markOf("pace", w.Agent, w.Account, view.MeterName(&w), fmt.Sprint(w.Resets/transcript.ResetDrift))) {
+		if w.RunsOut != 0 && s.once(markOf("pace", w.Agent, w.Account, quota.MeterName(&w), fmt.Sprint(w.Resets/transcript.ResetDrift))) {
 			sentences = append(sentences, fmt.Sprintf("Your limit for %s is %s used. At this pace it runs out at %s, and it resets at %s.",
-				view.MeterName(&w), view.Percent(w.Used), clock.Brief(w.RunsOut), clock.Brief(w.Resets)))
+				quota.MeterName(&w), quota.Percent(w.Used), clock.Brief(w.RunsOut), clock.Brief(w.Resets)))
 		}
 	}
 	if sentences == nil {
@@ -47,7 +47,7 @@ func (s *situation) inPoints(cost transcript.Money) string {
 		// A model's own limit may not be this conversation's.
 		if w.Active && w.PerPoint > 0 && w.Name == w.Agent {
 			parts = append(parts, fmt.Sprintf("%.1f points of your limit for %s (%s used)",
-				float64(cost)/float64(w.PerPoint), view.MeterName(&w), view.Percent(w.Used)))
+				float64(cost)/float64(w.PerPoint), quota.MeterName(&w), quota.Percent(w.Used)))
 		}
 	}
 	if parts == nil {

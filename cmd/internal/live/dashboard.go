@@ -10,6 +10,7 @@ import (
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/analyze/limits"
 	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/cmd/internal/view/quota"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
 )
@@ -53,7 +54,7 @@ func (d *dashboard) fit(style report.Options, rows int) ([]string, error) {
 
 func (d *dashboard) blocks(sessions int, compact bool) []report.Block {
 	parts := [][]report.Block{{d.headline()}, d.sessionBlocks(sessions)}
-	if table := view.LimitTable(d.Windows, view.Clock{Now: d.Now, Zone: d.Zone}); len(d.Windows) > 0 {
+	if table := quota.Table(d.Windows, quota.Clock{Now: d.Now, Zone: d.Zone}); len(d.Windows) > 0 {
 		if compact {
 			table = table.Bare()
 		}
@@ -108,7 +109,7 @@ func (d *dashboard) sessionColumns() []report.Column[analyze.Standing] {
 		{Heading: "Agent", Drop: 8, Cell: func(s *row) report.Cell { return report.Text(s.Agent) }},
 		{Heading: "Project", Drop: 4, Width: 10, Cell: func(s *row) report.Cell { return report.Text(s.Project) }},
 		{Heading: "State", Drop: 1, Cell: stateCell},
-		{Heading: "Heard", Drop: 6, Cell: func(s *row) report.Cell { return report.Text(view.Ago(s.Heard, d.Now)) }},
+		{Heading: "Heard", Drop: 6, Cell: func(s *row) report.Cell { return report.Text(quota.Ago(s.Heard, d.Now)) }},
 		{Heading: "Model", Drop: 9, Cell: func(s *row) report.Cell { return report.Text(s.Model) }},
 		{Heading: "Turn", Cell: func(s *row) report.Cell { return costSoFar(&s.Turn) }},
 		{Heading: "Total", Drop: 5, Cell: func(s *row) report.Cell { return costSoFar(&s.Spend) }},

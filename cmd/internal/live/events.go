@@ -9,6 +9,7 @@ import (
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/analyze/feed"
 	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/cmd/internal/view/tables"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
 )
@@ -44,13 +45,13 @@ func (e *events) Budget(over *overBudgetError) error {
 // News writes an event for each row. Ids are unique across kinds, so one table can hold them all.
 func (e *events) News(news *feed.News) error {
 	var whole view.IDs
-	compactionColumns := view.Lift(view.CompactionColumns(whole), func(c *feed.NamedCompaction) *analyze.Compaction { return &c.Compaction })
+	compactionColumns := view.Lift(tables.CompactionColumns(whole), func(c *feed.NamedCompaction) *analyze.Compaction { return &c.Compaction })
 	return e.write(
-		eventTable("call", nil, view.CallColumns(whole), news.Calls),
-		eventTable("cache_miss", missID, view.MissColumns(whole), news.Misses),
+		eventTable("call", nil, tables.CallColumns(whole), news.Calls),
+		eventTable("cache_miss", missID, tables.MissColumns(whole), news.Misses),
 		eventTable("compaction", compactionID, compactionColumns, news.Compactions),
-		eventTable("subagent", nil, view.SubagentColumns(whole), news.Subagents),
-		eventTable("turn", turnID, view.TurnColumns(whole), news.Turns),
+		eventTable("subagent", nil, tables.SubagentColumns(whole), news.Subagents),
+		eventTable("turn", turnID, tables.TurnColumns(whole), news.Turns),
 		eventTable("warning", warningID, view.WarningColumns(), e.Publishable(news.Warnings)),
 	)
 }

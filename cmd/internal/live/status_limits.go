@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/convo/convo/analyze/limits"
-	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/cmd/internal/view/quota"
 	"github.com/convo/convo/parse"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -53,11 +53,11 @@ func (s *statusLine) limitParts() (parts []string) {
 				w.Used, w.RunsOut = max(w.Used, known.Used), known.RunsOut
 			}
 		}
-		name, clock := "5h", view.Clock{Now: s.Now, Zone: s.Zone}
+		name, clock := "5h", quota.Clock{Now: s.Now, Zone: s.Zone}
 		if told.WindowMinutes == transcript.WeeklyWindow {
 			name = "7d"
 		}
-		switch part := name + " " + view.Percent(w.Used); {
+		switch part := name + " " + quota.Percent(w.Used); {
 		case w.Resets != 0 && s.Now >= w.Resets:
 			// The client repeats its last reading until there is another reply.
 			parts = append(parts, name+" reset")

@@ -8,6 +8,7 @@ import (
 	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/cmd/internal/gate"
 	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/cmd/internal/view/verdict"
 	"github.com/convo/convo/report"
 )
 
@@ -22,8 +23,8 @@ func (r *Runner) Judge(ctx context.Context, q Query, limits gate.Limits, baselin
 	if limits.Increase != nil {
 		before = gate.ReadBaseline(baseline)
 	}
-	verdict, warnings := gate.Judge(gate.BillOf(s.View, s.Data.Ledger.Troubled()), before, limits), s.View.Warnings()
-	document, err := view.Check(&s.Request, verdict, warnings)
+	judged, warnings := gate.Judge(gate.BillOf(s.View, s.Data.Ledger.Troubled()), before, limits), s.View.Warnings()
+	document, err := verdict.Document(&s.Request, judged, warnings)
 	if err != nil {
 		return nil, err
 	}
@@ -35,16 +36,16 @@ func (r *Runner) Judge(ctx context.Context, q Query, limits gate.Limits, baselin
 	if before.Fault != "" {
 		outcome.Remarks = append([]string{fmt.Sprintf("warning: the baseline %q %s", baseline, before.Fault)}, outcome.Remarks...)
 	}
-	outcome.Err = verdictError(verdict, outcome.Err)
+	outcome.Err = verdictError(judged, outcome.Err)
 	return &Answer{Document: document, Style: s.style(), Outcome: outcome}, nil
 }
 
 // verdictError weighs a verdict against the failure of --strict, if there is one. That failure wins
 // over an undecided check, because a job may be set to put up with those.
-func verdictError(verdict *gate.Verdict, strict error) error {
-	status := verdict.Status()
+func verdictError(v *gate.Verdict, strict error) error {
+	status := v.Status()
 	var reasons []string
-	for _, check := range verdict.Checks {
+	for _, check := range v.Checks {
 		if check.Status == status {
 			reasons = append(reasons, check.Name+": "+check.Reason)
 		}

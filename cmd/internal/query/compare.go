@@ -8,7 +8,7 @@ import (
 
 	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/cmd/internal/period"
-	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/cmd/internal/view/tables"
 	"github.com/convo/convo/report"
 )
 
@@ -69,7 +69,7 @@ func checkComparedDate(q *Query, now time.Time) error {
 }
 
 // compare picks the calls of the period before the selection's, and builds a report of the two.
-func (s *Selection) compare(build func(*view.Comparison) (report.Document, error)) (report.Document, error) {
+func (s *Selection) compare(build func(*tables.Comparison) (report.Document, error)) (report.Document, error) {
 	current, err := s.Query.span(s.Now)
 	if err != nil {
 		return report.Document{}, err
@@ -81,7 +81,7 @@ func (s *Selection) compare(build func(*view.Comparison) (report.Document, error
 	if err != nil {
 		return report.Document{}, err
 	}
-	return build(&view.Comparison{Request: &s.Request, Previous: previous, Now: current, Before: before, RecordsBegin: s.Data.Ledger.Begins()})
+	return build(&tables.Comparison{Request: &s.Request, Previous: previous, Now: current, Before: before, RecordsBegin: s.Data.Ledger.Begins()})
 }
 
 // comparableFields is the fields function of a report whose rows gain fields with --compare.
@@ -90,20 +90,20 @@ func comparableFields(fields func() []string) func(*Query) []string {
 		if q.Compare == "" {
 			return fields()
 		}
-		return slices.Concat(fields(), view.ChangeFields())
+		return slices.Concat(fields(), tables.ChangeFields())
 	}
 }
 
 func buildTools(_ context.Context, s *Selection) (report.Document, error) {
 	if s.Query.Compare == "" {
-		return view.Tools(&s.Request, s.Query.Bucket)
+		return tables.Tools(&s.Request, s.Query.Bucket)
 	}
-	return s.compare(func(c *view.Comparison) (report.Document, error) { return c.Tools(s.Query.Bucket) })
+	return s.compare(func(c *tables.Comparison) (report.Document, error) { return c.Tools(s.Query.Bucket) })
 }
 
 func buildContext(_ context.Context, s *Selection) (report.Document, error) {
 	if s.Query.Compare == "" {
-		return view.Context(&s.Request, s.Query.Part)
+		return tables.Context(&s.Request, s.Query.Part)
 	}
-	return s.compare(func(c *view.Comparison) (report.Document, error) { return c.Context(s.Query.Part) })
+	return s.compare(func(c *tables.Comparison) (report.Document, error) { return c.Context(s.Query.Part) })
 }

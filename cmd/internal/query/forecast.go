@@ -7,7 +7,7 @@ import (
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/analyze/forecast"
 	"github.com/convo/convo/cmd/internal/period"
-	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/cmd/internal/view/outlook"
 	"github.com/convo/convo/report"
 )
 
@@ -22,8 +22,8 @@ what each subscription has been worth. --until picks an earlier month or day.`,
   convo forecast --by user exports/
   convo forecast --until last-month`,
 		Own:    []Param{byParam("split it by `DIMENSION[,...]`, as stats does, but not by a period")},
-		check:  func(q *Query, _ time.Time) error { return asUsage(view.CheckForecastDimensions(q.By)) },
-		fields: func(q *Query) []string { return view.ForecastFields(distinct(q.By)) },
+		check:  func(q *Query, _ time.Time) error { return asUsage(outlook.CheckDimensions(q.By)) },
+		fields: func(q *Query) []string { return outlook.Fields(distinct(q.By)) },
 		build:  buildForecast,
 	}
 }
@@ -54,7 +54,7 @@ func (s *Selection) forecastBlocks() ([]report.Block, error) {
 	return f.Blocks(), nil
 }
 
-func (s *Selection) forecast(filter analyze.Filter, dimensions []string) (view.Forecast, error) {
+func (s *Selection) forecast(filter analyze.Filter, dimensions []string) (outlook.Forecast, error) {
 	at := timeOf(s.Now)
 	if s.Query.Demo {
 		// The sample never grows, so its last call stands in for the clock.
@@ -68,5 +68,5 @@ func (s *Selection) forecast(filter analyze.Filter, dimensions []string) (view.F
 	made, err := forecast.Make(s.Data.Ledger, filter, forecast.Options{
 		Start: month.Start, At: known, By: dimensions, Budget: settings.MonthlyBudget, Fees: settings.Plans,
 	})
-	return view.Forecast{Forecast: made, Filtered: len(filter.Where) > 0 || filter.Since > timeOf(month.Start)}, asUsage(err)
+	return outlook.Forecast{Forecast: made, Filtered: len(filter.Where) > 0 || filter.Since > timeOf(month.Start)}, asUsage(err)
 }

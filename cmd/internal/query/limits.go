@@ -7,7 +7,7 @@ import (
 
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/analyze/limits"
-	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/cmd/internal/view/quota"
 	"github.com/convo/convo/report"
 )
 
@@ -26,7 +26,7 @@ its status line, so they are known from when you set up 'convo statusline'.`,
   convo limits --by turn --agent claude
   convo limits --by project,model --json`,
 		Own:    []Param{byParam("split each window by `DIMENSION[,...]`: turn, "+strings.Join(analyze.Dimensions(), ", "), limits.TurnDimension)},
-		fields: func(q *Query) []string { return view.LimitFields(limitDimensions(q)) },
+		fields: func(q *Query) []string { return quota.Fields(limitDimensions(q)) },
 		build:  buildLimits,
 	}
 }
@@ -50,16 +50,16 @@ func buildLimits(_ context.Context, s *Selection) (document report.Document, err
 		return document, err
 	}
 	if len(dimensions) == 0 {
-		document, err = view.Limits(&s.Request, windows, now)
+		document, err = quota.Limits(&s.Request, windows, now)
 	} else {
-		document, err = view.LimitShares(&s.Request, windows, dimensions, now)
+		document, err = quota.Shares(&s.Request, windows, dimensions, now)
 	}
 	if len(windows) == 0 && !limits.AnyReadings(s.View) {
-		if document.Body = view.NoReadingsBody(); !s.ForPeople() {
-			s.ownRemarks = append(s.ownRemarks, strings.Join(view.NoReadings(), "\n"))
+		if document.Body = quota.NoReadingsBody(); !s.ForPeople() {
+			s.ownRemarks = append(s.ownRemarks, strings.Join(quota.NoReadings(), "\n"))
 		}
 	} else if s.Filter.Admits("agent", "claude") && limits.IsUnmetered(s.Data.Ledger, "claude") {
-		document.Body = append(document.Body, report.Gap(), report.Note(view.NoClaudeReadings))
+		document.Body = append(document.Body, report.Gap(), report.Note(quota.NoClaudeReadings))
 	}
 	return document, err
 }

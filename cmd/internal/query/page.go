@@ -7,7 +7,8 @@ import (
 
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/cmd/internal/gate"
-	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/cmd/internal/view/overview"
+	"github.com/convo/convo/cmd/internal/view/tables"
 	"github.com/convo/convo/report"
 )
 
@@ -18,10 +19,10 @@ func buildOverviewPage(s *Selection) (report.Document, error) {
 		return report.Document{}, err
 	}
 	if s.Query.Compare == "" {
-		return view.OverviewPage(&s.Request, nil, forecast), nil
+		return overview.Page(&s.Request, nil, forecast), nil
 	}
-	return s.compare(func(c *view.Comparison) (report.Document, error) {
-		return view.OverviewPage(&s.Request, c, forecast), nil
+	return s.compare(func(c *tables.Comparison) (report.Document, error) {
+		return overview.Page(&s.Request, c, forecast), nil
 	})
 }
 
@@ -39,7 +40,7 @@ func (s *Selection) asPage(d report.Document, r *Report, warnings []analyze.Warn
 		scope = append(scope, report.Note("Only calls with "+strings.Join(conditions, ", ")))
 	}
 	d.Title = cmp.Or(d.Title, r.Short)
-	d.Body = slices.Concat(scope, d.Body, view.PublicWarnings(warnings))
+	d.Body = slices.Concat(scope, d.Body, overview.PublicWarnings(warnings))
 	return d
 }
 

@@ -7,7 +7,8 @@ import (
 
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/analyze/limits"
-	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/cmd/internal/view/quota"
+	"github.com/convo/convo/cmd/internal/view/tables"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
 )
@@ -45,7 +46,7 @@ Its id, as shown, is what --session and 'convo show' take.`,
 			Example: `  convo sessions --since 7d
   convo sessions --project billing --sort start:desc
   convo sessions --json --top 5`,
-			fields: fixed(view.SessionFields), build: from(view.Sessions),
+			fields: fixed(tables.SessionFields), build: from(tables.Sessions),
 		},
 		{
 			Name: "turns", Topic: Cost,
@@ -56,7 +57,7 @@ opens one.`,
 			Example: `  convo turns --since yesterday
   convo turns --session last --sort turn:asc
   convo turns --where outcome=interrupted`,
-			fields: fixed(view.TurnFields), build: from(view.Turns),
+			fields: fixed(tables.TurnFields), build: from(tables.Turns),
 		},
 		{
 			Name: "calls", Topic: Cost,
@@ -66,7 +67,7 @@ and CSV are in order of time.`,
 			Example: `  convo calls --session last --sort time --top all
   convo calls --sort time:desc
   convo calls --format ndjson > calls.ndjson`,
-			fields: fixed(view.CallFields), build: from(view.Calls),
+			fields: fixed(tables.CallFields), build: from(tables.Calls),
 		},
 		searchReport(),
 		{
@@ -83,7 +84,7 @@ what each turn cost. SESSION is the start of a session's or subagent's id, or
 				turnParam("open turn `N`: its steps or, if it is long, a summary"),
 				switchParam("full", "show every step, and clip no text", func(q *Query) *bool { return &q.Full }),
 			},
-			check: checkShow, fields: fixed(view.TurnFields), prepare: prepareShow, build: buildShow,
+			check: checkShow, fields: fixed(tables.TurnFields), prepare: prepareShow, build: buildShow,
 		},
 		{
 			Name: "tools", Topic: Cause,
@@ -96,7 +97,7 @@ extensions, servers or skills within it.`,
   convo tools --sort errors
   convo tools --since 7d --compare previous`,
 			Own:   []Param{bucketParam("open one `BUCKET`: "), compareParam()},
-			check: checkCompare, fields: comparableFields(view.ToolFields), build: buildTools,
+			check: checkCompare, fields: comparableFields(tables.ToolFields), build: buildTools,
 		},
 		{
 			Name: "context", Topic: Cause,
@@ -108,7 +109,7 @@ still there: instructions, tool definitions, earlier replies and tool results.`,
   convo context --session last
   convo context --part instructions --compare 2026-12-18`,
 			Own:   []Param{ChoiceParam("part", "open one `PART`: ", func(q *Query) *string { return &q.Part }, namesUpTo(transcript.PartFees)...), compareParam()},
-			check: checkCompare, fields: comparableFields(view.ContextFields), build: buildContext,
+			check: checkCompare, fields: comparableFields(tables.ContextFields), build: buildContext,
 		},
 		{
 			Name: "results", Topic: Cause,
@@ -120,9 +121,9 @@ call pays for it again until a compaction drops it.`,
   convo results --bucket read
   convo results --project billing --json`,
 			Own:    []Param{bucketParam("list only the results of one `BUCKET`: ")},
-			fields: fixed(view.ResultFields),
+			fields: fixed(tables.ResultFields),
 			build: func(_ context.Context, s *Selection) (report.Document, error) {
-				return view.Results(&s.Request, s.Query.Bucket)
+				return tables.Results(&s.Request, s.Query.Bucket)
 			},
 		},
 		stepsReport(),
@@ -133,7 +134,7 @@ call pays for it again until a compaction drops it.`,
 been for 5 minutes or for 1 hour, and each miss with what it cost over a hit.`,
 			Example: `  convo cache --since 7d
   convo cache --session last --sort time`,
-			fields: fixed(view.MissFields), build: from(view.Cache),
+			fields: fixed(tables.MissFields), build: from(tables.Cache),
 		},
 		{
 			Name: "subagents", Topic: Cause,
@@ -142,7 +143,7 @@ been for 5 minutes or for 1 hour, and each miss with what it cost over a hit.`,
 left no usage is shown as missing.`,
 			Example: `  convo subagents --session last
   convo subagents --sort own_cost`,
-			fields: fixed(view.SubagentFields), build: from(view.Subagents),
+			fields: fixed(tables.SubagentFields), build: from(tables.Subagents),
 		},
 		{
 			Name: "compactions", Topic: Cause,
@@ -151,7 +152,7 @@ left no usage is shown as missing.`,
 size before and after, and the cost of the call that wrote the summary.`,
 			Example: `  convo compactions --since 30d
   convo compactions --sort cost`,
-			fields: fixed(view.CompactionFields), build: from(view.Compactions),
+			fields: fixed(tables.CompactionFields), build: from(tables.Compactions),
 		},
 		adviseReport(),
 		whatIfReport(),
@@ -164,9 +165,9 @@ each and where the active one is heading. These windows are an estimate:
 'convo limits' has the provider's own.`,
 			Example: `  convo blocks --since today
   convo blocks --agent claude --reverse --top 1 --json`,
-			fields: fixed(view.BlockFields),
+			fields: fixed(quota.BlockFields),
 			build: func(_ context.Context, s *Selection) (report.Document, error) {
-				return view.Blocks(&s.Request, limits.Latest(s.Data.Ledger, s.Filter, 0, timeOf(s.Now)), timeOf(s.Now))
+				return quota.Blocks(&s.Request, limits.Latest(s.Data.Ledger, s.Filter, 0, timeOf(s.Now)), timeOf(s.Now))
 			},
 		},
 	}
@@ -182,9 +183,9 @@ func periodReport(name, dimension, short string) Report {
   convo %[1]s --by model --tz Europe/Berlin
   convo %[1]s --format csv > %[1]s.csv`, name),
 		Own:    []Param{byParam("split each " + dimension + " by `DIMENSION[,...]`, as stats does")},
-		fields: func(q *Query) []string { return view.BreakdownFields(dimensions(q)) },
+		fields: func(q *Query) []string { return tables.BreakdownFields(dimensions(q)) },
 		build: func(_ context.Context, s *Selection) (report.Document, error) {
-			return view.Breakdown(&s.Request, dimensions(&s.Query))
+			return tables.Breakdown(&s.Request, dimensions(&s.Query))
 		},
 	}
 }

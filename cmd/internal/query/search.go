@@ -12,6 +12,7 @@ import (
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/cmd/internal/view/tables"
 	"github.com/convo/convo/parse"
 	"github.com/convo/convo/parse/search"
 	"github.com/convo/convo/parse/transcript"
@@ -35,7 +36,7 @@ Credentials are masked, and never match.`,
 			switchParam("regex", "read TEXT as a regular expression, in Go's syntax", func(q *Query) *bool { return &q.Regex }),
 		},
 		check:  func(q *Query, _ time.Time) error { _, err := q.pattern(); return err },
-		fields: fixed(view.HitFields), prepare: prepareSearch, build: buildSearch,
+		fields: fixed(tables.HitFields), prepare: prepareSearch, build: buildSearch,
 	}
 }
 
@@ -108,7 +109,7 @@ func buildSearch(ctx context.Context, s *Selection) (report.Document, error) {
 			return report.Document{}, err
 		}
 	}
-	found := view.Search(&s.Request, wanted, pattern.Index)
+	found := tables.Search(&s.Request, wanted, pattern.Index)
 	if note := found.ExcerptNote(); note != "" && !s.ForPeople() {
 		s.ownRemarks = append(s.ownRemarks, note)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/cmd/internal/view/show"
 	"github.com/convo/convo/report"
 )
 
@@ -21,7 +22,7 @@ func checkShow(q *Query, _ time.Time) error {
 	return nil
 }
 
-func storyOf(q *Query) *view.Story { return &view.Story{Turn: q.Turn, Full: q.Full} }
+func storyOf(q *Query) *show.Story { return &show.Story{Turn: q.Turn, Full: q.Full} }
 
 // prepareShow keeps the texts of a stream on the first reading, as there can be no second one.
 func prepareShow(q *Query, r *Reader) error {
@@ -40,11 +41,11 @@ func buildShow(ctx context.Context, s *Selection) (report.Document, error) {
 	if err := s.fillStory(ctx, story); err != nil {
 		return report.Document{}, err
 	}
-	return view.Show(&s.Request, story)
+	return show.Document(&s.Request, story)
 }
 
 // fillStory finds the session that the query names, narrows the selection to it and reads its texts.
-func (s *Selection) fillStory(ctx context.Context, story *view.Story) (err error) {
+func (s *Selection) fillStory(ctx context.Context, story *show.Story) (err error) {
 	if story.Detail, err = s.findSession(s.Query.Operand); err != nil {
 		return err
 	}

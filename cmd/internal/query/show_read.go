@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/convo/convo/analyze"
-	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/cmd/internal/view/show"
 	"github.com/convo/convo/parse"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -16,7 +16,7 @@ const dropped = "\xffdropped"
 
 // readStory fills in what the ledger does not hold, and returns a warning for each source that is
 // gone. It reads the sources again only if it must, and keeps no more text than will be shown.
-func readStory(ctx context.Context, s *Selection, story *view.Story) (missing []analyze.Warning, err error) {
+func readStory(ctx context.Context, s *Selection, story *show.Story) (missing []analyze.Warning, err error) {
 	sources := story.Sources
 	read := func(shorten func(transcript.Message) string, turns ...int) {
 		options := s.Data.Reader.Parse
@@ -51,7 +51,7 @@ func readStory(ctx context.Context, s *Selection, story *view.Story) (missing []
 }
 
 // duringTurn keeps only the texts from the start of the opened turn to that of the next.
-func duringTurn(story *view.Story) func(transcript.Message) string {
+func duringTurn(story *show.Story) func(transcript.Message) string {
 	from, to := transcript.Time(0), transcript.Time(math.MaxInt64)
 	for i := range story.Turns {
 		if story.Turns[i].Number > *story.Turn {

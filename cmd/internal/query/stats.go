@@ -5,7 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/cmd/internal/view/overview"
+	"github.com/convo/convo/cmd/internal/view/tables"
 	"github.com/convo/convo/report"
 )
 
@@ -26,9 +27,9 @@ func statsDimensions(q *Query) []string {
 
 func statsFields(q *Query) []string {
 	if q.Compare != "" {
-		return view.ComparisonFields(statsDimensions(q))
+		return tables.ComparisonFields(statsDimensions(q))
 	}
-	return view.BreakdownFields(statsDimensions(q))
+	return tables.BreakdownFields(statsDimensions(q))
 }
 
 func buildStats(_ context.Context, s *Selection) (report.Document, error) {
@@ -36,12 +37,12 @@ func buildStats(_ context.Context, s *Selection) (report.Document, error) {
 	case q.Format == report.HTML && len(q.By) == 0:
 		return buildOverviewPage(s)
 	case q.Compare != "":
-		return s.compare(func(c *view.Comparison) (report.Document, error) { return c.Breakdown(statsDimensions(q)) })
+		return s.compare(func(c *tables.Comparison) (report.Document, error) { return c.Breakdown(statsDimensions(q)) })
 	case len(q.By) > 0:
-		return view.Breakdown(&s.Request, statsDimensions(q))
+		return tables.Breakdown(&s.Request, statsDimensions(q))
 	default:
 		s.Width = cmp.Or(q.Width, overviewWidth)
-		return view.Overview(&s.Request)
+		return overview.Document(&s.Request)
 	}
 }
 

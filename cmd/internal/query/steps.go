@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/convo/convo/cmd/internal/exit"
-	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/cmd/internal/view/show"
 	"github.com/convo/convo/report"
 )
 
@@ -26,7 +26,7 @@ as for 'convo show'.`,
 			numberParam("step", "show the whole text of its step `N`", func(q *Query) **int { return &q.Step }, parseStep),
 			textParam("call", "show the whole text of its tool call or call `ID`", func(q *Query) *string { return &q.Call }, nil),
 		},
-		check: checkSteps, fields: fixed(view.StepFields), build: buildSteps,
+		check: checkSteps, fields: fixed(show.StepFields), build: buildSteps,
 		prepare: func(q *Query, r *Reader) error {
 			whole := *q
 			whole.Full = q.OpensStep()
@@ -57,9 +57,9 @@ func checkSteps(q *Query, now time.Time) error {
 }
 
 func buildSteps(ctx context.Context, s *Selection) (report.Document, error) {
-	story := &view.Story{Turn: s.Query.Turn, Full: s.Query.OpensStep(), Listed: true}
+	story := &show.Story{Turn: s.Query.Turn, Full: s.Query.OpensStep(), Listed: true}
 	if err := s.fillStory(ctx, story); err != nil {
 		return report.Document{}, err
 	}
-	return view.Steps(&s.Request, story, view.StepChoice{Number: s.Query.Step, Call: s.Query.Call})
+	return show.Steps(&s.Request, story, show.StepChoice{Number: s.Query.Step, Call: s.Query.Call})
 }

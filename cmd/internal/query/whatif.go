@@ -10,7 +10,7 @@ import (
 	"github.com/convo/convo/analyze/advice"
 	"github.com/convo/convo/analyze/timeline/lever"
 	"github.com/convo/convo/cmd/internal/exit"
-	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/cmd/internal/view/saving"
 	"github.com/convo/convo/parse"
 	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/report"
@@ -28,7 +28,7 @@ only, as in --compact-at 160k@claude or --standard-tier=@codex.`,
   convo whatif --subagent-model claude-sonnet-5-6@claude --since 7d`,
 		Own:    append(leverParams(), byParam("a row for each value of `DIMENSION[,...]` (default session): "+strings.Join(analyze.Dimensions(), ", "))),
 		check:  checkWhatIf,
-		fields: func(q *Query) []string { return view.WhatIfFields(q.whatIfDimensions()) },
+		fields: func(q *Query) []string { return saving.WhatIfFields(q.whatIfDimensions()) },
 		prepare: func(q *Query, r *Reader) error {
 			set, _ := q.leverSet() // The query has been checked.
 			return asUsage(advice.CheckModels(set, r.Analyze.Prices, parse.Clients()))
@@ -47,8 +47,8 @@ for the same work. convo never edits an agent's files.`,
 		Example: `  convo advise --since 30d
   convo advise --agent claude --project billing
   convo advise --json`,
-		fields: fixed(view.AdviceFields),
-		build:  from(view.Advice),
+		fields: fixed(saving.AdviceFields),
+		build:  from(saving.Advice),
 	}
 }
 
@@ -83,7 +83,7 @@ func buildWhatIf(_ context.Context, s *Selection) (report.Document, error) {
 	if err != nil {
 		return report.Document{}, asUsage(err)
 	}
-	return view.WhatIf(&s.Request, &replay, dimensions)
+	return saving.WhatIf(&s.Request, &replay, dimensions)
 }
 
 func asUsage(err error) error {

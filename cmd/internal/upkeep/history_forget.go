@@ -13,6 +13,7 @@ import (
 	"github.com/convo/convo/cmd/internal/period"
 	"github.com/convo/convo/cmd/internal/query"
 	"github.com/convo/convo/cmd/internal/view"
+	"github.com/convo/convo/cmd/internal/view/tables"
 	"github.com/convo/convo/parse"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
@@ -49,7 +50,7 @@ func Forget(ctx context.Context, con *console.Console, q query.Query, o *ForgetO
 		return err
 	}
 	document, err := view.List(r, view.Listing[analyze.Session]{
-		Noun: "sessions in the history match", Columns: view.SessionColumns(r.IDs), Rows: analyze.RowsOf(sessions),
+		Noun: "sessions in the history match", Columns: tables.SessionColumns(r.IDs), Rows: analyze.RowsOf(sessions),
 	})
 	if err != nil {
 		return err

@@ -47,7 +47,7 @@ func WarningColumns() []report.Column[analyze.Warning] {
 // Footnote explains the marks, what the cost leaves out, and any discount.
 func (r *Request) Footnote() string {
 	estimates, bounds := causes(r.Totals().Caveats, false), causes(r.Totals().Caveats, true)
-	if r.sizesGuessed {
+	if r.SizesGuessed {
 		estimates = append(estimates, "some sizes come from bytes, where the growth of the prompt could not be measured")
 	}
 	var sentences []string

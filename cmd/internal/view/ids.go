@@ -46,8 +46,8 @@ func (ids IDs) Short(id string) string {
 // Cell returns an id that programs read whole.
 func (ids IDs) Cell(id string) report.Cell { return report.Code(id).Shown(ids.Short(id)) }
 
-// shownIDs does not shorten ids for JSON or CSV, which print them whole. That saves time on a long list.
-func (r *Request) shownIDs() IDs {
+// ShownIDs does not shorten ids for JSON or CSV, which print them whole. That saves time on a long list.
+func (r *Request) ShownIDs() IDs {
 	if r.ForPeople() {
 		return r.IDs
 	}

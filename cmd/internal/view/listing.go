@@ -8,8 +8,8 @@ import (
 	"github.com/convo/convo/report"
 )
 
-// usualRows is how many rows people are shown unless they ask for more.
-const usualRows = 20
+// UsualRows is how many rows people are shown unless they ask for more.
+const UsualRows = 20
 
 // A Listing is a report that is one table.
 type Listing[R any] struct {
@@ -26,8 +26,8 @@ type Listing[R any] struct {
 	// Legend explains a column, under the table.
 	Legend string
 
-	// fine says that costs are shown to a hundredth of a cent.
-	fine bool
+	// Fine says that costs are shown to a hundredth of a cent.
+	Fine bool
 }
 
 // List sorts and cuts a listing as the request asks, and returns it as "rows".
@@ -38,7 +38,7 @@ func List[R any](r *Request, l Listing[R]) (report.Document, error) {
 	}
 	usual := 0
 	if r.showsFewRows() && !l.Dated {
-		usual = usualRows
+		usual = UsualRows
 	}
 	rows := r.Order.Cut(all, usual)
 	document := report.Document{Fields: []report.Field{{Name: "rows", Value: rows.Cell()}}, Rows: rows}
@@ -51,15 +51,15 @@ func List[R any](r *Request, l Listing[R]) (report.Document, error) {
 // showsFewRows is false for a page, which has room for every row, and for the formats of programs.
 func (r *Request) showsFewRows() bool { return r.ForPeople() && r.Format != report.HTML }
 
-// top returns how many of a report's first rows [List] needs. Any other order needs them all.
-func (r *Request) top() int {
+// RowsNeeded returns how many of a report's first rows [List] needs. Any other order needs them all.
+func (r *Request) RowsNeeded() int {
 	switch {
 	case r.Order.Sort != "" || r.Order.Reverse:
 		return analyze.All
 	case r.Order.Top != nil:
 		return *r.Order.Top
 	case r.showsFewRows():
-		return usualRows
+		return UsualRows
 	}
 	return analyze.All
 }
@@ -70,35 +70,36 @@ func (l *Listing[R]) body(r *Request, shown report.Table) []report.Block {
 	}
 	left := l.Rows.Count - shown.Len()
 	if left > 0 && l.Cost != nil {
-		shown = l.withRest(shown, &r.Totals().Spend)
+		shown = l.WithRest(shown, &r.Totals().Spend)
 	}
 	if l.Total != nil {
-		shown = withTotal(shown, l.Total)
+		shown = WithTotal(shown, l.Total)
 	}
 	leftOut := ""
 	if left > 0 {
 		leftOut = fmt.Sprintf("Showing %s of %s %s; --top all shows every one.", report.Int(shown.Len()), report.Int(l.Rows.Count), l.Noun)
 	}
-	return withNotes(shown, leftOut, l.Legend)
+	return WithNotes(shown, leftOut, l.Legend)
 }
 
-// withRest gives the rows that are left out one line, so that what is shown adds up to the bill.
-func (l *Listing[R]) withRest(shown report.Table, bill *analyze.Spend) report.Table {
+// WithRest gives the rows that are left out one line, so that what is shown adds up to the bill.
+func (l *Listing[R]) WithRest(shown report.Table, bill *analyze.Spend) report.Table {
 	rest := bill.Cost
 	for i := range shown.Len() {
 		rest -= l.Cost(l.Rows.Top[shown.Origin(i)])
 	}
 	cost := report.Money(rest)
-	if l.fine {
+	if l.Fine {
 		cost = report.FineMoney(rest)
 	}
 	// If some usage is unpriced, a remainder of zero may really be unknown, so it is left blank.
 	cost = cost.If(rest > 0 || bill.UnpricedTokens == 0)
 	label := report.Text(report.Int(l.Rows.Count-shown.Len()).String() + " more")
-	return shown.Footer(label.In(report.Faint), report.Field{Name: costField, Value: cost.In(report.Faint)})
+	return shown.Footer(label.In(report.Faint), report.Field{Name: CostField, Value: cost.In(report.Faint)})
 }
 
-func withNotes(table report.Table, notes ...string) []report.Block {
+// WithNotes returns a table, and under it the notes that are not empty.
+func WithNotes(table report.Table, notes ...string) []report.Block {
 	body := []report.Block{table.Block()}
 	for _, note := range notes {
 		if note == "" {
@@ -112,7 +113,8 @@ func withNotes(table report.Table, notes ...string) []report.Block {
 	return body
 }
 
-func withTotal(table report.Table, fields []report.Field) report.Table {
+// WithTotal gives a table its "Total" line.
+func WithTotal(table report.Table, fields []report.Field) report.Table {
 	strong := make([]report.Field, len(fields))
 	for i, field := range fields {
 		strong[i] = report.Field{Name: field.Name, Value: field.Value.In(report.Strong)}

@@ -64,8 +64,8 @@ func (o *Order) field(name string, fields []string) (string, error) {
 		o.Sort, OneOf(fields))
 }
 
-// fieldsOf returns the names that rows with these columns can be sorted by.
-func fieldsOf[R any](columns []report.Column[R]) []string {
+// FieldsOf returns the names that rows with these columns can be sorted by.
+func FieldsOf[R any](columns []report.Column[R]) []string {
 	return report.TableOf(columns, nil).Fields()
 }
 

@@ -16,7 +16,7 @@ func TotalsFields(t *analyze.Totals) []report.Field {
 		{Name: "tool_errors", Value: report.Int(t.ToolErrors)},
 		{Name: "compactions", Value: report.Int(t.Compactions)},
 		{Name: "tokens", Value: report.Tokens(t.Tokens, t.TotalTokens)},
-		{Name: costField, Value: report.Money(t.Cost)},
+		{Name: CostField, Value: report.Money(t.Cost)},
 		{Name: "unlogged_usd", Value: report.Money(t.Unlogged)},
 		{Name: "unpriced_tokens", Value: report.Int(t.UnpricedTokens)},
 		{Name: "estimated", Value: report.Bool(t.Estimated)},

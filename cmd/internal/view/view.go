@@ -1,8 +1,7 @@
-// Package view turns the rows of package analyze into the documents of package report. Each report's
-// columns are defined once here, with their JSON names, and serve every format.
 package view
 
 import (
+	"slices"
 	"time"
 
 	"github.com/convo/convo/analyze"
@@ -31,8 +30,8 @@ type Request struct {
 
 	// totals are nil until they are asked for.
 	totals *analyze.Totals
-	// sizesGuessed is set by a report that marks sizes as estimates, so that the footnote explains it.
-	sizesGuessed bool
+	// SizesGuessed is set by a report that marks sizes as estimates, so that the footnote explains it.
+	SizesGuessed bool
 }
 
 // Totals returns those of the view. Ask for a report's rows first: that pass gives the totals too,
@@ -48,6 +47,17 @@ func (r *Request) Totals() *analyze.Totals {
 
 // Narrow makes the request one for a part of its calls.
 func (r *Request) Narrow(part *analyze.View) { r.View, r.totals = part, nil }
+
+// WithCausesCut returns a copy of the request whose footnote cuts each cause to so many characters.
+func (r *Request) WithCausesCut(most int) *Request {
+	short := *r
+	short.totals = new(*r.Totals())
+	short.totals.Caveats = slices.Clone(short.totals.Caveats)
+	for i, caveat := range short.totals.Caveats {
+		short.totals.Caveats[i].Cause = CutTo(caveat.Cause, most)
+	}
+	return &short
+}
 
 // ForPeople reports whether the format is one that shows a document's Body.
 func (r *Request) ForPeople() bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/report"
@@ -94,4 +95,13 @@ func DescribeWarning(w *analyze.Warning) string {
 		text += " (" + Counted(w.Count, "time") + ")"
 	}
 	return text
+}
+
+// WarningWords lists the warnings in one sentence, each with its count.
+func WarningWords(warnings []analyze.Warning) string {
+	words := make([]string, len(warnings))
+	for i, w := range warnings {
+		words[i] = fmt.Sprintf("%s (%s)", w.Message, Counted(w.Count, "time"))
+	}
+	return strings.Join(words, "; ")
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -17,9 +18,10 @@ func Counted(count int, noun string) string {
 }
 
 // OneOf lists choices as in "a, b or c".
-func OneOf(words []string) string { return joined(words, "or") }
+func OneOf(words []string) string { return Joined(words, "or") }
 
-func joined(words []string, conjunction string) string {
+// Joined lists words as in "a, b and c".
+func Joined(words []string, conjunction string) string {
 	if len(words) < 2 {
 		return strings.Join(words, "")
 	}
@@ -34,8 +36,8 @@ func CutTo(text string, most int) string {
 	return text
 }
 
-// dateRange names the days from first to last in as few words as are clear.
-func dateRange(first, last time.Time) string {
+// DateRange names the days from first to last in as few words as are clear.
+func DateRange(first, last time.Time) string {
 	const whole = "Jan 2, 2006"
 	switch {
 	case first.Year() != last.Year():
@@ -49,12 +51,33 @@ func dateRange(first, last time.Time) string {
 	}
 }
 
-// dotted joins the words that are not empty.
-func dotted(words ...string) string {
+// Dotted joins the words that are not empty.
+func Dotted(words ...string) string {
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " · ")
 }
 
-// absentCell is a null that tells people what is absent, as in "(no branch)".
-func absentCell(noun string) report.Cell {
+// AbsentCell is a null that tells people what is absent, as in "(no branch)".
+func AbsentCell(noun string) report.Cell {
 	return report.Text("").Shown("(no " + noun + ")").In(report.Faint)
+}
+
+// Worded formats a figure if it is worth saying, and otherwise returns "".
+func Worded(worth bool, format string, figure report.Cell) string {
+	if !worth {
+		return ""
+	}
+	return fmt.Sprintf(format, figure)
+}
+
+// Sentence returns the cells of a line: the pattern, with one of the cells in place of each % sign.
+func Sentence(pattern string, cells ...report.Cell) (line []report.Cell) {
+	for i, words := range strings.Split(pattern, "%") {
+		if i > 0 {
+			line = append(line, cells[i-1])
+		}
+		if words != "" {
+			line = append(line, report.Text(words))
+		}
+	}
+	return line
 }
