@@ -52,7 +52,8 @@ var framings = []struct{ name, data, want string }{
 	{"half a document", "{\n  \"n\": 1,\n  \"x\": [\n    C\n", "incomplete@0"},
 	{"array", "[A,B]\n[C]", "1@1 2@1 3@2"},
 	{"indented array", "[\n  {\n    \"n\": 1\n  },\n  {\n    ?\n  },\n  C\n]\n", "1@2 3@8 bad_line@5"},
-	{"torn array", "[A,B,{\"n\"", "1@1 2@1"},
+	{"torn array", "[A,B,{\"n\"", "1@1 2@1 incomplete@0"},
+	{"array cut between records", "[A,B", "1@1 2@1 incomplete@0"},
 }
 
 func expand(data string) string {

@@ -178,8 +178,9 @@ func (s *Scanner) run(ctx context.Context, res Result, parsers *router, win *win
 // finish completes the result of a source that has been framed to its end.
 func (s *Scanner) finish(res Result, parsers *router, win *window, f *framer) (Result, error) {
 	win.report(res.Transcript)
-	if !f.sawRecord && len(res.Transcript.Problems) == 0 {
-		// The format recognised the file by its path or its first bytes, and no whole record followed.
+	if (!f.sawRecord || f.inArray) && len(res.Transcript.Problems) == 0 {
+		// Either the format recognised the file by its path or its first bytes, and no whole record
+		// followed, or the file is a list that never closes. Unlike a log, a list is written whole.
 		res.Transcript.Warn(KindIncomplete, CutMessage, 0)
 	}
 	state, err := parsers.save()
