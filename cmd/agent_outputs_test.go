@@ -83,3 +83,16 @@ func TestAQwenStreamAddsNothingToASessionThatSwitchedModels(t *testing.T) {
 		t.Errorf("got %s, want the session's $0.13341062", got)
 	}
 }
+
+func TestACheckIsUndecidedOnAFileThatLostItsSecondHalf(t *testing.T) {
+	for name, file := range map[string]string{"cline-tasks": ".cline/data/tasks/1798277102385/ui_messages.json", "copilot-tools": ".copilot/session-store.db"} {
+		home := homeOfCases(t, name)
+		succeed(t, Env{}, "check", "--max-cost", "50", home)
+		path := filepath.Join(home, file)
+		whole := readText(t, path)
+		rewrite(t, path, whole[:len(whole)/2])
+		if got := runConvo(t, Env{}, "check", "--max-cost", "50", home); got.code != exitUndecided {
+			t.Errorf("half of %s: %+v", file, got)
+		}
+	}
+}

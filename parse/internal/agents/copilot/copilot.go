@@ -34,7 +34,7 @@ func Agent() format.Agent {
 		Classify: func(kind transcript.ToolKind) (transcript.Bucket, string) { return classify(tools, kind) },
 		Formats: []format.Format{
 			{Name: "copilot", Version: 2, Recognises: isEvent, Records: eventRecords(tools)},
-			{Name: "copilot-store", Version: 1, Recognises: isStore, Store: sqlite.Store(listSessions)},
+			{Name: "copilot-store", Version: 2, Recognises: isStore, Store: sqlite.Store(listSessions)},
 			{Name: "copilot-otel", Version: 1, Recognises: isSpan, Records: format.Parse[span](beginSpans)},
 			{Name: "copilot-workspace", Version: 1, Recognises: isWorkspace, Text: readWorkspace},
 		},

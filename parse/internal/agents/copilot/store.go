@@ -13,17 +13,16 @@ import (
 
 const usageTable = "assistant_usage_events"
 
+// isStore takes a database that cannot be inspected for the store if it has the store's name, so that
+// damage is reported. Under any other name it is more likely another agent's.
 func isStore(p format.Probe) bool {
-	hasUsage := func(s *sqlite.Snapshot) bool {
-		schema, err := s.Schema(usageTable)
-		return err == nil && schema.Has(usageTable, "session_id")
-	}
-	if path.Base(p.Path) == databaseFile {
-		return sqlite.Matches(p, hasUsage)
-	}
-	// Under any other name, a database that cannot be opened is more likely another agent's.
-	matches, _ := sqlite.Inspect(p, hasUsage)
-	return matches
+	var schemaErr error
+	matches, err := sqlite.Inspect(p, func(s *sqlite.Snapshot) bool {
+		var schema sqlite.Schema
+		schema, schemaErr = s.Schema(usageTable)
+		return schema.Has(usageTable, "session_id")
+	})
+	return matches || cmp.Or(err, schemaErr) != nil && path.Base(p.Path) == databaseFile
 }
 
 // A row is one call in the database.
