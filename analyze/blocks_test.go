@@ -2,11 +2,9 @@ package analyze_test
 
 import (
 	"testing"
-	"time"
 
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/analyze/internal/script"
-	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -52,13 +50,4 @@ func TestAnUnpricedBlockHasNoPace(t *testing.T) {
 	if !block.Active || block.PerHour != nil || block.Projected != nil {
 		t.Errorf("the block is %+v", block)
 	}
-}
-
-func TestTodayIsLocal(t *testing.T) {
-	priced := script.Options(t)
-	priced.Location = time.FixedZone("east", 12*60*60)
-	s := script.Session("a").Wait(-1).Billed("before", transcript.Usage{Output: 1}).Wait(1).Billed("midnight", transcript.Usage{Output: 2})
-	l := ledger.New(script.Sources(s), priced)
-	equal(t, "the day before", analyze.Today(l, noon-1).Cost, outputRate)
-	equal(t, "the day", analyze.Today(l, noon).Cost, 2*outputRate)
 }

@@ -149,6 +149,6 @@ func (p *Picked) missRow(r miss) Miss {
 		Turn: int(e.Turn.Number), Time: e.Call.Time, Cause: string(r.Cause), Idle: r.Idle,
 		RewrittenTokens: r.Reusable - e.Call.Usage.CacheRead, Extra: r.extra,
 	}
-	row.addCall(e, p.shareOf(e))
+	row.AddCall(e, p.shareOf(e))
 	return row
 }

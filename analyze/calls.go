@@ -57,7 +57,7 @@ func (p *Picked) Call(e *ledger.Entry) Call {
 	picked, doing, s := p.shareOf(e), p.activityOf(e), e.Turn.Session
 	row := Call{
 		ID: e.ID(), Session: s.ID, Subagent: e.Conversation().SubagentID(), Agent: s.Agent, Project: s.Project,
-		Turn: int(e.Turn.Number), Time: e.Call.Time, Model: e.Terms.ModelID, Purpose: purposeOf(e), Grain: e.Call.Grain.String(),
+		Turn: int(e.Turn.Number), Time: e.Call.Time, Model: e.Terms.ModelID, Purpose: PurposeOf(e), Grain: e.Call.Grain.String(),
 		Bucket: doing.bucket.String(), Label: doing.label, Duration: e.Call.Duration,
 		CacheReadCost: cacheReadCost(e, picked),
 	}
@@ -68,6 +68,6 @@ func (p *Picked) Call(e *ledger.Entry) Call {
 	default:
 		row.ContextCost = new(transcript.Money)
 	}
-	row.addCall(e, picked)
+	row.AddCall(e, picked)
 	return row
 }

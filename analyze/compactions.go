@@ -63,7 +63,7 @@ func (p *Picked) Compaction(c *ledger.Compaction) Compaction {
 	}
 	for _, index := range c.Entries {
 		if s := p.Share(index); s.Picked {
-			row.addCall(&p.Family.Entries[index], s)
+			row.AddCall(&p.Family.Entries[index], s)
 		}
 	}
 	if c.Place != transcript.PlaceUnknown {

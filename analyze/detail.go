@@ -31,10 +31,11 @@ type Detail struct {
 	// Launched are the sessions that a session's shell commands started, by turn.
 	Launched []Session
 
-	picked       *Picked
-	conversation *ledger.Conversation
-	// filtered says that it is a detail of a view that leaves calls out.
-	filtered bool
+	// Picked is its family, with the calls of View. Conversation is its own place in that family.
+	Picked       *Picked
+	Conversation *ledger.Conversation
+	// Filtered says that it is a detail of a view that leaves calls out.
+	Filtered bool
 }
 
 // A Parent is a conversation above another one.
@@ -69,20 +70,20 @@ func (v *View) Detail(prefix string) (*Detail, error) {
 		return nil, cmp.Or(err, ErrNoSession)
 	}
 	f, c := match.Family, match.Conversation
-	d := &Detail{View: v.within(f, c), Parents: parentsOf(f, c), conversation: c, filtered: v.filtered}
+	d := &Detail{View: v.within(f, c), Parents: parentsOf(f, c), Conversation: c, Filtered: v.filtered}
 	for _, s := range c.Threads {
 		if !s.Sidecar && !slices.Contains(d.Sources, s.Source) {
 			d.Sources = append(d.Sources, s.Source)
 		}
 	}
-	d.picked = d.View.pickOnly()
-	for t := range d.picked.Turns() {
-		d.Turns = append(d.Turns, d.picked.Turn(t))
+	d.Picked = d.View.pickOnly()
+	for t := range d.Picked.Turns() {
+		d.Turns = append(d.Turns, d.Picked.Turn(t))
 	}
 	slices.SortFunc(d.Turns, func(a, b Turn) int { return a.Number - b.Number })
 	d.Growth = d.growth()
 
-	session := d.picked
+	session := d.Picked
 	if c.Parent != nil {
 		session = (&View{ledger: v.ledger}).within(f, c.Session.Conversation).pickOnly()
 	}
@@ -115,7 +116,7 @@ func (v *View) find(prefix string) (ledger.Match, error) {
 }
 
 // within picks the view's calls of a conversation and of those below it. Unless the view is
-// filtered, a session keeps its turns without calls.
+// Filtered, a session keeps its turns without calls.
 func (v *View) within(f *ledger.Family, c *ledger.Conversation) *View {
 	narrow := &View{ledger: v.ledger, selection: v.selection, only: f}
 	if c.Parent == nil && !v.filtered {
@@ -128,7 +129,7 @@ func (v *View) within(f *ledger.Family, c *ledger.Conversation) *View {
 
 // pickOnly returns the one family of a view that has only one, even if nothing of it is picked.
 func (v *View) pickOnly() *Picked {
-	if p := v.newPicker(newReplayer()).pick(v.only); p != nil && v.only.Bill <= ceiling {
+	if p := v.newPicker(newReplayer()).pick(v.only); p != nil && CanSum(v.only) {
 		return p
 	}
 	none := Whole(v.only)
@@ -138,8 +139,8 @@ func (v *View) pickOnly() *Picked {
 
 // describeSubagent turns the row of the whole session into that of the subagent.
 func (d *Detail) describeSubagent(nodes []*SubagentNode) {
-	row := Subagent{ID: d.conversation.ID}
-	if at := slices.IndexFunc(nodes, func(n *SubagentNode) bool { return n.Conversation == d.conversation }); at >= 0 {
+	row := Subagent{ID: d.Conversation.ID}
+	if at := slices.IndexFunc(nodes, func(n *SubagentNode) bool { return n.Conversation == d.Conversation }); at >= 0 {
 		row = nodes[at].Row()
 	}
 	whole, totals := d.Session, d.View.Totals()
@@ -150,8 +151,8 @@ func (d *Detail) describeSubagent(nodes []*SubagentNode) {
 	if row.NoUsage {
 		d.Session.Spend = row.Spend
 	}
-	for e, picked := range d.picked.Calls() {
-		if e.Conversation() != d.conversation {
+	for e, picked := range d.Picked.Calls() {
+		if e.Conversation() != d.Conversation {
 			d.Session.SubagentCost += picked.Cost
 		}
 	}
@@ -198,11 +199,11 @@ func parentsOf(f *ledger.Family, c *ledger.Conversation) []Parent {
 
 func (d *Detail) growth() []ContextPoint {
 	missed := map[*ledger.Entry]bool{}
-	for _, miss := range d.picked.carry().misses {
+	for _, miss := range d.Picked.carry().misses {
 		missed[miss.entry] = true
 	}
 	var points []ContextPoint
-	for _, s := range d.conversation.Threads {
+	for _, s := range d.Conversation.Threads {
 		compactions := s.Compactions
 		for i := 0; s.CallsCount && i < len(s.Calls); i++ {
 			if call := &s.Calls[i]; call.Purpose != transcript.PurposeWork || call.Grain != transcript.GrainCall {
@@ -212,10 +213,18 @@ func (d *Detail) growth() []ContextPoint {
 			for ; len(compactions) > 0 && int(compactions[0].At.Calls) <= i; compactions = compactions[1:] {
 				compacted = true
 			}
-			if e := d.picked.Family.Owned(s, i); e != nil {
+			if e := d.Picked.Family.Owned(s, i); e != nil {
 				points = append(points, ContextPoint{e.Call.Time, int(e.Turn.Number), timeline.PromptSize(e.Call), compacted, missed[e], e.Call.Usage.Output})
 			}
 		}
 	}
 	return points
+}
+
+// OfTurn returns the view of the conversation's calls in one turn.
+func (d *Detail) OfTurn(number int) *View {
+	narrow := &View{ledger: d.View.ledger, selection: d.View.selection, only: d.View.only}
+	narrow.whole = nil
+	narrow.requireTurn(number)
+	return narrow
 }

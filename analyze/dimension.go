@@ -87,7 +87,7 @@ func plainValuer(name string) Valuer {
 	case "tier":
 		return func(e *ledger.Entry) string { return e.Terms.Tier }
 	case "purpose":
-		return purposeOf
+		return PurposeOf
 	case "project":
 		return func(e *ledger.Entry) string { return e.Turn.Session.Project }
 	case "branch":
@@ -114,7 +114,8 @@ func plainValuer(name string) Valuer {
 	return nil
 }
 
-func purposeOf(e *ledger.Entry) string {
+// PurposeOf names what a call was for. The work of a delegated conversation is "subagent".
+func PurposeOf(e *ledger.Entry) string {
 	if e.Call.Purpose == transcript.PurposeWork && e.Conversation().Delegated {
 		return "subagent"
 	}

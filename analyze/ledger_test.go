@@ -10,6 +10,7 @@ import (
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/analyze/internal/script"
 	"github.com/convo/convo/analyze/ledger"
+	"github.com/convo/convo/analyze/narrative"
 	"github.com/convo/convo/parse/transcript"
 )
 
@@ -256,7 +257,7 @@ func TestThreadHoldsEachCostOnce(t *testing.T) {
 	for want, detailed := range map[string][]*transcript.Transcript{
 		"prompt thinking tool_call tool_result call subagent": d.Sources, "prompt call call subagent": nil,
 	} {
-		steps := d.Thread(detailed)
+		steps := narrative.Tell(d, detailed)
 		var kinds []string
 		var cost transcript.Money
 		for _, step := range steps {

@@ -164,7 +164,7 @@ func (t *task) newWorker(r *replayer, leftOut map[int64]bool) worker {
 
 func (w *worker) visit(f *ledger.Family) {
 	p := w.picker.pick(f)
-	summed := p != nil && f.Bill <= ceiling && !w.leftOut[f.Order]
+	summed := p != nil && CanSum(f) && !w.leftOut[f.Order]
 	if w.summary != nil {
 		w.summary.doubts = w.picker.doubts
 		if summed {

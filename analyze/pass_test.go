@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/current"
 	"github.com/convo/convo/analyze/internal/script"
 	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
@@ -69,8 +70,8 @@ func TestOnlyTheFamiliesThatAQuestionTouchesAreRead(t *testing.T) {
 	equal(t, "reads to find it and sum it", s.takeReads(), "[0 0 2]")
 
 	equal(t, "another agent", s.view(t, where("agent", "other")).Totals().Sessions, 0)
-	equal(t, "today", analyze.Today(s.Ledger, noon+24*hour).Cost, 20*inputRate)
-	equal(t, "one session", analyze.StandingOf(s.Ledger, "aa").Cost, 100*inputRate)
+	equal(t, "today", current.Today(s.Ledger, noon+24*hour).Cost, 20*inputRate)
+	equal(t, "one session", current.StandingOf(s.Ledger, "aa").Cost, 100*inputRate)
 	equal(t, "reads for a status line", s.takeReads(), "[1 1 0]")
 }
 

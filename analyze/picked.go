@@ -163,8 +163,8 @@ func (p *Picked) goesWith(t *ledger.Turn, beside int32) bool {
 	return beside != transcript.None && p.Share(beside).Picked
 }
 
-// entriesOf lists the indexes of a session's entries, picked or not.
-func (p *Picked) entriesOf(s *ledger.Session) []int32 {
+// EntriesOf lists the indexes of a session's entries, picked or not.
+func (p *Picked) EntriesOf(s *ledger.Session) []int32 {
 	if p.entries == nil {
 		p.entries = p.Family.EntriesBySession()
 	}

@@ -65,6 +65,11 @@ func (p *Picked) offerResults(rankingOf func(*ledger.Use) *ranking[Result]) {
 	}
 }
 
+// Result returns the row of the use that has an index. The use must be in a turn.
+func (p *Picked) Result(use int) Result {
+	return resultItem{&p.Family.Uses[use], p.carry().results[use]}.row()
+}
+
 func (p *Picked) rankOfResult(it resultItem, index int) rank {
 	return p.rankOf(it.Thread.Conversation, index, [4]int64{-int64(it.cost), -it.carried, int64(it.Tool.Time), orderOf(it.Tool.Key)})
 }

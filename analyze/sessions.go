@@ -109,7 +109,7 @@ func (p *Picked) unloggedOf(s *ledger.Session) transcript.Money {
 func (p *Picked) Session(s *ledger.Session) Session {
 	row, sums := describe(s), p.sumSession(s)
 	row.Spend, row.Turns, row.SubagentCost, row.Unlogged = sums.Spend, sums.Turns, sums.subagents, sums.Unlogged
-	row.describeCalls(p.Family, s, p.entriesOf(s))
+	row.describeCalls(p.Family, s, p.EntriesOf(s))
 	return row
 }
 

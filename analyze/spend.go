@@ -64,8 +64,8 @@ func IsLowerBound(e *ledger.Entry) bool {
 	return e.Is(ledger.Undercounted) || e.Conversation().Incomplete != ""
 }
 
-// addCall is Add for a row that stands for the call alone.
-func (s *Spend) addCall(e *ledger.Entry, share Share) {
+// AddCall is Add for a row that stands for the call alone.
+func (s *Spend) AddCall(e *ledger.Entry, share Share) {
 	short := s.LowerBound || IsLowerBound(e)
 	s.Add(e, share)
 	s.LowerBound = short

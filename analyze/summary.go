@@ -25,6 +25,9 @@ type summary struct {
 // ceiling is the most that a view sums. It leaves room in a Money for the bill at other rates.
 const ceiling = float64(1e9 * transcript.Dollar)
 
+// CanSum reports whether a family's bill is small enough to be summed. Views leave any other out.
+func CanSum(f *ledger.Family) bool { return f.Bill <= ceiling }
+
 type familyBill struct {
 	order int64
 	bill  float64

@@ -48,6 +48,28 @@ func offerTurns(p *Picked, rows *ranking[Turn]) {
 	}
 }
 
+// TopTurns keeps a row for each of the most expensive turns that a fold offers it.
+type TopTurns[R any] struct{ rows ranking[R] }
+
+// NewTopTurns returns one that keeps so many rows, or [All].
+func NewTopTurns[R any](top int) *TopTurns[R] { return &TopTurns[R]{ranking[R]{top: top}} }
+
+// Add offers some turns of one family. row is called only for those that may be among the top ones.
+func (l *TopTurns[R]) Add(p *Picked, turns []*ledger.Turn, row func(*ledger.Turn) R) {
+	for _, t := range turns {
+		if r := p.rankOfTurn(t, mostExpensive(&p.SumsOf(t).Spend)); l.rows.admits(&r) {
+			l.rows.put(&r, func() R { return row(t) })
+		}
+	}
+	l.rows.endFamily()
+}
+
+// Merge takes in the rows of another.
+func (l *TopTurns[R]) Merge(other *TopTurns[R]) { l.rows.merge(&other.rows) }
+
+// Rows returns the rows, most expensive first. It may be called only once.
+func (l *TopTurns[R]) Rows() Rows[R] { return l.rows.result() }
+
 func (p *Picked) rankOfTurn(t *ledger.Turn, figures [4]int64) rank {
 	r := p.rankOf(t.Session.Conversation, int(t.Index), figures)
 	r.number = int64(t.Number)
@@ -65,6 +87,9 @@ func (p *Picked) Turns() iter.Seq2[*ledger.Turn, *TurnSums] {
 		}
 	}
 }
+
+// SumsOf returns the sums of a turn, whether or not it is in view.
+func (p *Picked) SumsOf(t *ledger.Turn) *TurnSums { return &p.turnSums()[t.Index] }
 
 // turnSums returns the sums of all the family's turns, in their order.
 func (p *Picked) turnSums() []TurnSums {
@@ -104,7 +129,7 @@ func (p *Picked) turnSums() []TurnSums {
 
 // Turn returns the row of a turn.
 func (p *Picked) Turn(t *ledger.Turn) Turn {
-	sums := &p.turnSums()[t.Index]
+	sums := p.SumsOf(t)
 	row := Turn{
 		Spend: sums.Spend, Session: t.Session.ID, Agent: t.Session.Agent, Project: t.Session.Project,
 		Number: int(t.Number), Start: t.Start, Outcome: t.Outcome.String(), ToolCalls: int(sums.toolCalls),

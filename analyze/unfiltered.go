@@ -31,7 +31,7 @@ func SumAll[F Fold[F]](v *View, wanted ledger.Test, begin func(pick func(*ledger
 	if v.filtered {
 		// The view's own totals come from the same pass.
 		pass.taskOf(v)
-		whole = (&View{ledger: v.ledger}).narrowed(wanted)
+		whole = (&View{ledger: v.ledger}).Narrowed(wanted)
 	}
 	return Join(&pass, whole, func() F { return begin(v.newPicker(newReplayer()).pick) })()
 }

@@ -53,3 +53,13 @@ func (v *View) Families() iter.Seq[*Picked] {
 		}
 	}
 }
+
+// Narrowed returns the view of only those families whose outlines pass a test.
+func (v *View) Narrowed(test ledger.Test) *View {
+	narrow := v.On(v.ledger)
+	narrow.outlines = append(slices.Clip(v.outlines), test)
+	return narrow
+}
+
+// ViewOf returns the view of all the calls of a ledger.
+func ViewOf(l *ledger.Ledger) *View { return &View{ledger: l} }

@@ -37,7 +37,7 @@ func layers() [][]string {
 		{"cmd/internal/gate"},
 		{"cmd/internal"},
 		{"report"},
-		in("analyze", "advice", "forecast", "limits", "feed"),
+		in("analyze", "advice", "current", "drivers", "feed", "forecast", "hits", "limits", "narrative"),
 		{"analyze"},
 		{"analyze/ledger"},
 		{"analyze/timeline"},

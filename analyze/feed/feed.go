@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/current"
 	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -97,13 +98,13 @@ func (feed *Feed) View() (*analyze.View, error) {
 	return analyze.Select(l, feed.filter)
 }
 
-// Status is [analyze.View.Status]. A session that an update changed counts as heard from at that time.
-func (feed *Feed) Status(now transcript.Time) (analyze.Status, error) {
+// Status is [current.StatusAt]. A session that an update changed counts as heard from at that time.
+func (feed *Feed) Status(now transcript.Time) (current.Status, error) {
 	v, err := feed.View()
 	if err != nil {
-		return analyze.Status{}, err
+		return current.Status{}, err
 	}
-	return v.Status(now, feed.lastNews), nil
+	return current.StatusAt(v, now, feed.lastNews), nil
 }
 
 // Update is [ledger.Live.Update] at the time now. It fails only where the filter names a session by a

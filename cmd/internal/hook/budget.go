@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/current"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
@@ -28,7 +29,7 @@ func (s *situation) budgets() []budget {
 		all = append(all, budget{"guard.session_budget", "This session has", s.sessionID(), limit, s.Session.Spend})
 	}
 	if limit := s.guard.DailyBudget; limit > 0 && s.Ledger != nil {
-		today := analyze.Today(s.Ledger, s.time())
+		today := current.Today(s.Ledger, s.time())
 		today.LowerBound = today.LowerBound || s.Problem != nil
 		all = append(all, budget{"guard.daily_budget", "Today's sessions have", s.now.Format(time.DateOnly), limit, today})
 	}

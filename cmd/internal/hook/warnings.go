@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/current"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/report"
 )
@@ -36,7 +36,7 @@ func (s *situation) coldCache() string {
 	if s.Session == nil {
 		return ""
 	}
-	resend := analyze.ResendOf(s.Ledger, s.Session, s.time(), s.Model.Value)
+	resend := current.ResendOf(s.Ledger, s.Session, s.time(), s.Model.Value)
 	if resend == nil || resend.Cost <= s.guard.WarnAbove {
 		return ""
 	}
@@ -44,12 +44,12 @@ func (s *situation) coldCache() string {
 		report.Millis(resend.Idle.Milliseconds()), report.Quantity(resend.Tokens), s.describeCost(resend), s.inPoints(resend.Cost), s.alternatives(resend))
 }
 
-func (s *situation) describeCost(resend *analyze.Resend) string {
+func (s *situation) describeCost(resend *current.Resend) string {
 	return s.inCurrency(report.Phrase("about %s, against %s from the cache", report.Money(resend.Cost), report.Money(resend.WarmCost)))
 }
 
 // alternatives says how to avoid a resend. Compacting is not among them, as it sends everything too.
-func (s *situation) alternatives(resend *analyze.Resend) string {
+func (s *situation) alternatives(resend *current.Resend) string {
 	settings := &s.client.Settings
 	sentences := []string{
 		"A new task is cheaper in a new conversation.", settings.NewTask.Text,

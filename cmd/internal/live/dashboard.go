@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/current"
 	"github.com/convo/convo/analyze/limits"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/cmd/internal/view/quota"
@@ -17,7 +18,7 @@ import (
 
 // A dashboard is what the screen shows at one moment.
 type dashboard struct {
-	analyze.Status
+	current.Status
 	// Windows has the latest of each usage limit.
 	Windows []limits.Window
 	Now     transcript.Time
@@ -93,7 +94,7 @@ func (d *dashboard) sessionBlocks(count int) []report.Block {
 	}
 	shown := slices.Clone(d.Sessions)
 	if count < len(shown) {
-		slices.SortStableFunc(shown, func(a, b analyze.Standing) int { return cmp.Compare(b.Heard, a.Heard) })
+		slices.SortStableFunc(shown, func(a, b current.Standing) int { return cmp.Compare(b.Heard, a.Heard) })
 	}
 	blocks := []report.Block{report.TableOf(d.sessionColumns(), shown[:count]).Block()}
 	if left := len(shown) - count; left > 0 {
@@ -102,8 +103,8 @@ func (d *dashboard) sessionBlocks(count int) []report.Block {
 	return blocks
 }
 
-func (d *dashboard) sessionColumns() []report.Column[analyze.Standing] {
-	type row = analyze.Standing
+func (d *dashboard) sessionColumns() []report.Column[current.Standing] {
+	type row = current.Standing
 	return []report.Column[row]{
 		{Heading: "Session", Cell: func(s *row) report.Cell { return d.IDs.Cell(s.ID) }},
 		{Heading: "Agent", Drop: 8, Cell: func(s *row) report.Cell { return report.Text(s.Agent) }},
@@ -119,7 +120,7 @@ func (d *dashboard) sessionColumns() []report.Column[analyze.Standing] {
 	}
 }
 
-func stateCell(s *analyze.Standing) report.Cell {
+func stateCell(s *current.Standing) report.Cell {
 	switch state := report.Text(s.State); s.State {
 	case transcript.StateRunning.String():
 		return state.In(report.Good)
@@ -131,7 +132,7 @@ func stateCell(s *analyze.Standing) report.Cell {
 }
 
 // runningCell counts the subagents at work, and names their types.
-func runningCell(s *analyze.Standing) report.Cell {
+func runningCell(s *current.Standing) report.Cell {
 	types := slices.Compact(slices.Sorted(slices.Values(s.Running)))
 	types = slices.DeleteFunc(types, func(name string) bool { return name == "" })
 	return report.Text(fmt.Sprintf("%d %s", len(s.Running), strings.Join(types, ", "))).If(len(s.Running) > 0)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/current"
 	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/cmd/internal/console"
 	"github.com/convo/convo/cmd/internal/query"
@@ -32,7 +33,7 @@ type Caller struct {
 type Glance struct {
 	// Ledger is nil if nothing could be read, and Session if the caller's is not in it.
 	Ledger  *ledger.Ledger
-	Session *analyze.Standing
+	Session *current.Standing
 	// Problem says why the ledger holds no more than the caller's own files.
 	Problem error
 }
@@ -83,13 +84,13 @@ func sessionFiles(path string) []string {
 }
 
 // sessionIn finds the session by the id that the client gives or, failing that, by its transcript.
-func (c Caller) sessionIn(l *ledger.Ledger) *analyze.Standing {
-	if standing := analyze.StandingOf(l, c.SessionID.Value); standing != nil {
+func (c Caller) sessionIn(l *ledger.Ledger) *current.Standing {
+	if standing := current.StandingOf(l, c.SessionID.Value); standing != nil {
 		return standing
 	}
 	for _, t := range l.Read(func(s *transcript.Source) bool { return s.Path == c.TranscriptPath.Value }) {
 		for _, thread := range slices.Backward(t.Threads) {
-			if standing := analyze.StandingOf(l, thread.ID); standing != nil {
+			if standing := current.StandingOf(l, thread.ID); standing != nil {
 				return standing
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/current"
 	"github.com/convo/convo/analyze/feed"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
@@ -17,7 +18,7 @@ import (
 func TestDashboardFitsAnyHeight(t *testing.T) {
 	board := dashboard{Notice: "A warning"}
 	for i := range 30 {
-		board.Sessions = append(board.Sessions, analyze.Standing{Session: analyze.Session{ID: fmt.Sprint("session", i, ".")}, Heard: transcript.Time(i)})
+		board.Sessions = append(board.Sessions, current.Standing{Session: analyze.Session{ID: fmt.Sprint("session", i, ".")}, Heard: transcript.Time(i)})
 	}
 	for _, width := range []int{1, 20, 79} {
 		for _, rows := range []int{1, 3, 6, 24, 35, 50} {

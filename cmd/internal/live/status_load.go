@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/current"
 	"github.com/convo/convo/analyze/limits"
 	"github.com/convo/convo/cmd/internal/console"
 	"github.com/convo/convo/cmd/internal/query"
@@ -40,7 +40,7 @@ func (s *statusLine) fill(ctx context.Context, con *console.Console, q query.Que
 	glance := s.Input.Glance(ctx, con, reader, loadPatience)
 	s.Session, s.Currency = glance.Session, reader.Config.Currency
 	if glance.Problem == nil && !glance.Ledger.IsEmpty() {
-		s.Today = new(analyze.Today(glance.Ledger, s.Now))
+		s.Today = new(current.Today(glance.Ledger, s.Now))
 		s.Today.LowerBound = s.Today.LowerBound || s.Session == nil && s.Input.Cost.Value.Total > 0
 	}
 	if glance.Ledger != nil && len(reader.Parse.Readings.Meters) > 0 {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/current"
 	"github.com/convo/convo/analyze/limits"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse/transcript"
@@ -73,7 +74,7 @@ type statusLine struct {
 	// Windows has the latest of each usage limit that the history knows.
 	Windows []limits.Window
 	// Session and Today are nil where they are unknown.
-	Session *analyze.Standing
+	Session *current.Standing
 	Today   *analyze.Spend
 	// Currency is the dollar until the settings have been read.
 	Currency report.Currency
@@ -84,7 +85,7 @@ type statusLine struct {
 // String returns one line, without its end. A figure that is unknown is a dash.
 func (s *statusLine) String() string {
 	var turn, session, today report.Cell
-	standing := cmp.Or(s.Session, &analyze.Standing{})
+	standing := cmp.Or(s.Session, &current.Standing{})
 	if s.Session != nil {
 		turn, session = costSoFar(&standing.Turn), costSoFar(&standing.Spend)
 	} else if stated := s.Input.Cost.Value.Total; stated > 0 {
@@ -114,7 +115,7 @@ func (s *statusLine) String() string {
 }
 
 // cache goes by the later of two expiries, since either the client or its transcript may lag.
-func (s *statusLine) cache(standing *analyze.Standing) report.Cell {
+func (s *statusLine) cache(standing *current.Standing) report.Cell {
 	said := &s.Input.Cache.Value
 	expires := max(transcript.Time(said.Expires)*1000, standing.CacheExpires)
 	switch left := time.Duration(min(expires-s.Now, 1<<40)) * time.Millisecond; {

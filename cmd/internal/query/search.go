@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/hits"
 	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/cmd/internal/view/tables"
@@ -103,7 +103,7 @@ func buildSearch(ctx context.Context, s *Selection) (report.Document, error) {
 	if err != nil {
 		return report.Document{}, err
 	}
-	wanted := &analyze.Search{Kinds: s.Query.searchedKinds(), Snippet: pattern.Snippet, NoText: s.Query.NoText}
+	wanted := &hits.Search{Kinds: s.Query.searchedKinds(), Snippet: pattern.Snippet, NoText: s.Query.NoText}
 	if !s.Data.Reader.Parse.Detail {
 		if err := s.searchSources(ctx, wanted); err != nil {
 			return report.Document{}, err
@@ -117,10 +117,10 @@ func buildSearch(ctx context.Context, s *Selection) (report.Document, error) {
 }
 
 // searchSources reads again the sources that the selection touches, and keeps only their matches.
-func (s *Selection) searchSources(ctx context.Context, wanted *analyze.Search) error {
+func (s *Selection) searchSources(ctx context.Context, wanted *hits.Search) error {
 	var mu sync.Mutex
 	var names []parse.SourceName
-	s.View.EachSource(func(path, part string) {
+	hits.EachSource(s.View, func(path, part string) {
 		mu.Lock()
 		defer mu.Unlock()
 		names = append(names, parse.SourceName{Path: path, Part: part})

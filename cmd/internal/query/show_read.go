@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/narrative"
 	"github.com/convo/convo/cmd/internal/view/show"
 	"github.com/convo/convo/parse"
 	"github.com/convo/convo/parse/transcript"
@@ -22,20 +23,20 @@ func readStory(ctx context.Context, s *Selection, story *show.Story) (missing []
 		options := s.Data.Reader.Parse
 		options.Shorten = shorten
 		sources, err = parse.Thread(ctx, options, story.Sources)
-		if story.Tasks = story.TaskList(sources); story.TellsSteps(s.Format) {
-			story.Steps = story.Thread(sources, turns...)
+		if story.Tasks = narrative.TaskList(story.Detail, sources); story.TellsSteps(s.Format) {
+			story.Steps = narrative.Tell(story.Detail, sources, turns...)
 		}
 	}
 	switch {
 	case story.Turn != nil:
 		read(duringTurn(story), *story.Turn)
 		// Background work, or a clock that was put back, can leave a step outside its turn's time.
-		if slices.ContainsFunc(story.Steps, func(step analyze.Step) bool { return step.Text == dropped }) {
+		if slices.ContainsFunc(story.Steps, func(step narrative.Step) bool { return step.Text == dropped }) {
 			read(story.Shorten, *story.Turn)
 		}
 	case story.TellsSteps(s.Format):
 		read(story.Shorten)
-	case story.MayHaveTasks():
+	case narrative.MayHaveTasks(story.Detail):
 		read(func(transcript.Message) string { return "" })
 	}
 	for _, t := range sources {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/narrative"
 	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/cmd/internal/view/tables"
@@ -25,7 +26,7 @@ type Story struct {
 	Listed bool
 
 	// Steps are those of the opened turns, in order. They are needed only if TellsSteps says so.
-	Steps []analyze.Step
+	Steps []narrative.Step
 	Tasks []transcript.Task
 	// Gone says that some source could not be read again.
 	Gone bool
@@ -67,8 +68,8 @@ func (s *Story) opened() []analyze.Turn {
 	return numbered(s.Turns, *s.Turn, func(t analyze.Turn) int { return t.Number })
 }
 
-func (s *Story) stepsOf(turn int) []analyze.Step {
-	return numbered(s.Steps, turn, func(step analyze.Step) int { return step.Turn })
+func (s *Story) stepsOf(turn int) []narrative.Step {
+	return numbered(s.Steps, turn, func(step narrative.Step) int { return step.Turn })
 }
 
 // numbered returns the rows that have a number. The rows must be sorted by it.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/narrative"
 	"github.com/convo/convo/cmd/internal/exit"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/cmd/internal/view/tables"
@@ -22,7 +23,7 @@ type StepChoice struct {
 
 // Steps lists a story's steps in order. If some are chosen it keeps only those, and shows people their texts.
 func Steps(r *view.Request, s *Story, choice StepChoice) (report.Document, error) {
-	rows, chosen := s.List(s.Steps), choice != StepChoice{}
+	rows, chosen := narrative.List(s.Detail, s.Steps), choice != StepChoice{}
 	if count := len(rows); chosen {
 		if rows = slices.DeleteFunc(rows, choice.leavesOut); len(rows) == 0 {
 			return report.Document{}, choice.notFound(s, count)
@@ -36,7 +37,7 @@ func Steps(r *view.Request, s *Story, choice StepChoice) (report.Document, error
 		}
 	}
 	r.Order.Top = cmp.Or(r.Order.Top, new(analyze.All))
-	document, err := view.List(r, view.Listing[analyze.ListedStep]{
+	document, err := view.List(r, view.Listing[narrative.ListedStep]{
 		Noun: "steps", Columns: listedStepColumns(s), Rows: analyze.RowsOf(rows),
 		Total:  []report.Field{{Name: view.CostField, Value: view.CostAs(report.FineMoney, total)}},
 		Legend: "Cost is of the call that began at a step; Carry, of its result in later calls.",
@@ -50,7 +51,7 @@ func Steps(r *view.Request, s *Story, choice StepChoice) (report.Document, error
 // StepFields returns the fields that [Steps] can be sorted by.
 func StepFields() []string { return view.FieldsOf(listedStepColumns(&Story{})) }
 
-func (c StepChoice) leavesOut(row analyze.ListedStep) bool {
+func (c StepChoice) leavesOut(row narrative.ListedStep) bool {
 	if c.Number != nil {
 		return row.Number != *c.Number
 	}
@@ -69,8 +70,8 @@ func (c StepChoice) notFound(s *Story, count int) error {
 	}
 }
 
-func listedStepColumns(s *Story) []report.Column[analyze.ListedStep] {
-	type row = analyze.ListedStep
+func listedStepColumns(s *Story) []report.Column[narrative.ListedStep] {
+	type row = narrative.ListedStep
 	turn := report.Column[row]{Name: "turn", Cell: func(t *row) report.Cell { return report.Int(t.Turn) }}
 	if s.Turn == nil {
 		turn.Heading = "Turn"
@@ -105,12 +106,12 @@ func listedStepColumns(s *Story) []report.Column[analyze.ListedStep] {
 }
 
 // stepResultColumns are those columns of the report on results that say what a step's result cost.
-func stepResultColumns() (columns []report.Column[analyze.ListedStep]) {
+func stepResultColumns() (columns []report.Column[narrative.ListedStep]) {
 	for _, c := range tables.ResultColumns(view.IDs{}) {
 		if !slices.Contains([]string{"id", "result_tokens", "carry_usd"}, c.Name) {
 			continue
 		}
-		columns = append(columns, report.Column[analyze.ListedStep]{Name: c.Name, Heading: c.Heading, Drop: c.Drop, Cell: func(t *analyze.ListedStep) report.Cell {
+		columns = append(columns, report.Column[narrative.ListedStep]{Name: c.Name, Heading: c.Heading, Drop: c.Drop, Cell: func(t *narrative.ListedStep) report.Cell {
 			return c.Cell(cmp.Or(t.Result, &analyze.Result{Priced: true})).If(t.Result != nil)
 		}})
 	}
@@ -118,7 +119,7 @@ func stepResultColumns() (columns []report.Column[analyze.ListedStep]) {
 }
 
 // stepTextCell shows people the start of a text as one line, or the summary of a tool call.
-func stepTextCell(s *Story, t *analyze.ListedStep) report.Cell {
+func stepTextCell(s *Story, t *narrative.ListedStep) report.Cell {
 	line, _ := clip(t.Text, roomFor("tool_call"))
 	if t.Result != nil {
 		line = cmp.Or(t.Result.Summary, line)
@@ -127,8 +128,8 @@ func stepTextCell(s *Story, t *analyze.ListedStep) report.Cell {
 }
 
 // stepTexts lays some steps out with their results, beneath their figures.
-func stepTexts(r *view.Request, s *Story, rows []analyze.ListedStep) []report.Block {
-	var steps []analyze.Step
+func stepTexts(r *view.Request, s *Story, rows []narrative.ListedStep) []report.Block {
+	var steps []narrative.Step
 	for i := range rows {
 		if steps = append(steps, rows[i].Step); rows[i].Answer != nil {
 			steps = append(steps, *rows[i].Answer)

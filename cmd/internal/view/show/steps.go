@@ -6,7 +6,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/narrative"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
@@ -17,11 +17,11 @@ const stepIndent = len(time.TimeOnly) + 2
 
 // A shownStep has as much of its text as is shown.
 type shownStep struct {
-	analyze.Step
+	narrative.Step
 	clipped bool
 }
 
-func (s *Story) shown(step *analyze.Step) shownStep {
+func (s *Story) shown(step *narrative.Step) shownStep {
 	shown := shownStep{Step: *step}
 	if !s.Full {
 		shown.Text, shown.clipped = clip(step.Text, roomFor(step.Kind))
@@ -100,7 +100,7 @@ func stepCost(s *shownStep) report.Cell {
 }
 
 // stepBlocks lays steps out for people, and reports whether it clipped any.
-func stepBlocks(r *view.Request, s *Story, steps []analyze.Step) (blocks []report.Block, clipped bool) {
+func stepBlocks(r *view.Request, s *Story, steps []narrative.Step) (blocks []report.Block, clipped bool) {
 	for i := range steps {
 		step := s.shown(&steps[i])
 		name, nameTone, textTone := stepLook(&step.Step)
@@ -125,7 +125,7 @@ func clock(r *view.Request, at transcript.Time) string {
 }
 
 // stepLook returns what a step is called, and the tones of that and of its text.
-func stepLook(s *analyze.Step) (name string, nameTone, textTone report.Tone) {
+func stepLook(s *narrative.Step) (name string, nameTone, textTone report.Tone) {
 	named := func(kind string) string { return strings.TrimSpace(kind + " " + s.Name) }
 	switch s.Kind {
 	case "prompt":

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/narrative"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/cmd/internal/view/tables"
 	"github.com/convo/convo/parse/transcript"
@@ -60,7 +61,7 @@ func turnSummaryBlocks(r *view.Request, s *Story, t *analyze.Turn, rows int) []r
 	return slices.Concat(
 		view.Titled("Turn "+number, turnFactsLine(r, t), report.Note(view.Dotted(append([]string{"A summary of " + view.Counted(len(steps), "step")}, incidents(steps)...)...))),
 		quoted("Asked", firstText(slices.All(steps), "prompt"), room),
-		view.Titled("Phases of work", phaseBlocks(r, s.Phases(t.Number, rows), steps)...),
+		view.Titled("Phases of work", phaseBlocks(r, narrative.Phases(s.Detail, t.Number, rows), steps)...),
 		section("Most expensive results to carry", report.TableOf(
 			view.Showing(tables.ResultColumns(r.IDs), "turn", "tool", "Failed", "result_tokens", "carry_usd", "summary"), results.List()), results.Count, "results"),
 		section("Cache misses", report.TableOf(
@@ -78,7 +79,7 @@ func turnSummaryBlocks(r *view.Request, s *Story, t *analyze.Turn, rows int) []r
 }
 
 // incidents counts the steps that a reader of the summary should know of.
-func incidents(steps []analyze.Step) []string {
+func incidents(steps []narrative.Step) []string {
 	counts := map[string]int{}
 	for i := range steps {
 		if step := &steps[i]; step.Kind != "tool_call" || step.Failed {
@@ -94,7 +95,7 @@ func incidents(steps []analyze.Step) []string {
 	return words
 }
 
-func firstText(steps iter.Seq2[int, analyze.Step], kind string) string {
+func firstText(steps iter.Seq2[int, narrative.Step], kind string) string {
 	for _, step := range steps {
 		if text := strings.TrimSpace(step.Text); step.Kind == kind && text != "" {
 			return text
@@ -113,11 +114,11 @@ func quoted(title, text string, room textRoom) []report.Block {
 
 // A shownPhase has the first thing that the agent said in it, which most often tells what it was about.
 type shownPhase struct {
-	analyze.Phase
+	narrative.Phase
 	said string
 }
 
-func phaseBlocks(r *view.Request, phases []analyze.Phase, steps []analyze.Step) []report.Block {
+func phaseBlocks(r *view.Request, phases []narrative.Phase, steps []narrative.Step) []report.Block {
 	if len(phases) == 0 {
 		return nil
 	}
@@ -125,7 +126,7 @@ func phaseBlocks(r *view.Request, phases []analyze.Phase, steps []analyze.Step) 
 	rows := make([]row, len(phases))
 	for i, phase := range phases {
 		// A reply is logged a little before or after its call, so a phase has all that follows the one before.
-		during := slices.DeleteFunc(slices.Clone(steps), func(step analyze.Step) bool {
+		during := slices.DeleteFunc(slices.Clone(steps), func(step narrative.Step) bool {
 			return i > 0 && step.Time <= phases[i-1].End || step.Time > phase.End
 		})
 		rows[i] = row{phase, view.CutTo(strings.Join(strings.Fields(firstText(slices.All(during), "text")), " "), 100)}
@@ -141,7 +142,7 @@ func phaseBlocks(r *view.Request, phases []analyze.Phase, steps []analyze.Step) 
 }
 
 // workWords gives a phase's main buckets with their calls, as in "12 bash (go), 5 edit".
-func workWords(work []analyze.BucketCalls) string {
+func workWords(work []narrative.BucketCalls) string {
 	var words []string
 	for i, w := range work[:min(len(work), 3)] {
 		word := report.Int(w.Calls).String() + " " + w.Bucket.String()

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/drivers"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
@@ -16,13 +17,13 @@ import (
 // A billChange is how the whole bill changed from one period to the next, and why.
 type billChange struct {
 	*analyze.Change
-	before, now analyze.Work
-	drivers     []analyze.Driver
+	before, now drivers.Work
+	drivers     []drivers.Driver
 }
 
 func newBillChange(c *Comparison) *billChange {
-	b := &billChange{Change: c.whole(), before: c.Previous.PricedWork(), now: c.View.PricedWork()}
-	b.drivers = analyze.Drivers(b.before, b.now)
+	b := &billChange{Change: c.whole(), before: drivers.PricedWork(c.Previous), now: drivers.PricedWork(c.View)}
+	b.drivers = drivers.Between(b.before, b.now)
 	return b
 }
 
@@ -63,12 +64,12 @@ func movement(from, to transcript.Money, before, now report.Cell) []report.Cell 
 // causes names the one or two drivers that moved the bill most, and one that worked against them.
 // It names none if a source lacks a count, since a driver then holds the part of another.
 func (b *billChange) causes() []report.Cell {
-	if slices.ContainsFunc(b.drivers, func(d analyze.Driver) bool { return d.Previous == nil || d.Current == nil }) {
+	if slices.ContainsFunc(b.drivers, func(d drivers.Driver) bool { return d.Previous == nil || d.Current == nil }) {
 		return nil
 	}
 	// A driver is worth a mention from a third of the size of the largest.
 	const minorShare = 3
-	bySize := slices.SortedStableFunc(slices.Values(b.drivers), func(x, y analyze.Driver) int { return cmp.Compare(y.Size(), x.Size()) })
+	bySize := slices.SortedStableFunc(slices.Values(b.drivers), func(x, y drivers.Driver) int { return cmp.Compare(y.Size(), x.Size()) })
 	var with, against []string
 	for _, d := range bySize {
 		switch minor := d.Size() < bySize[0].Size()/minorShare; {
@@ -89,12 +90,12 @@ func (b *billChange) causes() []report.Cell {
 	return []report.Cell{report.Text(words)}
 }
 
-func causeWords(d *analyze.Driver) string {
+func causeWords(d *drivers.Driver) string {
 	words := [...]struct{ up, down string }{
-		analyze.TurnCount:     {"more turns", "fewer turns"},
-		analyze.CallsPerTurn:  {"more calls per turn", "fewer calls per turn"},
-		analyze.TokensPerCall: {"more tokens per call", "fewer tokens per call"},
-		analyze.PricePerToken: {"a higher price per token", "a lower price per token"},
+		drivers.TurnCount:     {"more turns", "fewer turns"},
+		drivers.CallsPerTurn:  {"more calls per turn", "fewer calls per turn"},
+		drivers.TokensPerCall: {"more tokens per call", "fewer tokens per call"},
+		drivers.PricePerToken: {"a higher price per token", "a lower price per token"},
 	}[d.Factor]
 	if d.Delta > 0 {
 		return words.up
@@ -130,8 +131,8 @@ func plainWords(line []report.Cell) string {
 	return words.String()
 }
 
-func (b *billChange) driverColumns() []report.Column[analyze.Driver] {
-	type row = analyze.Driver
+func (b *billChange) driverColumns() []report.Column[drivers.Driver] {
+	type row = drivers.Driver
 	headings := [...]string{"Turns", "Calls per turn", "Tokens per call", "Price per 1M tokens"}
 	return []report.Column[row]{
 		{Name: "driver", Heading: "Driver", Cell: func(d *row) report.Cell { return report.Text(d.Factor.String()).Shown(headings[d.Factor]) }},
@@ -145,16 +146,16 @@ func (b *billChange) driverColumns() []report.Column[analyze.Driver] {
 	}
 }
 
-func factorCell(f analyze.Factor, value *float64) report.Cell {
+func factorCell(f drivers.Factor, value *float64) report.Cell {
 	if value == nil {
 		return report.Decimal(0).If(false)
 	}
 	const million = 1e6
 	cell := report.Decimal(*value)
 	switch f {
-	case analyze.CallsPerTurn:
+	case drivers.CallsPerTurn:
 		return cell.Shown(strconv.FormatFloat(*value, 'f', 1, 64))
-	case analyze.PricePerToken:
+	case drivers.PricePerToken:
 		return cell.ShownAs(report.Money(transcript.Money(*value * million * float64(transcript.Dollar))))
 	default:
 		return cell.Shown(report.Int(int64(math.Round(*value))).String())

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/hits"
 	"github.com/convo/convo/cmd/internal/view"
 	"github.com/convo/convo/parse/transcript"
 	"github.com/convo/convo/report"
@@ -13,7 +14,7 @@ import (
 
 // Found is the answer to a search.
 type Found struct {
-	analyze.Hits
+	hits.Hits
 
 	request *view.Request
 	kinds   transcript.MessageKinds
@@ -21,15 +22,15 @@ type Found struct {
 }
 
 // Search finds the turns that hold a match. locate says which part of a snippet to highlight.
-func Search(r *view.Request, search *analyze.Search, locate func(snippet string) (from, to int, found bool)) *Found {
-	return &Found{Hits: r.View.Search(search, r.RowsNeeded()), request: r, kinds: search.Kinds, locate: locate}
+func Search(r *view.Request, search *hits.Search, locate func(snippet string) (from, to int, found bool)) *Found {
+	return &Found{Hits: hits.Find(r.View, search, r.RowsNeeded()), request: r, kinds: search.Kinds, locate: locate}
 }
 
 // HitFields returns the fields that the rows of a search can be sorted by.
 func HitFields() []string { return view.FieldsOf(hitColumns(new(view.Request))) }
 
-func hitColumns(r *view.Request) []report.Column[analyze.Hit] {
-	type row = analyze.Hit
+func hitColumns(r *view.Request) []report.Column[hits.Hit] {
+	type row = hits.Hit
 	turn := view.Showing(TurnColumns(r.ShownIDs()), "session", "turn", "start", "project", view.CostField)
 	return append(view.Lift(turn, func(h *row) *analyze.Turn { return &h.Turn }), []report.Column[row]{
 		{Name: "found_in", Cell: func(h *row) report.Cell { return report.Text(placeOf(h.Kind)) }},
@@ -46,7 +47,7 @@ func hitColumns(r *view.Request) []report.Column[analyze.Hit] {
 	}...)
 }
 
-func openingCommand(r *view.Request, h *analyze.Hit) report.Cell {
+func openingCommand(r *view.Request, h *hits.Hit) report.Cell {
 	return report.Code(r.Command("show", r.IDs.Short(h.Session), "--turn", strconv.Itoa(h.Number))).In(report.Accent)
 }
 
@@ -58,7 +59,7 @@ func placeOf(kind transcript.MessageKind) string {
 }
 
 // whereFound words the place of a match, as in "subagent's tool call (excerpt)".
-func whereFound(h *analyze.Hit) string {
+func whereFound(h *hits.Hit) string {
 	words := strings.ReplaceAll(placeOf(h.Kind), "_", " ")
 	if h.Subagent != "" {
 		words = "subagent's " + words
@@ -72,7 +73,7 @@ func whereFound(h *analyze.Hit) string {
 // Document lists the turns. A terminal gives each two lines, so that neither its snippet nor its command is cut.
 func (f *Found) Document() (report.Document, error) {
 	r := f.request
-	document, err := view.List(r, view.Listing[analyze.Hit]{Noun: "matching turns", Columns: hitColumns(r), Rows: f.Rows})
+	document, err := view.List(r, view.Listing[hits.Hit]{Noun: "matching turns", Columns: hitColumns(r), Rows: f.Rows})
 	if err != nil {
 		return document, err
 	}

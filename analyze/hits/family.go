@@ -1,8 +1,9 @@
-package analyze
+package hits
 
 import (
 	"cmp"
 
+	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -18,7 +19,7 @@ type familySearch struct {
 	prompts, calls map[transcript.Key]*ledger.Turn
 }
 
-func (search *Search) inFamily(p *Picked) *familySearch {
+func (search *Search) inFamily(p *analyze.Picked) *familySearch {
 	f := &familySearch{
 		Search: search, family: p.Family,
 		best: map[*ledger.Turn]Hit{}, excerpted: map[*ledger.Turn]bool{}, prompts: map[transcript.Key]*ledger.Turn{},
@@ -30,7 +31,7 @@ func (search *Search) inFamily(p *Picked) *familySearch {
 	}
 	var unread []*ledger.Thread
 	read := map[transcript.Key]bool{}
-	for _, s := range p.searchedThreads() {
+	for _, s := range searchedThreads(p) {
 		matches, whole := search.matchesIn(s)
 		if !whole {
 			unread = append(unread, s)

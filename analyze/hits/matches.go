@@ -1,4 +1,4 @@
-package analyze
+package hits
 
 import (
 	"sync"
@@ -28,7 +28,7 @@ type foundByThread struct {
 }
 
 // Take keeps the matches of a source that was read with [Search.Snippet] in place of each message's
-// text. It may be called by several goroutines at once, before [View.Search].
+// text. It may be called by several goroutines at once, before [Find].
 func (search *Search) Take(source *transcript.Transcript) {
 	found := &search.found
 	found.mu.Lock()

@@ -1,15 +1,25 @@
-package analyze
+// Package hits gives the matches of a search to the turns that own them, so that each has its cost.
+//
+// The ledger holds only excerpts, so a search takes three steps. [EachSource] names the sources in view.
+// The caller parses them again, keeping a snippet in place of each text, and gives them to
+// [Search.Take]. [Find] then places each match by its key. Without a history, the load itself does the
+// matching.
+//
+// A file's raw bytes are never searched before parsing: JSON escapes, compression, UTF-16, databases
+// and replies logged in pieces would each hide a match.
+package hits
 
 import (
 	"slices"
 
+	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
 // A Hit is a turn that holds what was searched for. Its Spend is the turn's.
 type Hit struct {
-	Turn
+	analyze.Turn
 	// Kind is that of the message that matched. Subagent is the id of the subagent that has it, if one does.
 	Kind              transcript.MessageKind
 	Subagent, Snippet string
@@ -19,9 +29,9 @@ type Hit struct {
 
 // Hits are the turns that a search found, most expensive first.
 type Hits struct {
-	Rows[Hit]
+	analyze.Rows[Hit]
 	// Spend is that of them all, listed or not.
-	Spend Spend
+	Spend analyze.Spend
 	// Searched counts the turns that were searched, and Excerpted those of them that have only excerpts, in whole or in part.
 	Searched, Excerpted int
 }
@@ -40,14 +50,14 @@ type Search struct {
 
 // EachSource calls visit for the sources that may hold text of the turns in view, and that are not
 // gone. It may do so more than once for a source, and on several goroutines at once.
-func (v *View) EachSource(visit func(path, part string)) {
-	Sum(v, func() sourceVisitor { return visit })
+func EachSource(v *analyze.View, visit func(path, part string)) {
+	analyze.Sum(v, func() sourceVisitor { return visit })
 }
 
 type sourceVisitor func(path, part string)
 
-func (visit sourceVisitor) Add(p *Picked) {
-	for _, s := range p.searchedThreads() {
+func (visit sourceVisitor) Add(p *analyze.Picked) {
+	for _, s := range searchedThreads(p) {
 		if !s.Source.Gone {
 			visit(s.Source.Path, s.Source.Part)
 		}
@@ -57,12 +67,12 @@ func (visit sourceVisitor) Add(p *Picked) {
 func (sourceVisitor) Merge(sourceVisitor) {}
 
 // searchedThreads returns the threads that have a part in a turn that is in view.
-func (p *Picked) searchedThreads() (threads []*ledger.Thread) {
-	sums, sessions := p.turnSums(), map[*ledger.Session]bool{}
+func searchedThreads(p *analyze.Picked) (threads []*ledger.Thread) {
+	inView, sessions := make([]bool, len(p.Family.Turns)), map[*ledger.Session]bool{}
 	for t := range p.Turns() {
-		sessions[t.Session] = true
+		inView[t.Index], sessions[t.Session] = true, true
 	}
-	shown := func(t *ledger.Turn) bool { return t != nil && sums[t.Index].shown }
+	shown := func(t *ledger.Turn) bool { return t != nil && inView[t.Index] }
 	for _, c := range p.Family.Conversations {
 		for _, s := range c.Threads {
 			if sessions[c.Session] && !s.Sidecar && (c.Parent == nil || shown(c.Turn) || slices.ContainsFunc(s.TurnOf, shown)) {
@@ -73,45 +83,43 @@ func (p *Picked) searchedThreads() (threads []*ledger.Thread) {
 	return threads
 }
 
-// Search lists the top turns in view that hold a match. Whole texts count where [Search.Take] was
+// Find lists the top turns in view that hold a match. Whole texts count where [Search.Take] was
 // given them, or where they were loaded with the ledger. Elsewhere the excerpts are searched.
-func (v *View) Search(search *Search, top int) Hits {
-	sum := Sum(v, func() *hitSums { return &hitSums{search: search, rows: ranking[Hit]{top: top}} })
-	sum.Rows = sum.rows.result()
+func Find(v *analyze.View, search *Search, top int) Hits {
+	sum := analyze.Sum(v, func() *hitSums { return &hitSums{search: search, rows: analyze.NewTopTurns[Hit](top)} })
+	sum.Rows = sum.rows.Rows()
 	return sum.Hits
 }
 
 type hitSums struct {
 	Hits
 	search *Search
-	rows   ranking[Hit]
+	rows   *analyze.TopTurns[Hit]
 }
 
-func (h *hitSums) Add(p *Picked) {
+func (h *hitSums) Add(p *analyze.Picked) {
 	f := h.search.inFamily(p)
+	var matching []*ledger.Turn
 	for t, sums := range p.Turns() {
 		if h.Searched++; f.excerpted[t] {
 			h.Excerpted++
 		}
-		best, found := f.best[t]
-		if !found {
-			continue
-		}
-		h.Spend.Merge(&sums.Spend)
-		if r := p.rankOfTurn(t, mostExpensive(&sums.Spend)); h.rows.admits(&r) {
-			h.rows.put(&r, func() Hit {
-				if best.Turn = p.Turn(t); h.search.NoText {
-					best.Snippet, best.Prompt, best.Reply = "", "", ""
-				}
-				return best
-			})
+		if _, found := f.best[t]; found {
+			h.Spend.Merge(&sums.Spend)
+			matching = append(matching, t)
 		}
 	}
-	h.rows.endFamily()
+	h.rows.Add(p, matching, func(t *ledger.Turn) Hit {
+		best := f.best[t]
+		if best.Turn = p.Turn(t); h.search.NoText {
+			best.Snippet, best.Prompt, best.Reply = "", "", ""
+		}
+		return best
+	})
 }
 
 func (h *hitSums) Merge(other *hitSums) {
 	h.Spend.Merge(&other.Spend)
 	h.Searched, h.Excerpted = h.Searched+other.Searched, h.Excerpted+other.Excerpted
-	h.rows.merge(&other.rows)
+	h.rows.Merge(other.rows)
 }

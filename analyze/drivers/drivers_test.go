@@ -1,4 +1,4 @@
-package analyze_test
+package drivers_test
 
 import (
 	"testing"
@@ -6,19 +6,21 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/analyze/drivers"
 	"github.com/convo/convo/analyze/internal/script"
+	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
-func deltasOf(previous, current analyze.Work) (deltas [4]transcript.Money) {
-	for i, d := range analyze.Drivers(previous, current) {
+func deltasOf(previous, current drivers.Work) (deltas [4]transcript.Money) {
+	for i, d := range drivers.Between(previous, current) {
 		deltas[i] = d.Delta
 	}
 	return deltas
 }
 
 func TestDriversShareAChange(t *testing.T) {
-	type work = analyze.Work
+	type work = drivers.Work
 	type deltas = [4]transcript.Money
 	base := work{Turns: 10, Calls: 50, Tokens: 1000, Cost: 600}
 	for name, c := range map[string]struct {
@@ -35,13 +37,15 @@ func TestDriversShareAChange(t *testing.T) {
 		"a source without calls":    {base, work{10, 0, 2000, 1200}, deltas{0, 0, 600, 0}},
 		"a cost that is only given": {base, work{10, 0, 0, 900}, deltas{0, 0, 0, 300}},
 	} {
-		equal(t, name, deltasOf(c.previous, c.current), c.want)
+		if got := deltasOf(c.previous, c.current); got != c.want {
+			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		}
 	}
 }
 
-func drawCounts(t *rapid.T) analyze.Work {
+func drawCounts(t *rapid.T) drivers.Work {
 	count := func(most int64) int64 { return rapid.Int64Range(0, most).Draw(t, "count") }
-	return analyze.Work{Turns: count(1e5), Calls: count(1e7), Tokens: count(1e12), Cost: transcript.Money(count(1e15))}
+	return drivers.Work{Turns: count(1e5), Calls: count(1e7), Tokens: count(1e12), Cost: transcript.Money(count(1e15))}
 }
 
 func TestDriversAddUpAndTurnRoundWithThePeriods(t *testing.T) {
@@ -61,9 +65,9 @@ func TestADriversPartDoesNotDependOnItsPlace(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		factors := rapid.SliceOfN(rapid.Int64Range(1, 300), 4, 4)
 		before, now := factors.Draw(t, "before"), factors.Draw(t, "now")
-		workOf := func(f []int64, order []int) analyze.Work {
+		workOf := func(f []int64, order []int) drivers.Work {
 			turns, calls := f[order[0]], f[order[0]]*f[order[1]]
-			return analyze.Work{Turns: turns, Calls: calls, Tokens: calls * f[order[2]], Cost: transcript.Money(calls * f[order[2]] * f[order[3]])}
+			return drivers.Work{Turns: turns, Calls: calls, Tokens: calls * f[order[2]], Cost: transcript.Money(calls * f[order[2]] * f[order[3]])}
 		}
 		usual := []int{0, 1, 2, 3}
 		order := rapid.Permutation(usual).Draw(t, "order")
@@ -81,5 +85,8 @@ func TestPricedWorkLeavesOutWhatHasNoPrice(t *testing.T) {
 	s := script.Outputs("s", 100, 300)
 	s.Setting.Model = "mystery"
 	s.Billed("beside", transcript.Usage{Output: 7}).Prompt("again").Billed("alone", transcript.Usage{Output: 9})
-	equal(t, "work", viewOf(t, s).PricedWork(), analyze.Work{Turns: 1, Calls: 2, Tokens: 400, Cost: 400 * outputRate})
+	v := analyze.ViewOf(ledger.New(script.Sources(s), script.Options(t)))
+	if got, want := drivers.PricedWork(v), (drivers.Work{Turns: 1, Calls: 2, Tokens: 400, Cost: 400 * script.OutputRate}); got != want {
+		t.Errorf("the work is %+v, want %+v", got, want)
+	}
 }

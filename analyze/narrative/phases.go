@@ -1,16 +1,17 @@
-package analyze
+package narrative
 
 import (
 	"cmp"
 	"slices"
 
+	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
 
 // A Phase is a stretch of a turn in which the agent did much the same thing. A turn's phases add up to it.
 type Phase struct {
-	Spend
+	analyze.Spend
 	// Start and End are the times of its first and last call.
 	Start, End transcript.Time
 	// Work has the most frequent first.
@@ -25,20 +26,12 @@ type BucketCalls struct {
 	Label string
 }
 
-// OfTurn returns the view of the conversation's calls in one turn.
-func (d *Detail) OfTurn(number int) *View {
-	narrow := &View{ledger: d.View.ledger, selection: d.View.selection, only: d.View.only}
-	narrow.whole = nil
-	narrow.requireTurn(number)
-	return narrow
-}
-
 // Phases cuts a turn into at most so many phases. It starts with many short stretches, and keeps
 // joining the two neighbours that are most alike (Ward's method, on the mix of buckets).
-func (d *Detail) Phases(turn, most int) []Phase {
+func Phases(d *analyze.Detail, turn, most int) []Phase {
 	// Joining takes time with the square of the number of stretches, so a very long turn starts with longer ones.
 	const mostStretches, callsPerPhase = 400, 4
-	calls := d.callsOf(turn)
+	calls := callsOf(d, turn)
 	var stretches []stretch
 	for part := range slices.Chunk(calls, 1+len(calls)/mostStretches) {
 		stretches = append(stretches, stretchOf(part))
@@ -60,22 +53,29 @@ func (d *Detail) Phases(turn, most int) []Phase {
 	return phases
 }
 
+// work is what a call was doing.
+type work struct {
+	bucket transcript.Bucket
+	label  string
+}
+
 type phaseCall struct {
 	entry *ledger.Entry
-	share Share
-	activity
+	share analyze.Share
+	work
 }
 
 // callsOf returns the picked calls of a turn, in order of time.
-func (d *Detail) callsOf(turn int) []phaseCall {
+func callsOf(d *analyze.Detail, turn int) []phaseCall {
 	var calls []phaseCall
-	for e, share := range d.picked.Calls() {
+	for e, share := range d.Picked.Calls() {
 		if int(e.Turn.Number) != turn {
 			continue
 		}
-		doing := d.picked.activityOf(e)
-		if c := e.Conversation(); c != d.conversation {
-			doing = activity{transcript.BucketAgent, c.SubagentType}
+		var doing work
+		doing.bucket, doing.label = d.Picked.Activity(e)
+		if c := e.Conversation(); c != d.Conversation {
+			doing = work{transcript.BucketAgent, c.SubagentType}
 		}
 		calls = append(calls, phaseCall{e, share, doing})
 	}
@@ -118,17 +118,17 @@ func (s *stretch) distanceTo(next *stretch) float64 {
 
 func phaseOf(calls []phaseCall) Phase {
 	phase := Phase{Start: calls[0].entry.Call.Time, End: calls[len(calls)-1].entry.Call.Time}
-	counts := map[activity]int{}
+	counts := map[work]int{}
 	for _, call := range calls {
 		phase.Add(call.entry, call.share)
 		at := slices.IndexFunc(phase.Work, func(w BucketCalls) bool { return w.Bucket == call.bucket })
 		if at < 0 {
 			at, phase.Work = len(phase.Work), append(phase.Work, BucketCalls{Bucket: call.bucket, Label: call.label})
 		}
-		work := &phase.Work[at]
-		work.Calls++
-		if counts[call.activity]++; counts[call.activity] > counts[activity{work.Bucket, work.Label}] {
-			work.Label = call.label
+		same := &phase.Work[at]
+		same.Calls++
+		if counts[call.work]++; counts[call.work] > counts[work{same.Bucket, same.Label}] {
+			same.Label = call.label
 		}
 	}
 	slices.SortStableFunc(phase.Work, func(a, b BucketCalls) int { return b.Calls - a.Calls })

@@ -1,6 +1,9 @@
-package analyze
+package narrative
 
-import "github.com/convo/convo/parse/transcript"
+import (
+	"github.com/convo/convo/analyze"
+	"github.com/convo/convo/parse/transcript"
+)
 
 // A ListedStep is a step as a row of a list, where a tool call and its result are one row.
 type ListedStep struct {
@@ -10,14 +13,14 @@ type ListedStep struct {
 	// Answer is the step of a tool call's result, or nil.
 	Answer *Step
 	// Result says what that result went on to cost. It is nil unless the step is about a tool.
-	Result *Result
+	Result *analyze.Result
 }
 
 // List numbers some steps of the conversation, and joins each tool call with its result.
-func (d *Detail) List(steps []Step) []ListedStep {
-	uses, results := d.picked.Family.Uses, d.picked.carry().results
+func List(d *analyze.Detail, steps []Step) []ListedStep {
+	uses := d.Picked.Family.Uses
 	useOf := make(map[transcript.Key]int, len(uses))
-	for i := range results {
+	for i := range uses {
 		if uses[i].Turn != nil {
 			useOf[uses[i].Tool.Key] = i
 		}
@@ -37,7 +40,7 @@ func (d *Detail) List(steps []Step) []ListedStep {
 		if !step.tool.IsZero() {
 			rowOf[step.tool] = len(rows)
 			if use, known := useOf[step.tool]; known {
-				row.Result = new(resultItem{&uses[use], results[use]}.row())
+				row.Result = new(d.Picked.Result(use))
 			}
 		}
 		rows = append(rows, row)

@@ -1,9 +1,12 @@
-package analyze
+// Package drivers says why a bill changed between two periods: more turns, more calls in a turn, more
+// tokens in a call, or a higher price for a token.
+package drivers
 
 import (
 	"math"
 	"slices"
 
+	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/transcript"
 )
@@ -41,11 +44,11 @@ type Work struct {
 
 // PricedWork leaves out the usage that has no price, which would otherwise look like a fall in
 // prices. It reads the view again only if there is such usage.
-func (v *View) PricedWork() Work {
+func PricedWork(v *analyze.View) Work {
 	totals := v.Totals()
 	work := Work{Turns: int64(totals.Turns), Calls: int64(totals.Calls), Tokens: totals.TotalTokens - totals.UnpricedTokens, Cost: totals.Cost}
 	if totals.UnpricedTokens > 0 {
-		unpriced := Sum(v, func() *unpricedWork { return new(unpricedWork) })
+		unpriced := analyze.Sum(v, func() *unpricedWork { return new(unpricedWork) })
 		work.Turns, work.Calls = work.Turns-unpriced.turns, work.Calls-unpriced.calls
 	}
 	return work
@@ -54,15 +57,14 @@ func (v *View) PricedWork() Work {
 // unpricedWork counts the calls that have no price, and the turns that have only such calls.
 type unpricedWork struct{ turns, calls int64 }
 
-func (u *unpricedWork) Add(p *Picked) {
+func (u *unpricedWork) Add(p *analyze.Picked) {
 	for e, share := range p.Calls() {
 		if share.Counts && e.Call.Grain == transcript.GrainCall && !e.Is(ledger.Priced) {
 			u.calls++
 		}
 	}
-	sums := p.turnSums()
 	for _, t := range p.Family.Turns {
-		if sum := &sums[t.Index]; t.Number > 0 && !sum.Priced && sum.UnpricedTokens > 0 {
+		if sum := p.SumsOf(t); t.Number > 0 && !sum.Priced && sum.UnpricedTokens > 0 {
 			u.turns++
 		}
 	}
@@ -94,12 +96,12 @@ func (c *counts) factor(f Factor) *float64 {
 	return new(c[f] / c[f-1])
 }
 
-// Drivers shares the change from one bill to another among the factors. The parts add up to it exactly.
+// Between shares the change from one bill to another among the factors. The parts add up to it exactly.
 //
 // Changing one factor after another would give a different answer for each order. So each factor
 // gets a part in proportion to the logarithm of its own ratio, since those logarithms add up to that
 // of the bills' ratio. This is known as the log-mean Divisia index.
-func Drivers(previous, current Work) []Driver {
+func Between(previous, current Work) []Driver {
 	before, now := previous.counts(), current.counts()
 	drivers := make([]Driver, factorCount)
 	for f := range factorCount {

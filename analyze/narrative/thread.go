@@ -1,9 +1,12 @@
-package analyze
+// Package narrative tells one conversation step by step. It joins the messages of its transcripts with
+// what the ledger knows of their cost, and sums a long turn up in phases.
+package narrative
 
 import (
 	"cmp"
 	"slices"
 
+	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/parse/mask"
 	"github.com/convo/convo/parse/transcript"
@@ -23,7 +26,7 @@ type Step struct {
 	// Call is the id of the call that wrote it.
 	Call string
 	// Spend is set on the first step of each call and on a subagent's, so the steps add up to the conversation.
-	Spend    *Spend
+	Spend    *analyze.Spend
 	Duration transcript.Elapsed
 	// Bytes is the size of a tool's result.
 	Bytes  *int64
@@ -35,27 +38,27 @@ type Step struct {
 	tool transcript.Key
 }
 
-// Thread tells the conversation step by step, in order of turn. detailed is its Sources, read
+// Tell returns the conversation step by step, in order of turn. detailed is its Sources, read
 // again with their messages. Without them it tells what the ledger alone knows.
 // If any turns are named it tells only those, even if none of their calls is picked.
-func (d *Detail) Thread(detailed []*transcript.Transcript, turns ...int) []Step {
+func Tell(d *analyze.Detail, detailed []*transcript.Transcript, turns ...int) []Step {
 	n := newNarrator(d)
 	n.wanted = func(t *ledger.Turn) bool {
-		_, picked := slices.BinarySearchFunc(d.Turns, int(t.Number), func(row Turn, number int) int { return row.Number - number })
-		return len(turns) == 0 && (picked || !d.filtered) || slices.Contains(turns, int(t.Number))
+		_, picked := slices.BinarySearchFunc(d.Turns, int(t.Number), func(row analyze.Turn, number int) int { return row.Number - number })
+		return len(turns) == 0 && (picked || !d.Filtered) || slices.Contains(turns, int(t.Number))
 	}
-	for _, s := range d.conversation.Threads {
-		if told := d.detailedIn(detailed, s); told != nil && (!s.Log || s.TurnsCount) {
+	for _, s := range d.Conversation.Threads {
+		if told := detailedIn(d, detailed, s); told != nil && (!s.Log || s.TurnsCount) {
 			n.tell(s, told)
 		}
 	}
 	return mergeSteps(n.steps, n.untold())
 }
 
-// TaskList returns the conversation's task list as it last stood. detailed is as for [Detail.Thread].
-func (d *Detail) TaskList(detailed []*transcript.Transcript) []transcript.Task {
-	for _, s := range slices.Backward(d.conversation.Threads) {
-		if told := d.detailedIn(detailed, s); told != nil && len(told.Tasks) > 0 {
+// TaskList returns the conversation's task list as it last stood. detailed is as for [Tell].
+func TaskList(d *analyze.Detail, detailed []*transcript.Transcript) []transcript.Task {
+	for _, s := range slices.Backward(d.Conversation.Threads) {
+		if told := detailedIn(d, detailed, s); told != nil && len(told.Tasks) > 0 {
 			return told.Tasks
 		}
 	}
@@ -63,17 +66,17 @@ func (d *Detail) TaskList(detailed []*transcript.Transcript) []transcript.Task {
 }
 
 // MayHaveTasks reports whether it is worth reading the Sources again for a task list.
-func (d *Detail) MayHaveTasks() bool {
+func MayHaveTasks(d *analyze.Detail) bool {
 	plans := func(kind transcript.ToolKind) bool { return kind.Bucket == transcript.BucketTask || kind.Inner != "" }
-	return slices.ContainsFunc(d.conversation.Threads, func(s *ledger.Thread) bool { return slices.ContainsFunc(s.Kinds, plans) })
+	return slices.ContainsFunc(d.Conversation.Threads, func(s *ledger.Thread) bool { return slices.ContainsFunc(s.Kinds, plans) })
 }
 
 // detailedIn finds a thread among its sources as they were read again, with their messages.
-func (d *Detail) detailedIn(detailed []*transcript.Transcript, s *ledger.Thread) *transcript.Thread {
+func detailedIn(d *analyze.Detail, detailed []*transcript.Transcript, s *ledger.Thread) *transcript.Thread {
 	for _, t := range detailed {
 		for _, thread := range t.Threads {
 			if t.Path == s.Source.Path && thread.ID == s.ID && thread.Log == s.Log && len(thread.Messages) > 0 && !s.Sidecar {
-				if d.View.ledger.Options.NoText {
+				if d.View.Ledger().Options.NoText {
 					return thread.WithoutText(mask.WithoutFolders)
 				}
 				return thread
@@ -86,7 +89,7 @@ func (d *Detail) detailedIn(detailed []*transcript.Transcript, s *ledger.Thread)
 // A narrator makes the steps of a thread. It matches messages with the ledger by key and not by index, since
 // a source may have grown since it was loaded.
 type narrator struct {
-	*Detail
+	*analyze.Detail
 	wanted  func(*ledger.Turn) bool
 	entries map[transcript.Key]int32
 	turns   map[transcript.Key]*ledger.Turn
@@ -98,22 +101,22 @@ type narrator struct {
 	steps    []Step
 }
 
-func newNarrator(d *Detail) *narrator {
+func newNarrator(d *analyze.Detail) *narrator {
 	n := &narrator{
 		Detail: d, entries: map[transcript.Key]int32{}, turns: map[transcript.Key]*ledger.Turn{}, started: map[transcript.Key]string{},
 		paid: map[*ledger.Entry]bool{}, prompted: map[*ledger.Turn]bool{}, told: map[transcript.Key]bool{},
 	}
-	for i := range d.picked.Family.Entries {
-		n.entries[d.picked.Family.Entries[i].Call.Key] = int32(i)
+	for i := range d.Picked.Family.Entries {
+		n.entries[d.Picked.Family.Entries[i].Call.Key] = int32(i)
 	}
-	for _, s := range d.conversation.Threads {
+	for _, s := range d.Conversation.Threads {
 		for i, t := range s.TurnOf {
 			n.turns[s.Turns[i].Key] = cmp.Or(t, n.turns[s.Turns[i].Key])
 		}
 	}
-	for _, c := range d.conversation.Session.Subagents {
+	for _, c := range d.Conversation.Session.Subagents {
 		if c.Spawn != nil && c.Spawn.Use != transcript.None {
-			n.started[d.picked.Family.Uses[c.Spawn.Use].Tool.Key] = c.ID
+			n.started[d.Picked.Family.Uses[c.Spawn.Use].Tool.Key] = c.ID
 		}
 	}
 	return n
@@ -141,7 +144,7 @@ func (n *narrator) tell(s *ledger.Thread, thread *transcript.Thread) {
 			step.Name, step.Subagent = cmp.Or(step.Name, thread.Kinds[thread.Tools[m.Tool].Kind].Name), n.started[thread.Tools[m.Tool].Key]
 		}
 		if e != nil && step.Role != "tool" {
-			n.charge(&step, e, n.picked.Share(n.entries[e.Call.Key]))
+			n.charge(&step, e, n.Picked.Share(n.entries[e.Call.Key]))
 		}
 		n.steps = append(n.steps, step)
 	}
@@ -153,7 +156,7 @@ func (n *narrator) tell(s *ledger.Thread, thread *transcript.Thread) {
 // place returns a message's entry and turn, and the key of the call or turn that it belongs to.
 // The turn is nil for what the conversation only inherited.
 func (n *narrator) place(s *ledger.Thread, thread *transcript.Thread, m *transcript.Message) (*ledger.Entry, *ledger.Turn, transcript.Key) {
-	c, call := n.conversation, m.Call
+	c, call := n.Conversation, m.Call
 	if m.Tool != transcript.None {
 		if thread.Tools[m.Tool].Flags&transcript.Inherited != 0 {
 			return nil, nil, transcript.Key{}
@@ -162,8 +165,8 @@ func (n *narrator) place(s *ledger.Thread, thread *transcript.Thread, m *transcr
 	}
 	if call != transcript.None && s.CallsCount {
 		key := thread.Calls[call].Key
-		if at, known := n.entries[key]; known && n.picked.Family.Entries[at].Conversation() == c {
-			return &n.picked.Family.Entries[at], n.picked.Family.Entries[at].Turn, key
+		if at, known := n.entries[key]; known && n.Picked.Family.Entries[at].Conversation() == c {
+			return &n.Picked.Family.Entries[at], n.Picked.Family.Entries[at].Turn, key
 		}
 		return nil, nil, key
 	}
@@ -188,10 +191,10 @@ func (step *Step) describeTool(tool *transcript.ToolUse) {
 	}
 }
 
-func (n *narrator) charge(step *Step, e *ledger.Entry, picked Share) {
+func (n *narrator) charge(step *Step, e *ledger.Entry, picked analyze.Share) {
 	if step.Call = e.ID(); picked.Picked && !n.paid[e] {
-		n.paid[e], step.Spend = true, &Spend{}
-		step.Spend.addCall(e, picked)
+		n.paid[e], step.Spend = true, &analyze.Spend{}
+		step.Spend.AddCall(e, picked)
 	}
 }
 
@@ -210,7 +213,7 @@ func roleOf(kind transcript.MessageKind) string {
 
 // untold returns a step for each prompt, call and subagent that no message accounts for.
 func (n *narrator) untold() []Step {
-	c := n.conversation
+	c := n.Conversation
 	var steps []Step
 	for i := 0; c.Parent == nil && i < len(c.Session.Turns); i++ {
 		if t := c.Session.Turns[i]; !n.prompted[t] && n.wanted(t) {
@@ -223,10 +226,10 @@ func (n *narrator) untold() []Step {
 		child *ledger.Conversation
 		turn  *ledger.Turn
 	}
-	stints := map[stint]*Spend{}
-	begin := func(child *ledger.Conversation, t *ledger.Turn, at transcript.Time) *Spend {
+	stints := map[stint]*analyze.Spend{}
+	begin := func(child *ledger.Conversation, t *ledger.Turn, at transcript.Time) *analyze.Spend {
 		if stints[stint{child, t}] == nil {
-			stints[stint{child, t}] = &Spend{}
+			stints[stint{child, t}] = &analyze.Spend{}
 			steps = append(steps, Step{
 				Turn: int(t.Number), Time: at, Role: "tool", Kind: "subagent", Name: child.SubagentType, Text: child.Description(),
 				Spend: stints[stint{child, t}], Duration: transcript.Between(child.Start, child.End), Subagent: child.ID,
@@ -240,7 +243,7 @@ func (n *narrator) untold() []Step {
 			begin(child, child.Turn, child.Start)
 		}
 	}
-	for e, picked := range n.picked.Calls() {
+	for e, picked := range n.Picked.Calls() {
 		if !n.wanted(e.Turn) {
 			continue
 		}
@@ -250,7 +253,7 @@ func (n *narrator) untold() []Step {
 			}
 			begin(child, e.Turn, e.Call.Time).Add(e, picked)
 		} else if !n.paid[e] {
-			step := Step{Turn: int(e.Turn.Number), Time: e.Call.Time, Role: "assistant", Kind: "call", Name: purposeOf(e), Duration: e.Call.Duration}
+			step := Step{Turn: int(e.Turn.Number), Time: e.Call.Time, Role: "assistant", Kind: "call", Name: analyze.PurposeOf(e), Duration: e.Call.Duration}
 			n.charge(&step, e, picked)
 			steps = append(steps, step)
 		}

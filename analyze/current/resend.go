@@ -1,10 +1,11 @@
-package analyze
+package current
 
 import (
 	"cmp"
 	"slices"
 	"time"
 
+	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/analyze/ledger"
 	"github.com/convo/convo/analyze/timeline"
 	"github.com/convo/convo/parse/transcript"
@@ -19,10 +20,10 @@ type sessionCache struct {
 	lifetime, written timeline.Lifetime
 }
 
-func (p *Picked) cacheOf(s *ledger.Session, options *ledger.Options) sessionCache {
+func cacheOf(p *analyze.Picked, s *ledger.Session, options *ledger.Options) sessionCache {
 	var c sessionCache
 	var read bool
-	for _, i := range p.entriesOf(s) {
+	for _, i := range p.EntriesOf(s) {
 		e := &p.Family.Entries[i]
 		if e.Conversation() != s.Conversation || e.Call.Purpose != transcript.PurposeWork || c.last != nil && e.Call.Time < c.last.Call.Time {
 			continue
@@ -82,7 +83,8 @@ func ResendOf(l *ledger.Ledger, session *Standing, now transcript.Time, model st
 	if s == nil {
 		return nil
 	}
-	cache := Whole(f).cacheOf(s, &l.Options)
+	p := analyze.Whole(f)
+	cache := cacheOf(p, s, &l.Options)
 	if cache.last == nil || now <= cache.expires() {
 		return nil
 	}
