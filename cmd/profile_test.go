@@ -79,7 +79,8 @@ func TestProfileInPprof(t *testing.T) {
 	succeed(t, Env{StdoutIsTerminal: true}, "profile", "-o", path, writeExchanges(t,
 		exchange{session: "a", project: "shop", time: "2026-12-01T10:00:00Z", prompt: "Hi", cents: 1500},
 		exchange{session: "c", project: "a::b<int>(x)\x1b[2J", time: "2026-12-01T10:00:00Z", prompt: "Hi", cents: 1600}))
-	top, err := exec.CommandContext(t.Context(), testtool.Find(t, "go"), "tool", "pprof", "-top", path).CombinedOutput()
+	// This is "go tool pprof", except that it is built with GOFLAGS, and so from what is compiled already.
+	top, err := exec.CommandContext(t.Context(), testtool.Find(t, "go"), "run", "cmd/pprof", "-top", path).CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v: %s", err, top)
 	}
