@@ -38,6 +38,7 @@ func startBrowser(t *testing.T) *browser {
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(testtool.Find(t, "chromium", "chromium-browser", "google-chrome")), chromedp.UserDataDir(t.TempDir()),
 		chromedp.Headless, chromedp.DisableGPU, chromedp.NoFirstRun, chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Env("HOME=" + t.TempDir()),
 	}
 	for _, feature := range []string{"quic", "background-networking", "component-update", "sync", "dev-shm-usage"} {
 		options = append(options, chromedp.Flag("disable-"+feature, true))

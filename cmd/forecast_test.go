@@ -35,12 +35,12 @@ type forecastAnswer struct {
 
 // writeHabit returns a folder in which each weekday from Monday, Nov 16 to Dec 14, 2026 cost $10 in the
 // project shop, and each weekend day $2 in the project site. December has 23 weekdays and 8 others.
-func writeHabit(t *testing.T, name string) string {
+func writeHabit(t *testing.T) string {
 	t.Helper()
 	var exchanges []exchange
 	for offset := range 29 {
 		at := time.Date(2026, time.November, 16+offset, 10, 0, 0, 0, time.UTC)
-		e := exchange{session: fmt.Sprint(name, offset), project: "shop", time: at.Format(time.RFC3339), prompt: "Work", cents: 1000}
+		e := exchange{session: fmt.Sprint("a", offset), project: "shop", time: at.Format(time.RFC3339), prompt: "Work", cents: 1000}
 		if offset%7 >= 5 {
 			e.project, e.cents = "site", 200
 		}
@@ -55,7 +55,7 @@ func onDecember(day, hour int, env Env) Env {
 }
 
 func TestForecastKeepsWeekendsApart(t *testing.T) {
-	habit := writeHabit(t, "a")
+	habit := writeHabit(t)
 	for _, c := range []struct {
 		args       string
 		day, hour  int
@@ -82,7 +82,7 @@ func TestForecastKeepsWeekendsApart(t *testing.T) {
 }
 
 func TestForecastSaysWhatItLacks(t *testing.T) {
-	habit := writeHabit(t, "a")
+	habit := writeHabit(t)
 	unpriced := writeExchanges(t, exchange{session: "a", model: "no-such-model", time: "2026-12-20T10:00:00Z", cents: 100})
 	for want, args := range map[string][]string{
 		"too few days":              {habit, "--until", "2026-11-18"},
@@ -117,7 +117,7 @@ func TestForecastRowsAddUp(t *testing.T) {
 }
 
 func TestForecastOfATeamsExports(t *testing.T) {
-	exports, habit := t.TempDir(), writeHabit(t, "a")
+	exports, habit := t.TempDir(), writeHabit(t)
 	for user, project := range map[string]string{"one": "shop", "two": "site"} {
 		succeed(t, Env{}, "export", habit, "--project", project, "--user", user, "-o", filepath.Join(exports, user+".ndjson"))
 	}
@@ -128,7 +128,7 @@ func TestForecastOfATeamsExports(t *testing.T) {
 }
 
 func TestBudgetAndPlansAreInTheCurrency(t *testing.T) {
-	habit := writeHabit(t, "a")
+	habit := writeHabit(t)
 	// Half price, at two to the dollar, leaves every figure as it is in dollars at list prices.
 	const settings = "discount = 0.5\n[currency]\ncode = 'NZD'\nper_usd = 2\n[plans]\nclaude = 200\ncodex = 40\n[budget]\nmonthly = "
 	for monthly, want := range map[string]string{"50": "spent 2026-12-07", "108": "spent 2026-12-14", "150": "runs_out 2026-12-19", "247": "lasts "} {

@@ -44,6 +44,7 @@ func TestRecipes(t *testing.T) {
 			}
 			filter := exec.CommandContext(t.Context(), jq, pipeline[1][1:]...)
 			filter.Stdin = strings.NewReader(succeed(t, Env{}, pipeline[0][1:]...))
+			filter.Env = append(filter.Environ(), "HOME="+t.TempDir()) // jq would read definitions from ~/.jq.
 			out, err := filter.CombinedOutput()
 			if err != nil || !check(strings.TrimSpace(string(out))) {
 				t.Errorf("wrong answer (%v):\n%s", err, out)

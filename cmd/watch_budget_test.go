@@ -6,8 +6,8 @@ import (
 	"testing"
 )
 
-func unpricedLine(session, id string) string {
-	return strings.Replace(callLine(session, id, 1), "claude-opus-4-6", "unheard-of", 1)
+func unpricedLine(id string) string {
+	return strings.Replace(callLine("shop", id, 1), "claude-opus-4-6", "unheard-of", 1)
 }
 
 func TestWatchOfAPipeNeverPassesOnWhatItDidNotSee(t *testing.T) {
@@ -18,8 +18,8 @@ func TestWatchOfAPipeNeverPassesOnWhatItDidNotSee(t *testing.T) {
 		code, ifAllowed int
 	}{
 		"priced":            {priced, exitDone, exitDone},
-		"unpriced":          {priced + unpricedLine("shop", "b"), exitUndecided, exitDone},
-		"unpriced and over": {callLine("shop", "a", 9) + unpricedLine("shop", "b"), exitNotMet, exitNotMet},
+		"unpriced":          {priced + unpricedLine("b"), exitUndecided, exitDone},
+		"unpriced and over": {callLine("shop", "a", 9) + unpricedLine("b"), exitNotMet, exitNotMet},
 		"damaged":           {priced + "{\"type\":\"assistant\",\"mess\n" + callLine("shop", "b", 1), exitUndecided, exitDone},
 		"empty":             {"", exitUndecided, exitUndecided},
 	} {
@@ -34,14 +34,14 @@ func TestWatchOfAPipeNeverPassesOnWhatItDidNotSee(t *testing.T) {
 func TestWatchStopsOnNewUnpricedUsageOnly(t *testing.T) {
 	t.Parallel()
 	file := filepath.Join(t.TempDir(), "shop.jsonl")
-	appendTo(t, file, unpricedLine("shop", "old"))
+	appendTo(t, file, unpricedLine("old"))
 	w := startWatch(t, Env{}, "--format", "ndjson", "--max-cost", "5", file)
 	appendTo(t, file, callLine("shop", "a", 1))
 	w.awaitText(`"id":"a"`)
 	w.ends(exitDone)
 
 	w = startWatch(t, Env{}, "--format", "ndjson", "--max-cost", "5", file)
-	appendTo(t, file, unpricedLine("shop", "new"))
+	appendTo(t, file, unpricedLine("new"))
 	w.ends(exitUndecided)
 }
 

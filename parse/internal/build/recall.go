@@ -31,8 +31,8 @@ func (b *Builder) Revert(to transcript.Mark) {
 func (b *Builder) Conclude(answer string) {
 	b.SetOutcome(transcript.OutcomeCompleted)
 	if b.Subagent && answer != "" {
-		earlier := b.Replies[:min(len(b.Replies), max(0, len(b.Turns)-1))]
-		b.Replies = append(earlier, b.Excerpt(answer, format.AnswerLength))
+		earlier := min(len(b.Replies), max(0, len(b.Turns)-1))
+		b.Replies = append(b.Replies[:earlier], b.Excerpt(answer, format.AnswerLength))
 	}
 }
 
