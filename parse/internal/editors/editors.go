@@ -3,7 +3,6 @@
 package editors
 
 import (
-	"cmp"
 	"path/filepath"
 
 	"github.com/convo/convo/parse/internal/format"
@@ -30,15 +29,7 @@ func Storage(home format.Home, extension, folder string) []string {
 }
 
 func userFolders(home format.Home, editors ...string) (folders []string) {
-	var apps string
-	switch home.OS {
-	case "darwin":
-		apps = filepath.Join(home.Dir, "Library", "Application Support")
-	case "windows":
-		apps = cmp.Or(home.Getenv("APPDATA"), filepath.Join(home.Dir, "AppData", "Roaming"))
-	default:
-		apps = cmp.Or(home.Getenv("XDG_CONFIG_HOME"), filepath.Join(home.Dir, ".config"))
-	}
+	apps := home.Apps("XDG_CONFIG_HOME", ".config")
 	for _, editor := range editors {
 		folders = append(folders, filepath.Join(apps, editor, "User"))
 	}

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,4 +26,17 @@ func (h Home) Expand(path string) string {
 		return filepath.Join(h.Dir, path[1:])
 	}
 	return path
+}
+
+// Apps returns the folder in which desktop applications keep their files. Only Linux and its like have
+// several, so the caller names one: an XDG variable, and its default below the home folder.
+func (h Home) Apps(variable string, usual ...string) string {
+	switch h.OS {
+	case "darwin":
+		return filepath.Join(h.Dir, "Library", "Application Support")
+	case "windows":
+		return cmp.Or(h.Getenv("APPDATA"), filepath.Join(h.Dir, "AppData", "Roaming"))
+	default:
+		return cmp.Or(h.Getenv(variable), filepath.Join(h.Dir, filepath.Join(usual...)))
+	}
 }

@@ -5,7 +5,6 @@
 package openswarm
 
 import (
-	"cmp"
 	"path"
 	"path/filepath"
 	"strings"
@@ -36,15 +35,7 @@ func roots(home format.Home) []string {
 	if home.Dir == "" {
 		return nil
 	}
-	var apps string
-	switch home.OS {
-	case "darwin":
-		apps = filepath.Join(home.Dir, "Library", "Application Support")
-	case "windows":
-		apps = cmp.Or(home.Getenv("APPDATA"), filepath.Join(home.Dir, "AppData", "Roaming"))
-	default:
-		apps = cmp.Or(home.Getenv("XDG_DATA_HOME"), filepath.Join(home.Dir, ".local", "share"))
-	}
+	apps := home.Apps("XDG_DATA_HOME", ".local", "share")
 	return []string{filepath.Join(apps, "OpenSwarm", "data", "sessions")}
 }
 
