@@ -50,7 +50,7 @@ func (p *Picked) withhold(s *ledger.Thread) *transcript.Thread {
 		}
 	}
 	for i := range t.Tools {
-		if !s.CallsCount || s.UseOf[i] == transcript.None || !p.HasUse(&f.Uses[s.UseOf[i]]) {
+		if !s.CallsCount || s.UseOf[i] == transcript.None || !p.hasUse(&f.Uses[s.UseOf[i]]) {
 			t.Tools[i].Summary = 0
 		}
 	}

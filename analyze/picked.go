@@ -131,8 +131,8 @@ func (p *Picked) partialShare(e *ledger.Entry) (sum Share) {
 	return sum
 }
 
-// HasUse reports whether a tool use is in the view.
-func (p *Picked) HasUse(u *ledger.Use) bool {
+// hasUse reports whether a tool use is in the view.
+func (p *Picked) hasUse(u *ledger.Use) bool {
 	return u.Turn != nil && (p.buckets == nil || p.wants(u.Kind().Bucket)) && p.goesWith(u.Turn, u.Entry)
 }
 

@@ -54,7 +54,7 @@ func (p *Picked) offerResults(rankingOf func(*ledger.Use) *ranking[Result]) {
 	for i := range results {
 		it := resultItem{&p.Family.Uses[i], results[i]}
 		sent := it.carried > 0 && it.Turn != nil && p.wants(it.Kind().Bucket)
-		if !sent && !p.HasUse(it.Use) {
+		if !sent && !p.hasUse(it.Use) {
 			continue
 		}
 		if rows := rankingOf(it.Use); rows != nil {

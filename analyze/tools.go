@@ -107,7 +107,7 @@ func (sums *activitySums) add(p *Picked) {
 		}
 	}
 	for i, result := range p.carry().results {
-		if u := &p.Family.Uses[i]; p.HasUse(u) {
+		if u := &p.Family.Uses[i]; p.hasUse(u) {
 			sums.rowOfUse(u).count(u, result.cost)
 		} else if result.cost > 0 && p.wants(u.Kind().Bucket) {
 			sums.rowOfUse(u).Carry += result.cost
@@ -157,7 +157,7 @@ func (sums *activitySums) addApprovals(p *Picked) {
 		if len(byTool[name]) == 0 {
 			continue
 		}
-		if p.HasUse(u) {
+		if p.hasUse(u) {
 			sums.rowOfUse(u).approve(u, byTool[name][0])
 		}
 		byTool[name] = byTool[name][1:]

@@ -115,7 +115,7 @@ func (p *Picked) turnSums() []TurnSums {
 		}
 	}
 	for i := range f.Uses {
-		if u := &f.Uses[i]; p.HasUse(u) {
+		if u := &f.Uses[i]; p.hasUse(u) {
 			sums := &p.turns[u.Turn.Index]
 			sums.toolCalls++
 			sums.uncounted = sums.uncounted || u.Turn.FirstEntry == transcript.None

@@ -8,9 +8,9 @@ import (
 	"github.com/convo/convo/parse/transcript"
 )
 
-// BytesPerToken is the median size of a model's tokens in published transcripts. Claude's tokenizer
+// bytesPerToken is the median size of a model's tokens in published transcripts. Claude's tokenizer
 // changed with version 4.7.
-func BytesPerToken(model string) float64 {
+func bytesPerToken(model string) float64 {
 	if !strings.Contains(model, "claude") {
 		return 3.6
 	}
@@ -130,7 +130,7 @@ type Opening struct {
 
 // MeasureOpening divides the call at an index, which is the first to send the thread's conversation.
 func MeasureOpening(t *transcript.Thread, index int, call Call) Opening {
-	first := batch{bytesPerToken: BytesPerToken(call.Model)}
+	first := batch{bytesPerToken: bytesPerToken(call.Model)}
 	for i := 0; i < len(t.Arrivals) && int(t.Arrivals[i].Calls) <= index; i++ {
 		first.add(arrivalPiece(t, i))
 	}

@@ -96,7 +96,7 @@ type Measurer struct {
 // NewMeasurer returns a measurer with no accounts but the standard ones.
 func NewMeasurer() *Measurer {
 	m := &Measurer{Accounts: newAccounts()}
-	m.prompt.waiting.bytesPerToken = BytesPerToken(m.model)
+	m.prompt.waiting.bytesPerToken = bytesPerToken(m.model)
 	return m
 }
 
@@ -237,7 +237,7 @@ func (m *Measurer) call(t *Thread, index int32, compacted transcript.Time) {
 		return
 	}
 	if step.Model != m.model {
-		m.model, p.waiting.bytesPerToken = step.Model, BytesPerToken(step.Model)
+		m.model, p.waiting.bytesPerToken = step.Model, bytesPerToken(step.Model)
 	}
 	if !own && call.Purpose == transcript.PurposeWork && call.Time < compacted {
 		// A fork copies the replies that survived a compaction after it. Their prompts are gone.

@@ -21,7 +21,7 @@ func drawWork(t *rapid.T, s *Script, others *[]*Script) {
 		case kind == 2:
 			s.Compact(transcript.Mark{Calls: int32(count(int64(len(s.Calls)))), Arrivals: int32(count(int64(len(s.Arrivals))))}, 500)
 		case kind == 3 && len(s.Turns) > 0:
-			s.Rewinds = append(s.Rewinds, transcript.Rewind{At: s.Here(), To: s.Turns[count(int64(s.TurnIndex()))].At})
+			s.Rewinds = append(s.Rewinds, transcript.Rewind{At: s.Here(), To: s.Turns[count(int64(s.turnIndex()))].At})
 		case kind == 4 && len(*others) < 4:
 			child := s.Tool(id, transcript.BucketAgent, "helper", 50).Spawn(id + "-child")
 			*others = append(*others, child)

@@ -55,7 +55,7 @@ func Session(id string) *Script {
 
 // Spawn starts a subagent from the parent's last tool use.
 func (s *Script) Spawn(id string) *Script {
-	s.Spawns = append(s.Spawns, transcript.Spawn{Thread: id, Tool: int32(len(s.Tools) - 1), Turn: s.TurnIndex(), Time: s.Now, Type: "helper", Started: true})
+	s.Spawns = append(s.Spawns, transcript.Spawn{Thread: id, Tool: int32(len(s.Tools) - 1), Turn: s.turnIndex(), Time: s.Now, Type: "helper", Started: true})
 	child := Session(id)
 	child.Subagent, child.Session, child.Now = true, s.ID, s.Now
 	return child
@@ -64,15 +64,15 @@ func (s *Script) Spawn(id string) *Script {
 // Key returns the key of an id.
 func Key(id string) transcript.Key { return transcript.KeyOf([]byte(id)) }
 
-// TurnIndex returns the index of the latest turn.
-func (s *Script) TurnIndex() int32 { return int32(len(s.Turns) - 1) }
+// turnIndex returns the index of the latest turn.
+func (s *Script) turnIndex() int32 { return int32(len(s.Turns) - 1) }
 
 // Tick lets a second pass, and returns the time.
 func (s *Script) Tick() transcript.Time {
 	s.Now += Second
 	s.Touch(s.Now)
 	if len(s.Turns) > 0 {
-		s.Turns[s.TurnIndex()].Extend(s.Now, false)
+		s.Turns[s.turnIndex()].Extend(s.Now, false)
 	}
 	return s.Now
 }
@@ -107,7 +107,7 @@ func (s *Script) Call(id string, prompt, output int64) *Script {
 // Billed adds a call with just this usage.
 func (s *Script) Billed(id string, usage transcript.Usage) *Script {
 	s.Calls = append(s.Calls, transcript.Call{
-		Key: Key(id), ID: s.IDs.Add([]byte(id)), Time: s.Tick(), Usage: usage, Setting: s.AddSetting(s.Setting), Turn: s.TurnIndex(),
+		Key: Key(id), ID: s.IDs.Add([]byte(id)), Time: s.Tick(), Usage: usage, Setting: s.AddSetting(s.Setting), Turn: s.turnIndex(),
 	})
 	s.Cached = usage.Prompt()
 	return s
@@ -120,7 +120,7 @@ func (s *Script) Last() *transcript.Call { return &s.Calls[len(s.Calls)-1] }
 func (s *Script) Tool(id string, bucket transcript.Bucket, label string, bytes int32) *Script {
 	s.Arrivals = append(s.Arrivals, transcript.Arrival{Calls: int32(len(s.Calls)), Bytes: bytes, Ref: int32(len(s.Tools)), Part: transcript.PartToolResults})
 	s.Tools = append(s.Tools, transcript.ToolUse{
-		Key: Key(id), ID: s.IDs.Add([]byte(id)), Summary: s.Texts.Add([]byte(label)), Time: s.Tick(), Call: int32(len(s.Calls) - 1), Turn: s.TurnIndex(),
+		Key: Key(id), ID: s.IDs.Add([]byte(id)), Summary: s.Texts.Add([]byte(label)), Time: s.Tick(), Call: int32(len(s.Calls) - 1), Turn: s.turnIndex(),
 		Kind: s.AddKind(transcript.ToolKind{Name: bucket.String(), Bucket: bucket, Label: label, Subject: label}), Bytes: bytes, Flags: transcript.Answered,
 	})
 	return s
@@ -134,7 +134,7 @@ func (s *Script) Bash(id string, bytes int32) *Script {
 // Compact replaces all before keep with a summary.
 func (s *Script) Compact(keep transcript.Mark, summaryBytes int32) *Script {
 	s.Compactions = append(s.Compactions, transcript.Compaction{
-		Key: Key(fmt.Sprint("compaction", s.Now)), Time: s.Tick(), At: s.Here(), Keep: keep, Turn: s.TurnIndex(), Trigger: transcript.TriggerAuto,
+		Key: Key(fmt.Sprint("compaction", s.Now)), Time: s.Tick(), At: s.Here(), Keep: keep, Turn: s.turnIndex(), Trigger: transcript.TriggerAuto,
 	})
 	s.Cached = 0
 	return s.Arrive(transcript.PartSummary, "", summaryBytes, 0)

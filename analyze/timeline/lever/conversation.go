@@ -210,7 +210,7 @@ func (c *Conversation) Labelled() iter.Seq2[timeline.Account, int64] {
 func (c *Conversation) Models() []string {
 	var models []string
 	for _, s := range c.settings {
-		if model := c.Canonical(s.model); model != "" && !slices.Contains(models, model) {
+		if model := c.canonical(s.model); model != "" && !slices.Contains(models, model) {
 			models = append(models, model)
 		}
 	}

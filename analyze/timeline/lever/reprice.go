@@ -40,5 +40,5 @@ func (c *Conversation) namesOf(model string) modelNames {
 	return names
 }
 
-// Canonical returns the id under which the price table knows a model.
-func (c *Conversation) Canonical(model string) string { return c.namesOf(model).canonical }
+// canonical returns the id under which the price table knows a model.
+func (c *Conversation) canonical(model string) string { return c.namesOf(model).canonical }

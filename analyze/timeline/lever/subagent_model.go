@@ -34,7 +34,7 @@ func (s SubagentModel) policy(c *Conversation) timeline.Policy {
 		if step.Logged.Purpose > transcript.PurposeCompaction {
 			return
 		}
-		if c.Canonical(step.Model) != c.Canonical(s.Model) {
+		if c.canonical(step.Model) != c.canonical(s.Model) {
 			c.reprice(step, s.Model)
 			if sharesCache && step.Sent && step.Own {
 				new(cache).resize(step, 0, step.Size)

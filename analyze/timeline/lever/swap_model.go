@@ -28,13 +28,13 @@ func (s SwapModel) value() string   { return s.From + "=" + s.To }
 func (s SwapModel) subject() string { return s.From }
 
 func (s SwapModel) policy(c *Conversation) timeline.Policy {
-	from := c.Canonical(s.From)
+	from := c.canonical(s.From)
 	if !slices.Contains(c.Models(), from) {
 		return nil
 	}
 	return timeline.EachStep(func(step *timeline.Step) {
 		// The logged model decides, so that two swaps can exchange two models.
-		if c.Canonical(cmp.Or(step.Setting.Model, step.Model)) == from {
+		if c.canonical(cmp.Or(step.Setting.Model, step.Model)) == from {
 			c.reprice(step, s.To)
 		}
 	})

@@ -175,7 +175,7 @@ func (d *display) redraw(changed bool) error {
 		return nil
 	}
 	d.size = size
-	return d.screen.Draw(&d.board, size)
+	return d.screen.draw(&d.board, size)
 }
 
 // finish writes what was held back, or restores the terminal and leaves on it what would otherwise

@@ -30,9 +30,9 @@ type screen struct {
 	size    screenSize
 }
 
-// Draw writes over the last frame, in one write and without clearing it, so nothing flickers. It
+// draw writes over the last frame, in one write and without clearing it, so nothing flickers. It
 // writes nothing if the frame and the size are as they were.
-func (s *screen) Draw(d *dashboard, size screenSize) error {
+func (s *screen) draw(d *dashboard, size screenSize) error {
 	style := s.Style
 	// Erasing from the last column would erase that column too.
 	style.Width = max(1, cmp.Or(size.Columns, 80)-1)

@@ -53,8 +53,8 @@ func (d *Data) Pick(filter analyze.Filter) (*analyze.View, error) {
 	return picked, nil
 }
 
-// Whole returns the view of all calls.
-func (d *Data) Whole() *analyze.View {
+// whole returns the view of all calls.
+func (d *Data) whole() *analyze.View {
 	all, _ := analyze.Select(d.Ledger, analyze.Filter{}) // The zero filter has no mistake.
 	return all
 }

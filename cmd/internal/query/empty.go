@@ -13,7 +13,7 @@ import (
 // explainNoMatch helps with an empty answer, by naming the values that a condition could have had.
 func (s *Selection) explainNoMatch() (remarks []string) {
 	const mostSuggestions = 8
-	all := s.Data.Whole()
+	all := s.Data.whole()
 	for _, c := range s.Filter.Where {
 		alone, err := s.Data.Pick(analyze.Filter{Where: []analyze.Condition{c}})
 		if err != nil || alone.Totals().Sessions > 0 {

@@ -58,7 +58,7 @@ func (s *Selection) forecast(filter analyze.Filter, dimensions []string) (outloo
 	at := timeOf(s.Now)
 	if s.Query.Demo {
 		// The sample never grows, so its last call stands in for the clock.
-		at = s.Data.Whole().Totals().Last
+		at = s.Data.whole().Totals().Last
 	}
 	if filter.Until != 0 {
 		at = min(at, filter.Until)

@@ -43,7 +43,7 @@ func buildLimits(_ context.Context, s *Selection) (document report.Document, err
 	now, dimensions := timeOf(s.Now), limitDimensions(&s.Query)
 	if s.Query.Demo {
 		// The sample is shown as it stood at its last call, so that it has active windows.
-		now = s.Data.Whole().Totals().Last
+		now = s.Data.whole().Totals().Last
 	}
 	windows, err := limits.Windows(s.View, now, dimensions...)
 	if err != nil {

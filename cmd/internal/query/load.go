@@ -175,7 +175,7 @@ func (r *Reader) Load(ctx context.Context) (*Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.DataOf(corpus, r.MissingRoots()...), nil
+	return r.DataOf(corpus, r.missingRoots()...), nil
 }
 
 // DataOf prices a corpus, however it was read. unread are further sources that have only problems.
@@ -192,8 +192,8 @@ func (r *Reader) DataOf(corpus *parse.Corpus, unread ...*transcript.Transcript) 
 	return &Data{Reader: r, Ledger: ledger.Open(corpus.Families, sources, options), Searched: corpus.Searched}
 }
 
-// MissingRoots returns a source with a warning for each root that should be read and does not exist.
-func (r *Reader) MissingRoots() []*transcript.Transcript {
+// missingRoots returns a source with a warning for each root that should be read and does not exist.
+func (r *Reader) missingRoots() []*transcript.Transcript {
 	if len(r.Parse.Paths) > 0 || r.Parse.FS != nil {
 		return nil
 	}

@@ -76,7 +76,7 @@ func (s *Selection) findSession(prefix string) (*analyze.Detail, error) {
 // explainNoSession comes with the warnings, since a damaged file may be why the session is missing.
 func (s *Selection) explainNoSession(prefix string) error {
 	failure := &exit.Error{Code: exit.Failed, Remarks: slices.Concat(view.WarningSummary(s.View.Warnings()), s.Data.explainEmpty())}
-	_, unfiltered := s.Data.Whole().Detail(prefix)
+	_, unfiltered := s.Data.whole().Detail(prefix)
 	_, noFile := os.Lstat(prefix)
 	switch {
 	case unfiltered == nil:

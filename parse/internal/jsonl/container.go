@@ -78,7 +78,7 @@ func (c *Cursor) enter(opening, closing byte) bool {
 		return false
 	}
 	if c.depth == maxDepth {
-		c.stop(c.pos, ErrTooDeep)
+		c.stop(c.pos, errTooDeep)
 		return false
 	}
 	c.pos++

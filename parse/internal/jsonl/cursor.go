@@ -16,8 +16,8 @@ const maxDepth = 1000
 var (
 	// ErrUnfinished means that the data ended inside a value that was valid so far.
 	ErrUnfinished = errors.New("not valid JSON: the record is cut short")
-	// ErrTooDeep means that a value nests deeper than maxDepth.
-	ErrTooDeep = fmt.Errorf("the record nests deeper than the limit of %d levels", maxDepth)
+	// errTooDeep means that a value nests deeper than maxDepth.
+	errTooDeep = fmt.Errorf("the record nests deeper than the limit of %d levels", maxDepth)
 
 	errValue      = errors.New("not valid JSON: a value was expected")
 	errKey        = errors.New("not valid JSON: a quoted key was expected")

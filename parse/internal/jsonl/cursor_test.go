@@ -42,7 +42,7 @@ func TestFaults(t *testing.T) {
 		`[1.2.3]`: errComma, `[01]`: errComma, `[1}`: errComma, `[-]`: errNumber, `[1e+]`: errNumber,
 		`"\q"`: errEscape, `"\u12g4"`: errEscape, "\"a\tb\"": errControl, "\"a\n\"": errOpenString,
 		strings.Repeat("[", maxDepth) + strings.Repeat("]", maxDepth): nil,
-		strings.Repeat("[", maxDepth+1):                               ErrTooDeep,
+		strings.Repeat("[", maxDepth+1):                               errTooDeep,
 	} {
 		c := NewCursor([]byte(text))
 		if c.Skip(); !errors.Is(c.Err(), want) {

@@ -71,7 +71,7 @@ func FuzzCursor(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		c := NewCursor(data)
 		raw := c.Raw()
-		if errors.Is(c.Err(), ErrTooDeep) {
+		if errors.Is(c.Err(), errTooDeep) {
 			return
 		}
 		// go-json lets raw control bytes and some malformed numbers pass, so it cannot judge grammar.

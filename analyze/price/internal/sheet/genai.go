@@ -173,7 +173,7 @@ func (p *genaiPrices) cards(from Day) []Card {
 	var cards []Card
 	for _, size := range slices.Compact(sizes) {
 		c := Card{From: from, Above: size}
-		for i, rate := range c.Rates() {
+		for i, rate := range c.rates() {
 			*rate = rates[i].above(size)
 		}
 		cards = append(cards, c)

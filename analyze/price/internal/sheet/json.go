@@ -101,7 +101,7 @@ func (d *Document) readListing() (Sheet, error) {
 		if row.Discount < 0 || row.Discount >= 1 {
 			return nil, d.Blame(row.Model, faultf("discount", "is %v, not a fraction from 0 to below 1", row.Discount))
 		}
-		for _, rate := range row.Rates() {
+		for _, rate := range row.rates() {
 			*rate = scaled(*rate, 1/(1-row.Discount))
 		}
 		row.Search = scaled(row.Search, 1/(1-row.Discount))

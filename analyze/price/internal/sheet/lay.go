@@ -176,8 +176,8 @@ func completed(c, like Card) Card {
 
 // withPremium multiplies each rate of c by the ratio of long's rate to short's.
 func withPremium(c, short, long Card) Card {
-	for i, rate := range c.Rates() {
-		*rate = inRatio(*rate, *short.Rates()[i], *long.Rates()[i])
+	for i, rate := range c.rates() {
+		*rate = inRatio(*rate, *short.rates()[i], *long.rates()[i])
 	}
 	return c
 }

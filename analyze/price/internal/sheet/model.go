@@ -66,8 +66,8 @@ func compareDays(a, b Day) int {
 // Dated reports whether the card names a first day.
 func (c *Card) Dated() bool { return c.From != Day{} }
 
-// Rates returns the five rates: input, output, cache read, 5-minute write and 1-hour write.
-func (c *Card) Rates() [5]**float64 {
+// rates returns the five rates: input, output, cache read, 5-minute write and 1-hour write.
+func (c *Card) rates() [5]**float64 {
 	return [...]**float64{&c.Input, &c.Output, &c.CacheRead, &c.CacheWrite5m, &c.CacheWrite1h}
 }
 

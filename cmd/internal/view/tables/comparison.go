@@ -41,7 +41,7 @@ func (c *Comparison) Breakdown(dimensions []string) (report.Document, error) {
 		}
 		largest = RowSentence("The largest change is in "+strings.Join(names, ", ")+",", &changes[0])
 	}
-	return c.Frame(document, largest), err
+	return c.frame(document, largest), err
 }
 
 // Tools compares the split by activity. A bucket, unless it is empty, keeps only its rows.
@@ -77,7 +77,7 @@ func compareSplit[R any](c *Comparison, coarse, fine []analyze.RowChange[R], col
 		name:    func(r *row) string { return r.Values[0] }, label: func(r *row) string { return r.Values[1] },
 	}
 	document, err := s.document(c.Request, opened)
-	return c.Frame(document, about), err
+	return c.frame(document, about), err
 }
 
 // whole returns the change of the whole bill.
@@ -96,9 +96,9 @@ func (c *Comparison) totalFields() []report.Field {
 	return fields
 }
 
-// Frame puts what every comparison has before a document: the two periods, the answer in words and
+// frame puts what every comparison has before a document: the two periods, the answer in words and
 // the drivers. about is a further sentence on the document's rows, and may be nil.
-func (c *Comparison) Frame(d report.Document, about []report.Cell) report.Document {
+func (c *Comparison) frame(d report.Document, about []report.Cell) report.Document {
 	earlier, change := c.Previous.Totals(), newBillChange(c)
 	answer := slices.Concat(change.sentences(), about)
 	drivers := report.TableOf(change.driverColumns(), change.drivers)
@@ -120,7 +120,7 @@ func (c *Comparison) Frame(d report.Document, about []report.Cell) report.Docume
 	return d
 }
 
-// Card is what [Comparison.Frame] gives people, as one card of a page.
+// Card is what frame gives people, as one card of a page.
 func (c *Comparison) Card(about []report.Cell) []report.Block {
 	change := newBillChange(c)
 	blocks := []report.Block{report.Line(slices.Concat(change.sentences(), about, c.reservations())...)}

@@ -18,7 +18,7 @@ func DayCard(r *view.Request, days []analyze.Group, anchor func(day string) stri
 	if len(days) == 0 {
 		return nil
 	}
-	unit, points := CostPoints(days, AxisWidth+PageDays)
+	unit, points := CostPoints(days, axisWidth+PageDays)
 	label, listed := "Each day", days[max(0, len(days)-PageDays):]
 	if len(listed) < len(days) {
 		label = "The latest " + view.Counted(len(listed), "day")

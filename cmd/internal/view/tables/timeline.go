@@ -12,8 +12,8 @@ import (
 const (
 	// ChartLines is the height of a chart of costs.
 	ChartLines = 4
-	// AxisWidth is room enough for the highest cost and the axis.
-	AxisWidth = 12
+	// axisWidth is room enough for the highest cost and the axis.
+	axisWidth = 12
 )
 
 // A timeUnit is what one bar of the chart stands for.
@@ -36,7 +36,7 @@ func timeUnits() []timeUnit {
 func CostPoints(days []analyze.Group, width int) (unit string, points []report.Point) {
 	for _, u := range timeUnits() {
 		var whole bool
-		if points, whole = u.points(days, max(width-AxisWidth, 2)); whole {
+		if points, whole = u.points(days, max(width-axisWidth, 2)); whole {
 			return u.name, points
 		}
 	}

@@ -20,7 +20,7 @@ func TestTimelineKeepsIdleDaysAndCoarsensToFit(t *testing.T) {
 		{60, 10, "week", "Oct 26", "$1.00"},
 		{9, 2, "month", "Nov 2026", "$2.00"},
 	} {
-		unit, points := CostPoints(days, c.room+AxisWidth)
+		unit, points := CostPoints(days, c.room+axisWidth)
 		if unit != c.unit || len(points) != c.bars || points[0].Label != c.label || points[0].Value.String() != c.first {
 			t.Errorf("in %d columns: %d bars by %s, the first %v; want %+v", c.room, len(points), unit, points[0], c)
 		}
