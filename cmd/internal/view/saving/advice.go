@@ -15,7 +15,7 @@ import (
 // Advice lists what to change, with the saving, the evidence, the edit and what is given up.
 func Advice(r *view.Request) (report.Document, error) {
 	plan := r.Advice()
-	all, err := r.Order.Arrange(report.TableOf(adviceColumns(r), plan.Rows))
+	all, err := r.Order.Arrange(report.TableOf(adviceColumns(), plan.Rows))
 	if err != nil {
 		return report.Document{}, err
 	}
@@ -41,9 +41,9 @@ func Advice(r *view.Request) (report.Document, error) {
 }
 
 // AdviceFields returns the fields that [Advice] can be sorted by.
-func AdviceFields() []string { return view.FieldsOf(adviceColumns(new(view.Request))) }
+func AdviceFields() []string { return view.FieldsOf(adviceColumns()) }
 
-func adviceColumns(r *view.Request) []report.Column[advice.Advice] {
+func adviceColumns() []report.Column[advice.Advice] {
 	type row = advice.Advice
 	text := func(name string, of func(*row) string) report.Column[row] {
 		return report.Column[row]{Name: name, Cell: func(a *row) report.Cell { return report.Text(of(a)) }}
