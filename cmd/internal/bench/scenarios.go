@@ -55,14 +55,17 @@ func (b *bench) firstAndNext(home string, want *sample.Totals) []*trial {
 	}
 }
 
-// reports times the reports that do more than sum, beside a plain stats. All of them read the history.
+// reports times the reports that do more than sum, beside a stats that reads every family as they do.
 func (b *bench) reports(ctx context.Context) error {
 	home := b.homes()
 	want, err := sample.ManySessions(sample.Under(home), b.megabytes*megabyte)
 	if err != nil {
 		return err
 	}
-	trials := b.firstAndNext(home, &want.Totals)
+	// A filter keeps the overview from using its stored sums, even one that picks every call.
+	trials := append(b.firstAndNext(home, &want.Totals), &trial{
+		name: "stats, no stored sums", home: home, want: &want.Totals, argv: []string{b.convo, "stats", "--json", "--since", "2000-01-01"},
+	})
 	for _, args := range [][]string{
 		{"whatif", "--compact-at", "100k", "--cap-results", "2k", "--cache-ttl", "1h"},
 		{"advise"},
@@ -77,7 +80,7 @@ func (b *bench) reports(ctx context.Context) error {
 		return err
 	}
 	fmt.Fprintf(b.out, "\nOther reports: %d MB, %d calls\n", b.megabytes, want.Calls)
-	return b.print(trials, "times a next run", func(i int) float64 { return trials[i].median().wall / trials[1].median().wall })
+	return b.print(trials, "times no stored sums", func(i int) float64 { return trials[i].median().wall / trials[2].median().wall })
 }
 
 // database also times a run after one new message, which should read only that session again.
