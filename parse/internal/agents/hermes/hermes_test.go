@@ -86,7 +86,7 @@ func TestAnIDHoldsNoPathOfAModel(t *testing.T) {
 			ids = append(ids, thread.IDs.Get(call.ID))
 		}
 	}
-	formattest.Equal(t, "ids", ids, []string{compressed + "/q.gguf/title_generation"})
+	formattest.Equal(t, "ids", ids, []string{compressed + "/usage/q.gguf/title_generation"})
 }
 
 func TestAnExitCodeFailsACommandAndBadValuesAreWarnedOf(t *testing.T) {
