@@ -18,9 +18,8 @@ const (
 	// A larger heap may at first grow by firstGrowth percent, since a short run's peak is what it keeps
 	// plus this. Go's own 100 would double the peak.
 	firstGrowth = 20
-	// Each collection adds a point to that, since a long run would spend much of its time on them. It
-	// ends at lastGrowth percent or at the size of the floor, whichever is more.
-	lastGrowth = 40
+	// Each collection adds a point to that, up to Go's own, since a long run would spend much of its time on them.
+	lastGrowth = 100
 )
 
 // Tuner returns a function that tunes the process's heap the first time that it is called. It leaves
@@ -45,8 +44,6 @@ func pace(struct{}) {
 func growth(live, collections uint64) int {
 	// Go lets any heap grow to this size times the percentage.
 	const leastHeap = 4 << 20
-	floorShare := int(floor * 100 / max(live, 1))
-	toFloor := min(floor*100/leastHeap, floorShare-100)
-	earned := firstGrowth + int(min(collections, 100-firstGrowth))
-	return max(toFloor, min(earned, max(lastGrowth, floorShare)))
+	toFloor := min(floor*100/leastHeap, int(floor*100/max(live, 1))-100)
+	return max(toFloor, firstGrowth+int(min(collections, lastGrowth-firstGrowth)))
 }
