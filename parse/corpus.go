@@ -25,6 +25,7 @@ type Corpus struct {
 	// entries are sorted by path and part, and groups has those of each family.
 	entries []*index.Entry
 	groups  [][]*index.Entry
+	readers []familyReader
 	// sums is nil without a history. recovered is set once a family could not be read as it was listed.
 	sums      *index.Sums
 	recovered atomic.Bool
@@ -99,11 +100,13 @@ func newCorpus(ctx context.Context, t *tracker, db *index.DB, entries []*index.E
 		c.sums = new(db.Sums())
 	}
 	c.Families = make([]transcript.Family, len(c.groups))
-	readers, busySince := make([]familyReader, len(c.groups)), busySince(entries)
+	c.readers = make([]familyReader, len(c.groups))
+	busySince := busySince(entries)
 	for i, group := range c.groups {
-		readers[i] = familyReader{corpus: c, entries: group, keeps: slices.ContainsFunc(group, busySince.includes)}
-		c.Families[i] = transcript.Family{Outline: outlineOf(group), Read: readers[i].read, Revision: index.Revision(group)}
+		c.readers[i] = familyReader{corpus: c, entries: group, keeps: slices.ContainsFunc(group, busySince.includes)}
+		c.Families[i] = transcript.Family{Outline: outlineOf(group), Read: c.readers[i].read, Revision: index.Revision(group)}
 	}
+	c.lendTitles()
 	return c
 }
 
@@ -179,7 +182,7 @@ type Result struct {
 func (c *Corpus) ReadAll() *Result {
 	result := &Result{Searched: c.Searched}
 	for i := range c.Families {
-		result.Transcripts = append(result.Transcripts, c.Families[i].Read()...)
+		result.Transcripts = append(result.Transcripts, c.readers[i].read()...)
 	}
 	for _, source := range c.Sources() {
 		if source.Family == transcript.None {

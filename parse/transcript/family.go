@@ -13,7 +13,7 @@ import (
 // Its fields are known without reading it, and tell whether a question can concern it.
 type Family struct {
 	Outline
-	// Read returns the family's transcripts, sorted by path and part. It may be called many times
+	// Read returns the family's transcripts. It may be called many times
 	// and from any goroutine. Each call may decode them anew.
 	Read func() []*Transcript
 	// Revision differs whenever the family does. It is 0 unless all of the family is in the history.
@@ -171,7 +171,8 @@ func (t *Thread) EachKey(visit func(Key)) {
 		name(t.Agent, id)
 	}
 	name(t.Drives.Agent, t.Drives.ID)
-	if t.IsOrphan() {
+	// A sidecar that only describes a subagent has no time, so this key would be the same for all of them.
+	if t.IsOrphan() && (!t.Sidecar || len(t.Calls) > 0) {
 		name(t.Agent, orphanName(t.Type, t.Start))
 	}
 	// A subagent that does not know its parent has only its task in common with the parent's log of it.
@@ -227,7 +228,7 @@ func (t *Thread) eachReadingKey(visit func(Key)) {
 
 // KeysVersion is the version of [Thread.EachKey] and [OutlineOf]. A history that was indexed by
 // another version is indexed again.
-const KeysVersion = 5
+const KeysVersion = 6
 
 // OrphanReach is how far apart in time a spawn and a subagent that names no parent may be.
 const OrphanReach Time = 30_000

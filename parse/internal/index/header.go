@@ -1,6 +1,10 @@
 package index
 
-import "github.com/convo/convo/parse/transcript"
+import (
+	"slices"
+
+	"github.com/convo/convo/parse/transcript"
+)
 
 // A Name identifies a source: a file, or one part of a store. It is made of hashes, so that the
 // entry of a forgotten session can be recognised without keeping its path.
@@ -61,6 +65,8 @@ type Header struct {
 	Problems   []transcript.Problem
 	Threads    int
 	transcript.Outline
+	// OnlyTitles is true for a list of many conversations' titles, which joins no families.
+	OnlyTitles bool
 
 	// families are those of the entry's keys. They are nil until it is indexed.
 	families []familyID
@@ -74,6 +80,21 @@ func (e *Entry) Describe() {
 	t := e.Transcript
 	e.Path, e.Part, e.Gone, e.Problems, e.Threads = t.Path, t.Part, t.Gone, t.Problems, len(t.Threads)
 	e.Outline = transcript.OutlineOf(t.Threads)
+	e.OnlyTitles = len(t.Threads) > 1 && !slices.ContainsFunc(t.Threads, saysMoreThanTitle)
+}
+
+func saysMoreThanTitle(t *transcript.Thread) bool {
+	if !t.Sidecar || t.Subagent || t.Start != 0 || len(t.Calls)+len(t.Totals)+len(t.Limits)+len(t.PullRequests) > 0 {
+		return true
+	}
+	// Its own name is one key.
+	links := 0
+	t.EachKey(func(key transcript.Key) {
+		if !key.IsZero() {
+			links++
+		}
+	})
+	return links > 1
 }
 
 // The order of these fields is the stored format, as in model.go.
@@ -108,6 +129,7 @@ func (c *coder) header(h *Header) {
 	list(c, &h.families, number)
 	number(c, &h.bodySize)
 	number(c, &h.bodySum)
+	c.flag(&h.OnlyTitles)
 }
 
 func (c *coder) outline(o *transcript.Outline) {

@@ -45,6 +45,9 @@ func shortKeyAt(data []byte, at int) shortKey {
 
 // keysOf returns the keys of an open entry. One with any thread has at least one.
 func keysOf(e *Entry) []shortKey {
+	if e.OnlyTitles {
+		return []shortKey{shorten(e.Name.File)}
+	}
 	keys := make([]shortKey, 0, e.Calls+e.Calls/4+8)
 	for _, thread := range e.Transcript.Threads {
 		keys = append(keys, shorten(transcript.Conversation{Agent: thread.Agent, ID: thread.ID}.Key()))
