@@ -29,11 +29,7 @@ func cacheOf(p *analyze.Picked, s *ledger.Session, options *ledger.Options) sess
 			continue
 		}
 		c.last, read = e, read || e.Call.Usage.CacheRead > 0
-		if e.Call.Usage.CacheWrite1h > 0 {
-			c.written = timeline.OneHour
-		} else if e.Call.Usage.CacheWrite5m > 0 {
-			c.written = timeline.FiveMinutes
-		}
+		c.written = c.written.After(&e.Call.Usage)
 	}
 	if fixed := options.Clients[s.Agent].CacheLifetime; fixed > 0 {
 		c.lifetime = timeline.Lifetime(fixed.Milliseconds())

@@ -16,6 +16,18 @@ const (
 	OneHour     Lifetime = 60 * 60 * 1000
 )
 
+// After returns the lifetime that holds after a call: the longest for which the call wrote to the
+// cache, or the same one if it wrote nothing.
+func (l Lifetime) After(u *transcript.Usage) Lifetime {
+	switch {
+	case u.CacheWrite1h > 0:
+		return OneHour
+	case u.CacheWrite5m > 0:
+		return FiveMinutes
+	}
+	return l
+}
+
 // A Cause is why a call missed the cache. Its value is the name in reports.
 type Cause string
 
@@ -86,11 +98,7 @@ func (f *cacheFollower) follow(index int32, step *Step) {
 			step.Reuse.Cause = f.causeOf(step, changed)
 		}
 	}
-	if call.Usage.CacheWrite1h > 0 {
-		f.lifetime = OneHour
-	} else if call.Usage.CacheWrite5m > 0 {
-		f.lifetime = FiveMinutes
-	}
+	f.lifetime = f.lifetime.After(&call.Usage)
 	f.previous, f.kept = step.Call, math.MaxInt64
 }
 

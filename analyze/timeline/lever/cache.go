@@ -9,13 +9,7 @@ import (
 // Its zero value is for a provider that charges plain input.
 type cache struct{ written timeline.Lifetime }
 
-func (c *cache) learn(u *transcript.Usage) {
-	if u.CacheWrite1h > 0 {
-		c.written = timeline.OneHour
-	} else if u.CacheWrite5m > 0 {
-		c.written = timeline.FiveMinutes
-	}
-}
+func (c *cache) learn(u *transcript.Usage) { c.written = c.written.After(u) }
 
 // outlives reports whether the cache is still there after a pause.
 func (c *cache) outlives(from, to transcript.Time) bool {
