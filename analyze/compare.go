@@ -33,16 +33,16 @@ func (v *View) Compare(previous *View, dimensions ...string) ([]Change, error) {
 func changesOf(now, before []Group) []Change {
 	changes := map[string]Change{}
 	for _, g := range now {
-		changes[groupKey(g.Values)] = Change{Group: g, Delta: g.Cost}
+		changes[GroupKey(g.Values)] = Change{Group: g, Delta: g.Cost}
 	}
 	for _, g := range before {
-		change, continues := changes[groupKey(g.Values)]
+		change, continues := changes[GroupKey(g.Values)]
 		if !continues {
 			// Nothing was spent, which is known and not unknown.
 			change.Group = Group{Values: g.Values, Spend: Spend{Priced: true}}
 		}
 		change.Previous, change.Delta = g.Spend, change.Cost-g.Cost
-		changes[groupKey(g.Values)] = change
+		changes[GroupKey(g.Values)] = change
 	}
 	return slices.SortedFunc(maps.Values(changes), func(a, b Change) int {
 		return cmp.Or(cmp.Compare(max(b.Delta, -b.Delta), max(a.Delta, -a.Delta)), slices.Compare(a.Values, b.Values))
@@ -96,11 +96,11 @@ func rowChanges[R any](now, before []R, groupOf func(*R) Group, unused func(*Gro
 	}
 	current, rowOf := groups(now), map[string]R{}
 	for i := range current {
-		rowOf[groupKey(current[i].Values)] = now[i]
+		rowOf[GroupKey(current[i].Values)] = now[i]
 	}
 	var paired []RowChange[R]
 	for _, change := range changesOf(current, groups(before)) {
-		row, continues := rowOf[groupKey(change.Values)]
+		row, continues := rowOf[GroupKey(change.Values)]
 		if !continues {
 			row = unused(&change.Group)
 		}

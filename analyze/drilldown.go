@@ -133,7 +133,7 @@ func (v *View) joinOpened(pass *Pass, previous *View, dimensions ...string) func
 		}
 		for _, change := range changesOf(now, before()) {
 			row := OpenedGroup{Change: change}
-			if g := fold().groups[groupKey(change.Values)]; g != nil {
+			if g := fold().groups[GroupKey(change.Values)]; g != nil {
 				row.Sessions, row.Results = g.sessions.result(), g.results.result()
 			}
 			opened = append(opened, row)
@@ -215,7 +215,7 @@ func (o *opener) Merge(other *opener) {
 }
 
 func (o *opener) groupOf(values []string) *groupContents {
-	key := groupKey(values)
+	key := GroupKey(values)
 	if o.groups[key] == nil {
 		o.groups[key] = &groupContents{
 			Group:    Group{Values: slices.Clone(values)},

@@ -133,7 +133,7 @@ func (g *grouper) groupOf(values []string) *Group {
 	if g.last != nil && slices.Equal(g.last.Values, values) {
 		return g.last
 	}
-	key := groupKey(values)
+	key := GroupKey(values)
 	if g.last = g.groups[key]; g.last == nil {
 		g.last = &Group{Values: slices.Clone(values)}
 		g.groups[key] = g.last
@@ -141,4 +141,5 @@ func (g *grouper) groupOf(values []string) *Group {
 	return g.last
 }
 
-func groupKey(values []string) string { return strings.Join(values, "\x00") }
+// GroupKey returns the values of a group as one string, by which a map can find the group.
+func GroupKey(values []string) string { return strings.Join(values, "\x00") }

@@ -2,10 +2,8 @@ package advice
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/analyze/timeline/lever"
@@ -99,7 +97,7 @@ func (s *whatIfSums) Add(p *analyze.Picked) {
 }
 
 func (s *whatIfSums) rowOf(values []string) *Row {
-	key := strings.Join(values, "\x00")
+	key := analyze.GroupKey(values)
 	if s.rows[key] == nil {
 		s.rows[key] = &Row{Group: analyze.Group{Values: slices.Clone(values)}}
 	}
@@ -118,7 +116,7 @@ func (s *whatIfSums) Merge(other *whatIfSums) {
 
 func (s *whatIfSums) sortedRows() []Row {
 	rows := make([]Row, 0, len(s.rows))
-	for row := range maps.Values(s.rows) {
+	for _, row := range s.rows {
 		rows = append(rows, *row)
 	}
 	size := func(r *Row) transcript.Money { return max(r.Saving(), -r.Saving()) }

@@ -2,7 +2,6 @@ package forecast
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/convo/convo/analyze"
@@ -79,7 +78,7 @@ func (s *spending) add(v *analyze.View, by []string, inMonth bool) error {
 }
 
 func partOf(parts map[string]*part, values []string) *part {
-	key := strings.Join(values, "\x00")
+	key := analyze.GroupKey(values)
 	if parts[key] == nil {
 		parts[key] = newPart(values)
 	}

@@ -3,7 +3,6 @@ package limits
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/analyze/ledger"
@@ -145,7 +144,7 @@ func (g *gatherer) partOf(in *gathered, e *ledger.Entry) *part {
 	if in.last != nil && slices.Equal(in.last.Values, g.values) {
 		return in.last
 	}
-	key := strings.Join(g.values, "\x00")
+	key := analyze.GroupKey(g.values)
 	if in.last = in.parts[key]; in.last == nil {
 		in.last = &part{key: key, Share: Share{Values: slices.Clone(g.values)}}
 		in.parts[key] = in.last

@@ -2,7 +2,6 @@ package overview
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/convo/convo/analyze"
 	"github.com/convo/convo/cmd/internal/view/tables"
@@ -48,12 +47,12 @@ func newAnchors(d *analyze.Drilldown) anchors {
 // addGroup passes over a group that only the earlier period has.
 func (a anchors) addGroup(dimension string, g *analyze.OpenedGroup, name string) {
 	if g.Sessions.Count > 0 {
-		a.groups[groupID{dimension, strings.Join(g.Values, "\x00")}] = dimension + "-" + name
+		a.groups[groupID{dimension, analyze.GroupKey(g.Values)}] = dimension + "-" + name
 	}
 }
 
 func (a anchors) group(dimension string, values ...string) string {
-	return a.groups[groupID{dimension, strings.Join(values, "\x00")}]
+	return a.groups[groupID{dimension, analyze.GroupKey(values)}]
 }
 
 func (a anchors) session(agent, id string) string {
